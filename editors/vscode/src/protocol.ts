@@ -1,0 +1,215 @@
+// Generated from server/protocol. Do not edit.
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * As in LSP: zero-based, with `character` in UTF-16 code units.
+ */
+export type Position = { line: number, character: number, };
+
+export type Range = { start: Position, end: Position, };
+
+export type Selection = { uri: string, range: Range, };
+
+export type HunkState = "proposed" | "applied" | "kept" | "undone";
+
+/**
+ * A run of whole lines that Emendo changed, or proposes to.
+ */
+export type Hunk = { id: string, state: HunkState, 
+/**
+ * Where the hunk is now: `newText` if it is applied or kept, else `oldText`.
+ */
+range: Range, oldText: string, newText: string, sessionId: string, turnId: string, 
+/**
+ * The user or a later hunk has rewritten these lines, so it cannot be applied or undone alone.
+ */
+conflict: boolean, };
+
+export type FileChanges = { uri: string, 
+/**
+ * The name to show: relative to the workspace where possible.
+ */
+path: string, 
+/**
+ * The buffer version that the ranges refer to, if the file is open.
+ */
+version?: number, 
+/**
+ * In file order.
+ */
+hunks: Array<Hunk>, 
+/**
+ * The hunks as a unified diff, without a header. Left out of `changes_updated`.
+ */
+diff?: string, };
+
+/**
+ * The parameters of `emendo/save` and `emendo/reload`.
+ */
+export type DocumentParams = { uri: string, };
+
+/**
+ * The answer to `emendo/save`, given once formatters have run and their changes have been sent.
+ */
+export type Saved = { saved: boolean, };
+
+/**
+ * An LSP text edit in `workspace/applyEdit`, with the text that its range must still hold.
+ */
+export type GuardedEdit = { range: Range, newText: string, expectedText: string, };
+
+/**
+ * Every request, tagged with its method name.
+ */
+export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": SessionParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams };
+
+export type Mode = "ask" | "plan" | "agent";
+
+/**
+ * Whether the user reviews a hunk before or after it reaches the file.
+ */
+export type Review = "before" | "after";
+
+export type ChatParams = { text: string, 
+/**
+ * Left out to start a new session.
+ */
+sessionId?: string, mode?: Mode, review?: Review, 
+/**
+ * Code to talk about. An empty range only names the file.
+ */
+selection?: Selection, };
+
+/**
+ * An inline edit. The range grows to whole lines; an empty one means the definition around it.
+ */
+export type EditParams = { uri: string, range: Range, instruction: string, sessionId?: string, review?: Review, };
+
+/**
+ * Chooses hunks. Each field that is given narrows the choice.
+ */
+export type HunkFilter = { sessionId?: string, hunkIds?: Array<string>, uri?: string, turnId?: string, 
+/**
+ * Only hunks that await review. Implied when no session, turn or hunk is named.
+ */
+pending?: boolean, };
+
+export type ApplyParams = { 
+/**
+ * A code block to merge into `uri`, as proposed hunks. This starts a turn.
+ */
+code?: string, sessionId?: string, hunkIds?: Array<string>, uri?: string, turnId?: string, 
+/**
+ * Only hunks that await review. Implied when no session, turn or hunk is named.
+ */
+pending?: boolean, };
+
+export type RedoParams = { 
+/**
+ * Left out for the latest undo in the workspace.
+ */
+sessionId?: string, };
+
+export type SessionParams = { sessionId: string, };
+
+/**
+ * Takes the conversation back to just before a turn.
+ */
+export type RewindParams = { sessionId: string, turnId: string, 
+/**
+ * Also undo the hunks of that turn and the later ones.
+ */
+files?: boolean, 
+/**
+ * Change nothing, and only say what would change.
+ */
+preview?: boolean, };
+
+export type AnswerParams = { id: string, choice: string, };
+
+export type TurnStarted = { sessionId: string, turnId: string, };
+
+export type Changes = { files: Array<FileChanges>, };
+
+export type Reviewed = { 
+/**
+ * Hunks that were left alone.
+ */
+conflicts: Array<string>, 
+/**
+ * What happened, in a sentence for the user.
+ */
+message: string, };
+
+export type History = { turns: Array<PastTurn>, };
+
+export type PastTurn = { turnId: string, text: string, reply: string, };
+
+export type Rewound = { 
+/**
+ * The message that began the turn, for the user to edit and send again.
+ */
+text: string, 
+/**
+ * The hunks that are, or would be, undone.
+ */
+files: Array<FileChanges>, conflicts: Array<string>, message: string, };
+
+export type Event = { sessionId: string, 
+/**
+ * Rises with each event of one server process.
+ */
+seq: number, } & ({ "type": "turn_started", turnId: string, kind: TurnKind, text: string, } | { "type": "assistant_text_delta", text: string, } | { "type": "assistant_reasoning_delta", text: string, } | { "type": "tool_status_start" } & ToolCall | { "type": "tool_status_update" } & ToolCall | { "type": "tool_status_end" } & ToolEnd | { "type": "tool_status_summary", groups: Array<ToolGroup>, text: string, } | { "type": "edit_preview", id: string, uri: string, path: string, range: Range, text: string, } | { "type": "edit_preview_end", id: string, } | { "type": "changes_updated" } & FileChanges | { "type": "permission_request", id: string, title: string, detail: string, choices: Array<Choice>, } | { "type": "permission_resolved", id: string, } | { "type": "notice", text: string, } | { "type": "usage" } & Usage | { "type": "assistant_done", stopReason: StopReason, } | { "type": "assistant_error", message: string, });
+
+export type TurnKind = "chat" | "edit";
+
+export type ToolCall = { id: string, name: string, 
+/**
+ * What is happening, ready to show: "Reading src/app.ts".
+ */
+label: string, target: string, group: string, };
+
+export type ToolEnd = { 
+/**
+ * Null if they were cut off or are not JSON.
+ */
+arguments: JsonValue, status: ToolStatus, 
+/**
+ * The start of what the model was told.
+ */
+output: string, 
+/**
+ * What the call changed, as a unified diff.
+ */
+diff?: string, id: string, name: string, 
+/**
+ * What is happening, ready to show: "Reading src/app.ts".
+ */
+label: string, target: string, group: string, };
+
+export type ToolStatus = "done" | "failed" | "cancelled";
+
+export type ToolGroup = { group: string, count: number, failed: number, 
+/**
+ * The first few.
+ */
+targets: Array<string>, };
+
+export type Choice = { id: string, label: string, };
+
+export type Usage = { 
+/**
+ * Cached tokens included.
+ */
+inputTokens: number, cachedTokens: number, 
+/**
+ * Reasoning included.
+ */
+outputTokens: number, reasoningTokens: number, 
+/**
+ * In US dollars, or null if the price is unknown.
+ */
+cost: number | null, };
+
+export type StopReason = "end" | "cancelled" | "limit";

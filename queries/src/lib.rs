@@ -1,0 +1,1 @@
+//! Emendo's tree-sitter queries.

@@ -1,0 +1,1 @@
+//! Sessions, the turn loop and the request dispatcher.

@@ -1,0 +1,1 @@
+//! Emendo in the terminal.

@@ -1,0 +1,1 @@
+//! Emendo's settings and folders.

@@ -1,0 +1,1 @@
+//! Checks of the settings, the model and the editors.

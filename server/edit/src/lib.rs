@@ -1,0 +1,1 @@
+//! Locating edits and tracking hunks, with no I/O.

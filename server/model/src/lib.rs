@@ -1,0 +1,1 @@
+//! Model providers in, one stream of events out.

@@ -1,0 +1,65 @@
+//! Places in files, and the hunks that Emendo made there.
+
+wire! {
+    /// As in LSP: zero-based, with `character` in UTF-16 code units.
+    #[derive(Copy, Default, Eq, PartialOrd, Ord)]
+    pub struct Position {
+        pub line: u32,
+        pub character: u32,
+    }
+
+    #[derive(Copy, Default, Eq)]
+    pub struct Range {
+        pub start: Position,
+        pub end: Position,
+    }
+
+    pub struct Selection {
+        pub uri: String,
+        pub range: Range,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum HunkState {
+        Proposed,
+        Applied,
+        Kept,
+        Undone,
+    }
+
+    /// A run of whole lines that Emendo changed, or proposes to.
+    pub struct Hunk {
+        pub id: String,
+        pub state: HunkState,
+        /// Where the hunk is now: `newText` if it is applied or kept, else `oldText`.
+        pub range: Range,
+        pub old_text: String,
+        pub new_text: String,
+        pub session_id: String,
+        pub turn_id: String,
+        /// The user or a later hunk has rewritten these lines, so it cannot be applied or undone alone.
+        pub conflict: bool,
+    }
+
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct FileChanges {
+        pub uri: String,
+        /// The name to show: relative to the workspace where possible.
+        pub path: String,
+        /// The buffer version that the ranges refer to, if the file is open.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub version: Option<i32>,
+        /// In file order.
+        pub hunks: Vec<Hunk>,
+        /// The hunks as a unified diff, without a header. Left out of `changes_updated`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub diff: Option<String>,
+    }
+}
+
+impl HunkState {
+    /// Whether the user has yet to keep or undo the hunk.
+    pub fn is_pending(self) -> bool {
+        matches!(self, Self::Proposed | Self::Applied)
+    }
+}

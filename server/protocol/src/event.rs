@@ -1,0 +1,147 @@
+//! What the server tells every door, in order.
+
+use crate::{FileChanges, Range};
+
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema))]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum EventBody {
+    /// A turn's first event. It can arrive before the answer to the request that started the turn.
+    TurnStarted {
+        turn_id: String,
+        kind: TurnKind,
+        text: String,
+    },
+    AssistantTextDelta {
+        text: String,
+    },
+    AssistantReasoningDelta {
+        text: String,
+    },
+    ToolStatusStart(ToolCall),
+    ToolStatusUpdate(ToolCall),
+    ToolStatusEnd(ToolEnd),
+    ToolStatusSummary {
+        groups: Vec<ToolGroup>,
+        text: String,
+    },
+    /// More of an edit that is still arriving: `text` adds to what will replace `range`.
+    EditPreview {
+        id: String,
+        uri: String,
+        path: String,
+        range: Range,
+        text: String,
+    },
+    EditPreviewEnd {
+        id: String,
+    },
+    /// All the hunks that await review in one file, from any session. It replaces the last list for that file.
+    ChangesUpdated(FileChanges),
+    PermissionRequest {
+        id: String,
+        title: String,
+        detail: String,
+        choices: Vec<Choice>,
+    },
+    PermissionResolved {
+        id: String,
+    },
+    /// Something that the user should know, such as a retry or a model that is starting.
+    Notice {
+        text: String,
+    },
+    Usage(Usage),
+    AssistantDone {
+        stop_reason: StopReason,
+    },
+    AssistantError {
+        message: String,
+    },
+}
+
+wire! {
+    pub struct Event {
+        pub session_id: String,
+        /// Rises with each event of one server process.
+        #[cfg_attr(test, ts(type = "number"))]
+        pub seq: u64,
+        #[serde(flatten)]
+        pub body: EventBody,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum TurnKind {
+        Chat,
+        /// An inline edit or an applied code block: it yields hunks, and is no part of a conversation.
+        Edit,
+    }
+
+    pub struct ToolCall {
+        pub id: String,
+        pub name: String,
+        /// What is happening, ready to show: "Reading src/app.ts".
+        pub label: String,
+        pub target: String,
+        pub group: String,
+    }
+
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct ToolEnd {
+        #[serde(flatten)]
+        pub call: ToolCall,
+        /// Null if they were cut off or are not JSON.
+        pub arguments: serde_json::Value,
+        pub status: ToolStatus,
+        /// The start of what the model was told.
+        pub output: String,
+        /// What the call changed, as a unified diff.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub diff: Option<String>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum ToolStatus {
+        Done,
+        Failed,
+        Cancelled,
+    }
+
+    pub struct ToolGroup {
+        pub group: String,
+        pub count: u32,
+        pub failed: u32,
+        /// The first few.
+        pub targets: Vec<String>,
+    }
+
+    pub struct Choice {
+        pub id: String,
+        pub label: String,
+    }
+
+    #[derive(Default)]
+    pub struct Usage {
+        /// Cached tokens included.
+        pub input_tokens: u32,
+        pub cached_tokens: u32,
+        /// Reasoning included.
+        pub output_tokens: u32,
+        pub reasoning_tokens: u32,
+        /// In US dollars, or null if the price is unknown.
+        pub cost: Option<f64>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum StopReason {
+        End,
+        Cancelled,
+        Limit,
+    }
+}
+
+impl EventBody {
+    pub fn ends_turn(&self) -> bool {
+        matches!(self, Self::AssistantDone { .. } | Self::AssistantError { .. })
+    }
+}

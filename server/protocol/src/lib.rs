@@ -1,0 +1,23 @@
+//! Emendo's requests and events as plain types. Every door speaks these, and nothing else.
+
+/// Declares wire types, so that all share one spelling and reach the generated files.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+mod change;
+mod editor;
+mod event;
+#[cfg(test)]
+mod generate;
+mod request;
+
+pub use change::*;
+pub use editor::*;
+pub use event::*;
+pub use request::*;

@@ -1,0 +1,187 @@
+//! Requests from a user, and their answers.
+
+use crate::{FileChanges, Range, Selection};
+
+/// Every request, tagged with its method name.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema))]
+#[serde(tag = "method", content = "params")]
+pub enum Request {
+    #[serde(rename = "emendo/chat")]
+    Chat(ChatParams),
+    #[serde(rename = "emendo/plan")]
+    Plan(ChatParams),
+    #[serde(rename = "emendo/edit")]
+    Edit(EditParams),
+    #[serde(rename = "emendo/changes")]
+    Changes(HunkFilter),
+    #[serde(rename = "emendo/apply")]
+    Apply(ApplyParams),
+    #[serde(rename = "emendo/keep")]
+    Keep(HunkFilter),
+    #[serde(rename = "emendo/undo")]
+    Undo(HunkFilter),
+    #[serde(rename = "emendo/redo")]
+    Redo(RedoParams),
+    #[serde(rename = "emendo/history")]
+    History(SessionParams),
+    #[serde(rename = "emendo/rewind")]
+    Rewind(RewindParams),
+    #[serde(rename = "emendo/answer")]
+    Answer(AnswerParams),
+    #[serde(rename = "emendo/cancel")]
+    Cancel(SessionParams),
+}
+
+impl Request {
+    pub const METHODS: [&str; 12] = [
+        "emendo/chat",
+        "emendo/plan",
+        "emendo/edit",
+        "emendo/changes",
+        "emendo/apply",
+        "emendo/keep",
+        "emendo/undo",
+        "emendo/redo",
+        "emendo/history",
+        "emendo/rewind",
+        "emendo/answer",
+        "emendo/cancel",
+    ];
+}
+
+/// The answer to any request. On the wire it is the inner value alone.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema))]
+#[serde(untagged)]
+pub enum Response {
+    Turn(TurnStarted),
+    Changes(Changes),
+    Reviewed(Reviewed),
+    History(History),
+    Rewound(Rewound),
+    Done,
+}
+
+wire! {
+    #[derive(Copy, Default, Eq)]
+    pub enum Mode {
+        Ask,
+        Plan,
+        #[default]
+        Agent,
+    }
+
+    /// Whether the user reviews a hunk before or after it reaches the file.
+    #[derive(Copy, Eq)]
+    pub enum Review {
+        Before,
+        After,
+    }
+
+    #[derive(Default)]
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct ChatParams {
+        pub text: String,
+        /// Left out to start a new session.
+        pub session_id: Option<String>,
+        pub mode: Option<Mode>,
+        pub review: Option<Review>,
+        /// Code to talk about. An empty range only names the file.
+        pub selection: Option<Selection>,
+    }
+
+    /// An inline edit. The range grows to whole lines; an empty one means the definition around it.
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct EditParams {
+        pub uri: String,
+        pub range: Range,
+        pub instruction: String,
+        pub session_id: Option<String>,
+        pub review: Option<Review>,
+    }
+
+    /// Chooses hunks. Each field that is given narrows the choice.
+    #[derive(Default)]
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct HunkFilter {
+        pub session_id: Option<String>,
+        pub hunk_ids: Option<Vec<String>>,
+        pub uri: Option<String>,
+        pub turn_id: Option<String>,
+        /// Only hunks that await review. Implied when no session, turn or hunk is named.
+        pub pending: Option<bool>,
+    }
+
+    #[derive(Default)]
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct ApplyParams {
+        #[serde(flatten)]
+        pub filter: HunkFilter,
+        /// A code block to merge into `uri`, as proposed hunks. This starts a turn.
+        pub code: Option<String>,
+    }
+
+    #[derive(Default)]
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct RedoParams {
+        /// Left out for the latest undo in the workspace.
+        pub session_id: Option<String>,
+    }
+
+    pub struct SessionParams {
+        pub session_id: String,
+    }
+
+    /// Takes the conversation back to just before a turn.
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct RewindParams {
+        pub session_id: String,
+        pub turn_id: String,
+        /// Also undo the hunks of that turn and the later ones.
+        pub files: Option<bool>,
+        /// Change nothing, and only say what would change.
+        pub preview: Option<bool>,
+    }
+
+    pub struct AnswerParams {
+        pub id: String,
+        pub choice: String,
+    }
+
+    pub struct TurnStarted {
+        pub session_id: String,
+        pub turn_id: String,
+    }
+
+    pub struct Changes {
+        pub files: Vec<FileChanges>,
+    }
+
+    #[derive(Default)]
+    pub struct Reviewed {
+        /// Hunks that were left alone.
+        pub conflicts: Vec<String>,
+        /// What happened, in a sentence for the user.
+        pub message: String,
+    }
+
+    pub struct History {
+        pub turns: Vec<PastTurn>,
+    }
+
+    pub struct PastTurn {
+        pub turn_id: String,
+        pub text: String,
+        pub reply: String,
+    }
+
+    pub struct Rewound {
+        /// The message that began the turn, for the user to edit and send again.
+        pub text: String,
+        /// The hunks that are, or would be, undone.
+        pub files: Vec<FileChanges>,
+        pub conflicts: Vec<String>,
+        pub message: String,
+    }
+}

@@ -1,0 +1,1 @@
+//! Definitions, imports and syntax errors from tree-sitter.

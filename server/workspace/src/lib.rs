@@ -1,0 +1,1 @@
+//! Files and buffers as one view, with review and undo.
