@@ -1,0 +1,136 @@
+//! A reply's steps, and the stream that they become.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::thread;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::http::{STREAM_HEAD, respond, write_chunk};
+use crate::stage::Stage;
+
+const BYTES_PER_TOKEN: usize = 4;
+
+#[derive(Deserialize)]
+pub struct Reply(Vec<Step>);
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct Step {
+    text: Option<String>,
+    reasoning: Option<String>,
+    call: Option<String>,
+    arguments: Value,
+    step: Option<NonZeroUsize>,
+    delay_ms: u64,
+    hold_at: Option<usize>,
+    gate: Option<String>,
+    finish: Option<String>,
+    status: Option<u16>,
+    body: String,
+    drop: bool,
+}
+
+impl Reply {
+    pub fn saying(text: &str) -> Reply {
+        Reply(vec![Step { text: Some(text.into()), ..Step::default() }])
+    }
+
+    /// An error means that the connection must close.
+    pub fn play(&self, output: &mut impl Write, stage: &Stage, request_bytes: usize) -> io::Result<()> {
+        if self.0.iter().all(|step| step.status.is_none()) {
+            output.write_all(STREAM_HEAD)?;
+        }
+        let mut stream = Stream { output, stage, bytes: 0 };
+        let mut calls = 0;
+        for step in &self.0 {
+            if let Some(text) = &step.text {
+                stream.pace(step, text, |piece| json!({"role": "assistant", "content": piece}))?;
+            } else if let Some(text) = &step.reasoning {
+                stream.pace(step, text, |piece| json!({"role": "assistant", "reasoning_content": piece}))?;
+            } else if let Some(name) = &step.call {
+                let function = json!({"name": name, "arguments": ""});
+                let head =
+                    json!({"index": calls, "id": stage.next_call_id(), "type": "function", "function": function});
+                stream.delta(json!({"role": "assistant", "tool_calls": [head]}), None)?;
+                let delta = |piece: &str| json!({"tool_calls": [{"index": calls, "function": {"arguments": piece}}]});
+                stream.pace(step, &spell_out(&step.arguments), delta)?;
+                calls += 1;
+            } else if let Some(gate) = &step.gate {
+                stage.pass(gate)?;
+            } else if let Some(status) = step.status {
+                return respond(stream.output, status, &step.body);
+            } else if step.drop {
+                return Err(io::ErrorKind::ConnectionAborted.into());
+            }
+        }
+        let finish = self.0.iter().find_map(|step| step.finish.as_deref());
+        stream.finish(finish.unwrap_or(if calls > 0 { "tool_calls" } else { "stop" }), request_bytes)
+    }
+}
+
+struct Stream<'a, W> {
+    output: &'a mut W,
+    stage: &'a Stage,
+    bytes: usize,
+}
+
+impl<W: Write> Stream<'_, W> {
+    fn pace(&mut self, step: &Step, text: &str, delta: impl Fn(&str) -> Value) -> io::Result<()> {
+        self.bytes += text.len();
+        let characters: Vec<char> = text.chars().collect();
+        let (before, after) = characters.split_at(step.hold_at.unwrap_or(usize::MAX).min(characters.len()));
+        for (part, gate) in [(before, step.gate.as_deref()), (after, None)] {
+            for (index, piece) in part.chunks(step.step.map_or(usize::MAX, usize::from)).enumerate() {
+                if index > 0 {
+                    thread::sleep(Duration::from_millis(step.delay_ms));
+                }
+                self.delta(delta(&String::from_iter(piece)), None)?;
+            }
+            if let Some(gate) = gate {
+                self.stage.pass(gate)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, reason: &str, request_bytes: usize) -> io::Result<()> {
+        self.delta(json!({}), Some(reason))?;
+        let [input, output] = [request_bytes, self.bytes].map(|bytes| bytes.div_ceil(BYTES_PER_TOKEN));
+        self.event(
+            json!([]),
+            json!({"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output}),
+        )?;
+        write_chunk(self.output, "data: [DONE]\n\n")?;
+        write_chunk(self.output, "")
+    }
+
+    fn delta(&mut self, delta: Value, finish: Option<&str>) -> io::Result<()> {
+        self.event(json!([{"index": 0, "delta": delta, "finish_reason": finish}]), Value::Null)
+    }
+
+    fn event(&mut self, choices: Value, usage: Value) -> io::Result<()> {
+        let event = json!({
+            "id": "scripted", "object": "chat.completion.chunk", "created": 1, "model": "scripted",
+            "choices": choices, "usage": usage,
+        });
+        write_chunk(self.output, &format!("data: {event}\n\n"))
+    }
+}
+
+/// A `Value` sorts its keys, which would stream an edit's new text before its path.
+fn spell_out(arguments: &Value) -> String {
+    match arguments {
+        Value::Null => "{}".into(),
+        Value::String(raw) => raw.clone(),
+        Value::Object(fields) => {
+            let mut fields: Vec<_> = fields.iter().collect();
+            fields.sort_by_key(|(key, _)| (*key != "path", matches!(key.as_str(), "new" | "content")));
+            let fields: Vec<_> = fields.iter().map(|(key, value)| format!("{}:{value}", json!(key))).collect();
+            format!("{{{}}}", fields.join(","))
+        }
+        other => other.to_string(),
+    }
+}
