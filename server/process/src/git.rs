@@ -1,0 +1,62 @@
+//! Questions to git that change nothing and start none of a repository's own programs.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+const SETTINGS: [&str; 7] = [
+    "core.fsmonitor=",
+    "core.hooksPath=/dev/null",
+    // `git diff` rewrites the index even without optional locks.
+    "diff.autoRefreshIndex=false",
+    // A submodule has a configuration of its own.
+    "diff.ignoreSubmodules=dirty",
+    "log.showSignature=false",
+    "gpg.program=",
+    "gc.auto=0",
+];
+
+/// Settings that name a program to run on a file's content.
+const DRIVERS: &str = r"^(filter\..*\.(clean|smudge|process|required)|diff\.(external|.*\.(command|textconv)))$";
+/// Subcommands that never look at a file's content.
+const WITHOUT_DRIVERS: [&str; 4] = ["rev-parse", "rev-list", "ls-tree", "merge-base"];
+
+/// Runs a query in the repository that holds `folder`, and blocks until its output is there.
+/// `args` start with the subcommand. `None` if git is missing or fails.
+pub fn git(folder: &Path, args: &[&OsStr]) -> Option<Vec<u8>> {
+    let (subcommand, rest) = args.split_first()?;
+    let mut query = command(folder);
+    if !WITHOUT_DRIVERS.iter().any(|name| subcommand == name) {
+        let drivers = output(command(folder).args(["config", "-z", "--name-only", "--get-regexp", DRIVERS]));
+        let drivers = String::from_utf8(drivers.unwrap_or_default()).ok()?;
+        for driver in drivers.split_terminator('\0') {
+            // Unlike `-c`, this takes a name that holds `=`.
+            query.arg(format!("--config-env={driver}=EMENDO_NOTHING")).env("EMENDO_NOTHING", "");
+        }
+    }
+    query.arg(subcommand);
+    if ["diff", "log", "show"].iter().any(|name| subcommand == name) {
+        query.args(["--no-ext-diff", "--no-textconv"]);
+    }
+    output(query.args(rest))
+}
+
+fn command(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.arg("-C").arg(folder).args(["--no-pager", "--no-optional-locks"]);
+    command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    // A partial clone would fetch what it lacks.
+    command.env("GIT_ALLOW_PROTOCOL", "none").env("GIT_NO_LAZY_FETCH", "1");
+    // Set when the editor was started by git, perhaps for another repository.
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_CONFIG"] {
+        command.env_remove(name);
+    }
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, crate::CREATE_NO_WINDOW);
+    command
+}
+
+fn output(command: &mut Command) -> Option<Vec<u8>> {
+    let output = command.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
+    output.status.success().then_some(output.stdout)
+}
