@@ -1,1 +1,20 @@
-//! What a command changed in a folder.
+//! Finds what a command changed in a folder, by comparing it with copies made beforehand.
+//!
+//! Everything here blocks. Nothing here writes in the workspace or in any `.git`.
+
+mod blobs;
+mod changes;
+mod limits;
+mod moves;
+mod private;
+mod repository;
+mod rules;
+mod scan;
+mod snapshot;
+mod store;
+mod tree;
+
+pub use blobs::Blobs;
+pub use changes::{Changes, Entry, FileChange};
+pub use limits::{Limits, Uncovered};
+pub use snapshot::{Coverage, Snapshot};

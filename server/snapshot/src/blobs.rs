@@ -1,0 +1,109 @@
+//! Copies of files, named by their content.
+
+use std::collections::HashSet;
+use std::fs::{self, Metadata};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use blake3::Hash;
+use tempfile::NamedTempFile;
+
+use crate::private::{self, Lock};
+
+/// Whoever has just put a blob may not have recorded its id yet.
+const RECENT: Duration = Duration::from_secs(60 * 60);
+
+/// A folder of copies that several processes can share. A kill never leaves half a copy under an id.
+#[derive(Clone, Debug)]
+pub struct Blobs {
+    folder: PathBuf,
+}
+
+impl Blobs {
+    /// Does no I/O.
+    pub fn open(folder: PathBuf) -> Blobs {
+        Blobs { folder }
+    }
+
+    /// Returns the id, once the bytes are on the disk.
+    pub fn put(&self, bytes: &[u8]) -> io::Result<String> {
+        private::create_folder(&self.folder)?;
+        let _lock = Lock::shared(&self.folder.join("lock"))?;
+        let hash = blake3::hash(bytes);
+        if self.read(&hash).is_err() {
+            self.write(&hash, bytes)?;
+        }
+        let file = private::options().open(self.path(&hash))?;
+        file.set_modified(SystemTime::now())?;
+        file.sync_data()?;
+        Ok(hash.to_string())
+    }
+
+    /// A copy that was damaged is an error.
+    pub fn get(&self, id: &str) -> io::Result<Vec<u8>> {
+        let hash = Hash::from_hex(id).map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
+        self.read(&hash)
+    }
+
+    /// Deletes all copies but those in `keep` and those put in the last hour.
+    pub fn collect(&self, keep: &HashSet<String>) -> io::Result<()> {
+        if !self.folder.exists() {
+            return Ok(());
+        }
+        let _lock = Lock::exclusive(&self.folder.join("lock"))?;
+        let recent = SystemTime::now() - RECENT;
+        self.retain(|id, metadata| keep.contains(id) || metadata.modified().is_ok_and(|time| time > recent))
+    }
+
+    /// A quicker `put` for a cache: no lock, and no wait for the disk.
+    pub(crate) fn cache(&self, bytes: &[u8]) -> io::Result<Hash> {
+        let hash = blake3::hash(bytes);
+        if !fs::metadata(self.path(&hash)).is_ok_and(|copy| copy.len() == bytes.len() as u64) {
+            self.write(&hash, bytes)?;
+        }
+        Ok(hash)
+    }
+
+    pub(crate) fn read(&self, hash: &Hash) -> io::Result<Vec<u8>> {
+        let path = self.path(hash);
+        let bytes = fs::read(&path)?;
+        if blake3::hash(&bytes) != *hash {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, format!("{} is damaged", path.display())));
+        }
+        Ok(bytes)
+    }
+
+    /// `keep` is also asked about what killed writers left behind.
+    pub(crate) fn retain(&self, mut keep: impl FnMut(&str, &Metadata) -> bool) -> io::Result<()> {
+        for group in (0..16).filter_map(|digit| fs::read_dir(self.folder.join(format!("{digit:x}"))).ok()) {
+            for entry in group {
+                let entry = entry?;
+                if !keep(&entry.file_name().to_string_lossy(), &entry.metadata()?) {
+                    fs::remove_file(entry.path())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&self, hash: &Hash, bytes: &[u8]) -> io::Result<()> {
+        let group = self.group(hash);
+        let create = || NamedTempFile::new_in(&group);
+        let mut file = create().or_else(|_| private::create_folder(&group).and_then(|()| create()))?;
+        file.write_all(bytes)?;
+        match file.persist(self.path(hash)) {
+            // Windows cannot replace the same copy while another writer has it open.
+            Err(failure) if self.read(hash).is_err() => Err(failure.error),
+            _ => Ok(()),
+        }
+    }
+
+    fn group(&self, hash: &Hash) -> PathBuf {
+        self.folder.join(&hash.to_hex()[..1])
+    }
+
+    fn path(&self, hash: &Hash) -> PathBuf {
+        self.group(hash).join(hash.to_hex().as_str())
+    }
+}

@@ -1,0 +1,108 @@
+//! Which files are left out.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+
+use crate::repository::Repository;
+
+/// Never anyone's own work, unless git tracks something in them.
+const DEPENDENCY_FOLDERS: &[&str] = &[
+    "node_modules",
+    "bower_components",
+    "__pycache__",
+    ".venv",
+    ".tox",
+    ".gradle",
+    ".next",
+    ".nuxt",
+    ".terraform",
+    ".hg",
+    ".svn",
+    ".jj",
+];
+/// Files that mark their folder as one of those.
+const MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+/// These can hold sources too, so in a repository its ignore files decide.
+const BUILD_FOLDERS: &[&str] = &["target", "build", "dist", "out", "obj", "vendor"];
+
+/// The rules in force in one folder.
+#[derive(Clone, Default)]
+pub struct Rules {
+    /// Later ones win.
+    files: Vec<Arc<Gitignore>>,
+    repository: Option<Arc<Repository>>,
+    /// The folder itself is ignored, and was entered only for the sake of some files in it.
+    pub ignored: bool,
+}
+
+impl Rules {
+    /// An outer repository's rules stop at the top of an inner one.
+    pub fn of_repository(repository: Arc<Repository>, cache: &IgnoreFiles) -> Rules {
+        let files = [gitconfig_excludes_path(), Some(repository.exclude_file.clone())];
+        let files = files.into_iter().filter_map(|file| cache.load(&repository.top, file?)).collect();
+        Rules { files, repository: Some(repository), ignored: false }
+    }
+
+    /// Adds the rules of `folder`. `has` tells whether a name is in it.
+    pub fn enter(&mut self, folder: &Path, has: impl Fn(&str) -> bool, cache: &IgnoreFiles) {
+        let names = [".gitignore", ".ignore"].into_iter().filter(|name| has(name));
+        self.files.extend(names.filter_map(|name| cache.load(folder, folder.join(name))));
+    }
+
+    pub fn is_marked_as_cache(&self, folder: &Path, has: impl Fn(&str) -> bool) -> bool {
+        MARKERS.into_iter().any(has) && !self.tracks(folder)
+    }
+
+    pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
+        if self.ignored {
+            return true;
+        }
+        match self.files.iter().rev().map(|file| file.matched(path, is_folder)).find(|verdict| !verdict.is_none()) {
+            Some(verdict) => verdict.is_ignore(),
+            None => is_folder && self.is_usually_generated(path),
+        }
+    }
+
+    pub fn tracks(&self, path: &Path) -> bool {
+        self.repository.as_ref().is_some_and(|repository| repository.tracks(path))
+    }
+
+    fn is_usually_generated(&self, folder: &Path) -> bool {
+        let name = folder.file_name().and_then(OsStr::to_str).unwrap_or_default();
+        (DEPENDENCY_FOLDERS.contains(&name) && !self.tracks(folder))
+            || (BUILD_FOLDERS.contains(&name) && self.repository.is_none())
+    }
+}
+
+/// Compiled ignore files, by the folder that they rule and their path. Compiling costs more than a scan.
+#[derive(Default)]
+pub struct IgnoreFiles(Mutex<HashMap<[PathBuf; 2], Compiled>>);
+
+#[derive(Clone)]
+struct Compiled {
+    source: blake3::Hash,
+    patterns: Arc<Gitignore>,
+}
+
+impl IgnoreFiles {
+    fn load(&self, folder: &Path, file: PathBuf) -> Option<Arc<Gitignore>> {
+        let source = blake3::hash(&file.is_file().then(|| fs::read(&file).ok())??);
+        let cache = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = [folder.into(), file];
+        if let Some(compiled) = cache().get(&key).filter(|compiled| compiled.source == source) {
+            return Some(Arc::clone(&compiled.patterns));
+        }
+        let mut builder = GitignoreBuilder::new(folder);
+        builder.case_insensitive(cfg!(any(windows, target_os = "macos"))).ok()?;
+        // Like git, pass over a line that makes no sense.
+        builder.add(&key[1]);
+        let patterns = Arc::new(builder.build().ok()?);
+        cache().insert(key, Compiled { source, patterns: Arc::clone(&patterns) });
+        Some(patterns)
+    }
+}

@@ -1,0 +1,167 @@
+//! Lists a workspace, without reading its files.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs::{self, DirEntry};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::limits::{Limits, Uncovered};
+use crate::repository::Repository;
+use crate::rules::{IgnoreFiles, Rules};
+use crate::store::size_on_disk;
+use crate::tree::{Folder, Node, Record, Stamp, is_gone};
+
+/// Deeper folders stay unseen, which bounds the recursion.
+const DEPTH: usize = 100;
+
+#[derive(Default)]
+pub struct Listing {
+    pub tree: Folder,
+    /// By their top folders.
+    pub repositories: HashMap<PathBuf, Arc<Repository>>,
+    /// What copies of the files take on disk.
+    pub bytes: u64,
+}
+
+pub struct Scan<'a> {
+    pub root: &'a Path,
+    pub left_out: &'a [PathBuf],
+    pub earlier: &'a Listing,
+    /// Follow all that `earlier` covers, even if it is ignored by now, so that it does not look deleted.
+    pub keep_known: bool,
+    pub ignore_files: &'a IgnoreFiles,
+    pub limits: Limits,
+    pub stop: &'a AtomicBool,
+}
+
+impl Scan<'_> {
+    pub fn run(self) -> Result<Listing, Uncovered> {
+        let walk = Walk { scan: self, entries: 0.into(), bytes: 0.into(), repositories: Mutex::default() };
+        let tree = walk.folder(walk.scan.root, Some(&walk.scan.earlier.tree), walk.rules_above_root(), 0)?;
+        let repositories = walk.repositories.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(Listing { tree, repositories, bytes: walk.bytes.into_inner() })
+    }
+}
+
+struct Walk<'a> {
+    scan: Scan<'a>,
+    entries: AtomicUsize,
+    bytes: AtomicU64,
+    repositories: Mutex<HashMap<PathBuf, Arc<Repository>>>,
+}
+
+impl Walk<'_> {
+    /// The rules of a repository around the workspace, unless it ignores the whole workspace.
+    fn rules_above_root(&self) -> Rules {
+        let root = self.scan.root;
+        let tops = root.ancestors().enumerate().filter(|(_, folder)| folder.join(".git").exists());
+        let Some((height, top)) = tops.take(1).find(|(height, _)| *height > 0) else { return Rules::default() };
+        let Some(mut rules) = self.repository_rules(top) else { return Rules::default() };
+        let way_down: Vec<_> = root.ancestors().take(height + 1).collect();
+        for step in way_down.windows(2).rev() {
+            rules.enter(step[1], |_| true, self.scan.ignore_files);
+            rules.ignored = rules.ignores(step[0], true);
+        }
+        if rules.ignored && !rules.tracks(root) { Rules::default() } else { rules }
+    }
+
+    fn repository_rules(&self, top: &Path) -> Option<Rules> {
+        let repository = Arc::new(Repository::at(top, self.scan.earlier.repositories.get(top).map(Arc::as_ref))?);
+        self.repositories.lock().unwrap_or_else(PoisonError::into_inner).insert(top.into(), Arc::clone(&repository));
+        Some(Rules::of_repository(repository, self.scan.ignore_files))
+    }
+
+    fn folder(&self, path: &Path, known: Option<&Folder>, mut rules: Rules, depth: usize) -> Result<Folder, Uncovered> {
+        let entries = match self.list(path) {
+            Err(cause) if !is_gone(&cause) => return Err(Uncovered::Unreadable { folder: path.into(), cause }),
+            entries => entries.unwrap_or_default(),
+        };
+        self.check_limits()?;
+        let has = |name: &str| entries.binary_search_by(|(other, _)| other.as_os_str().cmp(name.as_ref())).is_ok();
+        if let Some(inner) = has(".git").then(|| self.repository_rules(path)).flatten() {
+            rules = inner;
+        } else if depth > 0 && rules.is_marked_as_cache(path, has) {
+            rules.ignored = true;
+        }
+        rules.enter(path, has, self.scan.ignore_files);
+
+        let mut nodes = Vec::with_capacity(entries.len());
+        let mut subfolders = Vec::new();
+        let mut child = path.join("-");
+        for (name, entry) in entries {
+            child.set_file_name(&name);
+            let known = known.and_then(|known| known.get(&name)).filter(|node| !matches!(node, Node::Unseen));
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            let ignored = rules.ignores(&child, is_folder);
+            let wanted = !ignored || (self.scan.keep_known && known.is_some()) || rules.tracks(&child);
+            if name.eq_ignore_ascii_case(".git") {
+                continue;
+            } else if wanted && !is_folder {
+                nodes.extend(self.file(&entry, known).map(|node| (name, node)));
+                continue;
+            } else if wanted && depth < DEPTH && !self.scan.left_out.contains(&child) {
+                subfolders.push((nodes.len(), child.clone(), known, ignored));
+            }
+            nodes.push((name, Node::Unseen));
+        }
+        self.check_limits()?;
+
+        let listed = subfolders.into_par_iter().map(|(index, path, known, ignored)| {
+            let known = if let Some(Node::Folder(known)) = known { Some(known) } else { None };
+            let mut rules = rules.clone();
+            rules.ignored = ignored;
+            match self.folder(&path, known, rules, depth + 1) {
+                Err(Uncovered::Unreadable { .. }) => Ok((index, Node::Unseen)),
+                listed => Ok((index, Node::Folder(listed?))),
+            }
+        });
+        for (index, node) in listed.collect::<Result<Vec<_>, Uncovered>>()? {
+            nodes[index].1 = node;
+        }
+        Ok(Folder(nodes))
+    }
+
+    /// Sorted, and cut short past the limit.
+    fn list(&self, path: &Path) -> io::Result<Vec<(OsString, DirEntry)>> {
+        let entries = fs::read_dir(path)?.take(self.scan.limits.entries + 1);
+        let mut entries: Vec<_> =
+            entries.map(|entry| entry.map(|entry| (entry.file_name(), entry))).collect::<io::Result<_>>()?;
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        self.entries.fetch_add(entries.len(), Relaxed);
+        Ok(entries)
+    }
+
+    fn file(&self, entry: &DirEntry, known: Option<&Node>) -> Option<Node> {
+        let stamp = match entry.metadata() {
+            Ok(metadata) if metadata.is_file() || metadata.is_symlink() => Stamp::of(&metadata),
+            Err(error) if is_gone(&error) => return None,
+            _ => return Some(Node::Unseen),
+        };
+        if stamp.size <= self.scan.limits.file_bytes {
+            self.bytes.fetch_add(size_on_disk(stamp.size), Relaxed);
+        }
+        Some(Node::File(match known {
+            Some(Node::File(known)) if known.settled && known.stamp == stamp => *known,
+            _ => Record { stamp, copy: None, settled: false },
+        }))
+    }
+
+    fn check_limits(&self) -> Result<(), Uncovered> {
+        let Limits { entries, workspace_bytes, .. } = self.scan.limits;
+        if self.scan.stop.load(Relaxed) {
+            Err(Uncovered::Stopped)
+        } else if self.entries.load(Relaxed) > entries {
+            Err(Uncovered::TooManyFiles { limit: entries })
+        } else if self.bytes.load(Relaxed) > workspace_bytes {
+            Err(Uncovered::TooManyBytes { limit: workspace_bytes })
+        } else {
+            Ok(())
+        }
+    }
+}
