@@ -1,0 +1,10 @@
+import { rm } from "node:fs/promises";
+import { build } from "esbuild";
+
+const shared = { bundle: true, minify: true, outdir: "dist", target: "es2023", logLevel: "warning" };
+
+await rm("dist", { recursive: true, force: true });
+await Promise.all([
+  build({ ...shared, entryPoints: ["src/extension.ts"], platform: "node", external: ["vscode"] }),
+  build({ ...shared, entryPoints: ["webview/main.tsx", "webview/style.css"], loader: { ".ttf": "file" } }),
+]);

@@ -1,0 +1,64 @@
+// Conversions between the protocol and VS Code, and how failures reach the user.
+
+import { commands, Range, type TextEditor, Uri, window } from "vscode";
+import { MissingProgram } from "./program";
+import type * as protocol from "./protocol";
+
+export function toRange({ start, end }: protocol.Range): Range {
+  return new Range(start.line, start.character, end.line, end.character);
+}
+
+/** The whole lines of a range. One that ends at the start of a line does not include that line. */
+export function toLines({ start, end }: protocol.Range): Range {
+  return new Range(start.line, 0, end.character === 0 ? Math.max(start.line, end.line - 1) : end.line, 0);
+}
+
+export function selectionOf({ document, selection: { start, end } }: TextEditor): protocol.Selection {
+  return {
+    uri: document.uri.toString(),
+    range: {
+      start: { line: start.line, character: start.character },
+      end: { line: end.line, character: end.character },
+    },
+  };
+}
+
+/** A URI as VS Code spells it: percent-encoding and drive letters can be written in several ways. */
+export function normalUri(uri: string): string {
+  return Uri.parse(uri).toString();
+}
+
+export function activeFileEditor(): TextEditor | undefined {
+  const editor = window.activeTextEditor;
+  return editor?.document.uri.scheme === "file" ? editor : undefined;
+}
+
+export function requireFileEditor(): TextEditor {
+  const editor = activeFileEditor();
+  if (!editor) throw new Error("Open a file first. An untitled one must be saved once.");
+  return editor;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Notifications turn `[label](command:id)` into a link, and our text can quote a model or a file. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+export function showError(message: string): void {
+  void window.showErrorMessage(`Emendo: ${withoutLinks(message)}`);
+}
+
+export async function reportFailure(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    if (!(error instanceof MissingProgram)) return showError(messageOf(error));
+    void window.showErrorMessage(error.message, "Open Settings").then((chosen) => {
+      if (chosen) void commands.executeCommand("workbench.action.openSettings", "emendo.serverPath");
+    });
+  }
+}

@@ -1,0 +1,92 @@
+import { commands, StatusBarAlignment, window } from "vscode";
+import { reportFailure, requireFileEditor, selectionOf, showError, withoutLinks } from "./editor";
+import type { Event } from "./protocol";
+import { SERVER_STOPPED, type Server } from "./server";
+
+/** Inline edits and applied code blocks. Each has its own session, so it can run beside the chat. */
+export class InlineEdits {
+  private readonly running = new Set<string>();
+  private readonly status = window.createStatusBarItem("editing", StatusBarAlignment.Left);
+  /** Offered again until an edit succeeds, so that a failure does not lose it. */
+  private instruction = "";
+
+  constructor(private readonly server: Server) {
+    this.status.name = "Emendo";
+    this.status.text = "$(loading~spin) Emendo is editing";
+    this.status.tooltip = "Stop the edit";
+    this.status.command = "emendo.stopEdit";
+    server.onEvent((event) => this.follow(event));
+    server.onStop(() => {
+      if (this.running.size > 0) showError(SERVER_STOPPED);
+      this.running.clear();
+      this.showStatus();
+    });
+  }
+
+  async editSelection(): Promise<void> {
+    const editor = requireFileEditor();
+    const instruction = await window.showInputBox({
+      title: "Edit with Emendo",
+      placeHolder: "What should change?",
+      value: this.instruction,
+    });
+    if (!instruction?.trim()) return;
+    this.instruction = instruction;
+    // The selection is read only now, because it moves with edits that land while the box is open.
+    await this.server.request("emendo/edit", { ...selectionOf(editor), instruction });
+  }
+
+  async applyCode(code: string): Promise<void> {
+    await this.server.request("emendo/apply", { code, uri: requireFileEditor().document.uri.toString() });
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(
+      [...this.running].map((sessionId) => this.server.request("emendo/cancel", { sessionId })),
+    );
+  }
+
+  dispose(): void {
+    this.status.dispose();
+  }
+
+  private follow(event: Event): void {
+    if (event.type === "turn_started" && event.kind === "edit") {
+      this.running.add(event.sessionId);
+      this.showStatus();
+    }
+    if (!this.running.has(event.sessionId)) return;
+    switch (event.type) {
+      case "notice":
+        void window.showInformationMessage(`Emendo: ${withoutLinks(event.text)}`);
+        break;
+      case "permission_request":
+        void reportFailure(() => this.ask(event));
+        break;
+      case "assistant_done":
+      case "assistant_error":
+        if (event.type === "assistant_error") showError(event.message);
+        else if (event.stopReason === "end") this.instruction = "";
+        this.running.delete(event.sessionId);
+        this.showStatus();
+    }
+  }
+
+  private async ask({
+    id,
+    title,
+    detail,
+    choices,
+  }: Extract<Event, { type: "permission_request" }>): Promise<void> {
+    const items = choices.map((choice) => ({ title: choice.label, id: choice.id }));
+    const chosen = await window.showWarningMessage(withoutLinks(`${title} ${detail}`), ...items);
+    await this.server.request("emendo/answer", { id, choice: chosen?.id ?? "decline" });
+  }
+
+  private showStatus(): void {
+    const editing = this.running.size > 0;
+    if (editing) this.status.show();
+    else this.status.hide();
+    void commands.executeCommand("setContext", "emendo.editing", editing);
+  }
+}

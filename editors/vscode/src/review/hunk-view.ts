@@ -1,0 +1,147 @@
+import {
+  CodeLens,
+  type CommentThread,
+  commands,
+  DecorationRangeBehavior,
+  Disposable,
+  EventEmitter,
+  languages,
+  OverviewRulerLane,
+  type TextDocument,
+  type TextEditor,
+  type TextEditorDecorationType,
+  ThemeColor,
+  window,
+} from "vscode";
+import { toLines } from "../editor";
+import { splitLines } from "../lines";
+import type { Hunk } from "../protocol";
+import type { Changes } from "./changes";
+import type { Inset, InsetContent, Insets } from "./insets";
+
+/** Colours the side of each hunk that is in the buffer, and draws the other side next to it. */
+export class HunkView {
+  private readonly added = lineDecoration(
+    "diffEditor.insertedLineBackground",
+    "editorOverviewRuler.addedForeground",
+  );
+  private readonly removed = lineDecoration(
+    "diffEditor.removedLineBackground",
+    "editorOverviewRuler.deletedForeground",
+  );
+  private readonly lensesChanged = new EventEmitter<void>();
+  private readonly drawn = new Map<string, { uri: string; inset: Inset }>();
+  private readonly subscriptions: Disposable;
+
+  constructor(
+    private readonly changes: Changes,
+    private readonly insets: Insets,
+  ) {
+    this.subscriptions = Disposable.from(
+      this.added,
+      this.removed,
+      changes.onChange((uri) => this.draw(uri)),
+      window.onDidChangeVisibleTextEditors((editors) => {
+        for (const editor of editors) this.decorate(editor);
+      }),
+      window.onDidChangeActiveTextEditor(() => this.enableKeys()),
+      languages.registerCodeLensProvider(
+        { scheme: "file" },
+        {
+          onDidChangeCodeLenses: this.lensesChanged.event,
+          provideCodeLenses: (document) => this.lenses(document),
+        },
+      ),
+    );
+  }
+
+  hunkIdOf(thread: CommentThread): string | undefined {
+    return [...this.drawn].find(([, { inset }]) => inset.thread === thread)?.[0];
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private draw(uri: string): void {
+    const hunks = new Map(this.changes.hunksIn(uri).map((hunk) => [hunk.id, hunk]));
+    for (const [id, drawn] of this.drawn) {
+      if (drawn.uri !== uri) continue;
+      const hunk = hunks.get(id);
+      if (hunk && absentText(hunk)) continue;
+      drawn.inset.dispose();
+      this.drawn.delete(id);
+    }
+    for (const hunk of hunks.values()) {
+      if (!absentText(hunk)) continue;
+      const drawn = this.drawn.get(hunk.id);
+      if (drawn) drawn.inset.show(insetOf(hunk));
+      else this.drawn.set(hunk.id, { uri, inset: this.insets.create(uri, "hunk", insetOf(hunk)) });
+    }
+    for (const editor of window.visibleTextEditors) {
+      if (editor.document.uri.toString() === uri) this.decorate(editor);
+    }
+    this.lensesChanged.fire();
+    this.enableKeys();
+  }
+
+  private decorate(editor: TextEditor): void {
+    const hunks = this.changes.hunksIn(editor.document.uri.toString()).filter(presentText);
+    const linesOf = (state: Hunk["state"]) =>
+      hunks.filter((hunk) => hunk.state === state).map((hunk) => toLines(hunk.range));
+    editor.setDecorations(this.added, linesOf("applied"));
+    editor.setDecorations(this.removed, linesOf("proposed"));
+  }
+
+  /** Buttons for the hunks that have no inset to carry them. */
+  private lenses(document: TextDocument): CodeLens[] {
+    return this.changes
+      .hunksIn(document.uri.toString())
+      .filter((hunk) => !absentText(hunk))
+      .flatMap(({ id, range }) => [
+        new CodeLens(toLines(range), {
+          title: "Keep",
+          command: "emendo.keep",
+          arguments: [{ hunkIds: [id] }],
+        }),
+        new CodeLens(toLines(range), {
+          title: "Undo",
+          command: "emendo.undo",
+          arguments: [{ hunkIds: [id] }],
+        }),
+      ]);
+  }
+
+  private enableKeys(): void {
+    const uri = window.activeTextEditor?.document.uri.toString() ?? "";
+    void commands.executeCommand("setContext", "emendo.fileHasHunks", this.changes.hunksIn(uri).length > 0);
+  }
+}
+
+function presentText(hunk: Hunk): string {
+  return hunk.state === "proposed" ? hunk.oldText : hunk.newText;
+}
+
+function absentText(hunk: Hunk): string {
+  return hunk.state === "proposed" ? hunk.newText : hunk.oldText;
+}
+
+/** As in a diff, removed lines go above and added lines below. */
+function insetOf(hunk: Hunk): InsetContent {
+  const lines = splitLines(absentText(hunk));
+  const above = hunk.range.start.line - 1;
+  const title = hunk.conflict ? "Emendo: these lines have changed since" : "Emendo";
+  if (hunk.state !== "proposed") return { afterLine: above, title, caption: "Removed", sign: "-", lines };
+  const afterLine = presentText(hunk) ? toLines(hunk.range).end.line : above;
+  return { afterLine, title, caption: "Proposed", sign: "+", lines };
+}
+
+function lineDecoration(background: string, ruler: string): TextEditorDecorationType {
+  return window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new ThemeColor(background),
+    overviewRulerColor: new ThemeColor(ruler),
+    overviewRulerLane: OverviewRulerLane.Left,
+    rangeBehavior: DecorationRangeBehavior.ClosedClosed,
+  });
+}

@@ -1,0 +1,120 @@
+import { EventEmitter, window, workspace } from "vscode";
+import {
+  type DynamicFeature,
+  ExecuteCommandRequest,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  type StaticFeature,
+} from "vscode-languageclient/node";
+import { applyEdit, reload, save } from "./buffers";
+import { reportFailure } from "./editor";
+import { findProgram } from "./program";
+import type * as protocol from "./protocol";
+
+type Method = protocol.Request["method"];
+type Params<M extends Method> = Extract<protocol.Request, { method: M }>["params"];
+type Answers = {
+  "emendo/chat": protocol.TurnStarted;
+  "emendo/edit": protocol.TurnStarted;
+  "emendo/changes": protocol.Changes;
+  "emendo/apply": protocol.Reviewed | protocol.TurnStarted;
+  "emendo/keep": protocol.Reviewed;
+  "emendo/undo": protocol.Reviewed;
+  "emendo/redo": protocol.Reviewed;
+  "emendo/history": protocol.History;
+  "emendo/rewind": protocol.Rewound;
+  "emendo/answer": null;
+  "emendo/cancel": null;
+};
+
+export const SERVER_STOPPED = "The server stopped before this was finished.";
+
+/** Runs `emendo lsp`. The language client restarts it when it dies, unless it keeps dying. */
+export class Server {
+  private readonly events = new EventEmitter<protocol.Event>();
+  private readonly started = new EventEmitter<void>();
+  private readonly stopped = new EventEmitter<void>();
+  readonly onEvent = this.events.event;
+  readonly onStart = this.started.event;
+  /** No further event will come for any turn or preview that was under way. */
+  readonly onStop = this.stopped.event;
+
+  private readonly log = window.createOutputChannel("Emendo", { log: true });
+  private readonly settingWatcher = workspace.onDidChangeConfiguration((change) => {
+    if (change.affectsConfiguration("emendo.serverPath")) void reportFailure(() => this.restart());
+  });
+  private client: LanguageClient | undefined;
+
+  constructor(private readonly extensionPath: string) {}
+
+  async request<M extends keyof Answers>(method: M, params: Params<M>): Promise<Answers[M]> {
+    return (await this.start()).sendRequest(method, params);
+  }
+
+  /** Does nothing if the server runs. Otherwise looks for the program again: it may be installed by now. */
+  async start(): Promise<LanguageClient> {
+    if (this.client?.state !== State.Running && this.client?.state !== State.Starting) {
+      this.client = this.createClient();
+    }
+    const client = this.client;
+    await client.start();
+    return client;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    // A server that does not answer is killed by the client, which also logs the failure.
+    await client?.stop().catch(() => {});
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+
+  dispose(): void {
+    this.settingWatcher.dispose();
+    this.log.dispose();
+  }
+
+  private createClient(): LanguageClient {
+    const configured = workspace.getConfiguration("emendo").get("serverPath", "");
+    const client = new Client(
+      "emendo",
+      "Emendo",
+      { command: findProgram(configured, this.extensionPath), args: ["lsp"] },
+      {
+        documentSelector: [{ scheme: "file" }],
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        middleware: { workspace: { handleApplyEdit: applyEdit } },
+      },
+    );
+    client.registerFeature({
+      fillClientCapabilities: (capabilities) => {
+        capabilities.experimental = { emendo: true };
+      },
+      initialize: () => this.started.fire(),
+      getState: () => ({ kind: "static" }),
+      clear: () => {},
+    });
+    client.onNotification("emendo/event", (event: protocol.Event) => this.events.fire(event));
+    client.onRequest("emendo/save", save);
+    client.onRequest("emendo/reload", (params: protocol.DocumentParams) => reload(params, client));
+    client.onDidChangeState(({ oldState }) => {
+      if (oldState === State.Running) this.stopped.fire();
+    });
+    return client;
+  }
+}
+
+class Client extends LanguageClient {
+  /** The extension registers the code actions' commands itself, to ask the user what they want. */
+  override registerFeature(feature: StaticFeature | DynamicFeature<unknown>): void {
+    if ("registrationType" in feature && feature.registrationType.method === ExecuteCommandRequest.method)
+      return;
+    super.registerFeature(feature);
+  }
+}

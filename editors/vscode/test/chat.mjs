@@ -1,0 +1,161 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { it } from "node:test";
+import { edit, rewrite, say } from "./support/replies.mjs";
+import { becomes, gone, shows } from "./support/wait.mjs";
+
+export function chatTests(world) {
+  it("streams a reply with folded reasoning, and keeps it while the view is hidden", async () => {
+    const { code, model } = world;
+    await model.script([
+      { reasoning: "A greeting." },
+      { text: "Hello, **world**", step: 2 },
+      { gate: "rest" },
+      { text: " 你好" },
+    ]);
+    await code.send("Hi");
+    await shows(code.chat.locator(".markdown strong"), /^world$/);
+    await becomes(() => code.input.inputValue(), "");
+    assert.equal(await code.chat.getByText("A greeting.").isVisible(), false);
+    await code.chat.getByText("Reasoning").click();
+    await code.chat.getByText("A greeting.").waitFor();
+
+    await code.input.fill("a draft");
+    await code.page.locator('.activitybar a[aria-label^="Explorer"]').click();
+    await code.page.locator(".explorer-folders-view").waitFor();
+    await model.open("rest");
+    await code.chatIcon.click();
+    await shows(code.chat.locator(".markdown"), /^Hello, world 你好$/);
+    await code.turnEnded();
+
+    await code.chat.locator("body").evaluate((body) => body.classList.add("stale"));
+    await code.command("Developer: Reload Webviews");
+    await code.chat.locator("body:not(.stale) .markdown").waitFor();
+    await shows(code.turns, /Hi[\s\S]*Hello, world 你好/);
+    assert.equal(await code.input.inputValue(), "a draft");
+  });
+
+  it("shows markup, images and command links in a reply as text", async () => {
+    const { code, model } = world;
+    await model.script(
+      say(`<b>raw</b> ![logo](${model.url}/logo.png) [run](command:emendo.newChat)\n\n| a |\n|--:|\n| 1 |`),
+    );
+    await code.ask("Show me");
+    await shows(code.chat.locator(".markdown"), /<b>raw<\/b> !logo \[run\]\(command:emendo.newChat\)/);
+    await shows(code.chat.locator(".markdown td"), /^1$/);
+    assert.equal(await code.chat.locator(".markdown :is(b, img, [href^=command])").count(), 0);
+  });
+
+  it("does not send on the Enter that ends a composition, or on Shift+Enter", async () => {
+    const { code, model } = world;
+    await model.script(say("好"));
+    await code.input.fill("ni");
+    await code.input.dispatchEvent("keydown", { key: "Enter", isComposing: true });
+    await code.input.dispatchEvent("keydown", { key: "Enter", keyCode: 229 });
+    await code.input.press("Shift+Enter");
+    await code.keyboard.insertText("你好");
+    await code.keyboard.press("Enter");
+    await shows(code.chat.locator(".question"), /^ni\n你好$/);
+    await code.turnEnded();
+  });
+
+  it("sends the selection and the mode, and settles the tool line into a summary", async () => {
+    const { code, model } = world;
+    await code.openFile("ask.txt", "first line\nchosen line\nlast line\n");
+    await code.press("ArrowDown", "Shift+End", "Alt+m");
+    await shows(code.chat.locator(".context"), /^ask.txt:2$/);
+    await code.chat.getByLabel("Mode").selectOption("ask");
+    const read = { call: "read", arguments: { path: "ask.txt" } };
+    await model.script(
+      [read],
+      [{ gate: "next" }, edit("ask.txt", "chosen", "other")],
+      say("I cannot edit here."),
+    );
+    await code.send("Explain");
+    await shows(code.chat.locator(".tools .live"), /^Reading ask.txt$/);
+    await model.open("next");
+    await code.turnEnded();
+    await code.chat.getByLabel("Mode").selectOption("agent");
+
+    await gone(code.chat.locator(".live"));
+    await shows(code.chat.locator(".tools summary"), /^Read 1/);
+    assert.equal(await code.chat.locator(".tools .failed").count(), 1);
+    assert.equal(code.disk("ask.txt"), "first line\nchosen line\nlast line\n");
+    assert.match(JSON.stringify((await model.requests()).at(-3).messages), /chosen line/);
+  });
+
+  it("stops a reply, and shows a model's error", async () => {
+    const { code, model } = world;
+    await model.script([{ text: "Once upon" }, { gate: "never" }], [{ status: 401, body: "bad key" }]);
+    await code.send("A story");
+    await shows(code.turns, /Once upon/);
+    await code.button("Stop").click();
+    await shows(code.turns, /Stopped/);
+    await code.ask("Again");
+    await shows(code.chat.getByRole("alert"), /bad key/);
+  });
+
+  it("asks before a command, and does not run a declined one", async () => {
+    const { code, model } = world;
+    await model.script(
+      [{ call: "shell", arguments: { command: "touch declined.txt" } }],
+      say("As you wish."),
+    );
+    await code.send("Make a file");
+    await shows(code.chat.locator(".permission"), /touch declined.txt/);
+    await code.chat
+      .locator(".permission button")
+      .getByText(/decline/i)
+      .click();
+    await shows(code.turns, /As you wish/);
+    await gone(code.chat.locator(".permission"));
+    assert.equal(existsSync(join(code.folder, "declined.txt")), false);
+  });
+
+  it("copies a code block, and applies it to the active file as a proposal", async () => {
+    const { code, model } = world;
+    const [before, after] = [
+      "def area(r):\n    return 3 * r * r\n",
+      "def area(r):\n    return 3.14 * r * r\n",
+    ];
+    await code.openFile("apply.py", before);
+    await model.script(say(`Try:\n\n\`\`\`python\n${after}\`\`\``), rewrite(after));
+    await code.ask("Be exact");
+    await code.button("Copy").click();
+    await becomes(() => code.page.evaluate(() => navigator.clipboard.readText()), after);
+
+    await code.button("Apply").click();
+    await shows(code.insets, /Proposed[\s\S]*\+ +return 3.14/);
+    assert.equal(await code.buffer(), before);
+    await code.button("Keep apply.py").click();
+    await becomes(() => code.disk("apply.py"), after);
+    assert.equal(await code.turns.count(), 1);
+  });
+
+  it("rewinds with or without files after a preview, and redoes", async () => {
+    const { code, model } = world;
+    await code.openFile("rewind.txt", "one\n");
+    await model.script(say("Hello."), [edit("rewind.txt", "one", "two")], say("Changed."));
+    await code.ask("First");
+    await code.ask("Second");
+    const rewind = code.button("Rewind to before this message").nth(1);
+
+    await rewind.click();
+    await shows(code.chat.locator(".rewind"), /rewind.txt[\s\S]*-one\n\+two/);
+    assert.equal(code.disk("rewind.txt"), "two\n");
+    await code.button("Chat and files").click();
+    await becomes(() => code.turns.count(), 1);
+    await becomes(() => code.disk("rewind.txt"), "one\n");
+    assert.equal(await code.input.inputValue(), "Second");
+
+    await code.command("Emendo: Redo");
+    await shows(code.turns, /Hello.[\s\S]*Second[\s\S]*Changed./);
+    await becomes(() => code.disk("rewind.txt"), "two\n");
+
+    await rewind.click();
+    await code.button("Chat only").click();
+    await becomes(() => code.turns.count(), 1);
+    assert.equal(await code.buffer(), "two\n");
+  });
+}

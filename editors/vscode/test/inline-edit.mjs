@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { heldRewrite, rewrite } from "./support/replies.mjs";
+import { becomes, eventually, gone, shows } from "./support/wait.mjs";
+
+const BEFORE = "def double(n):\n    return n + n\n\n\nprint(double(2))\n";
+const FIRST_LINE = "def double(n: int):\n";
+const SECOND_LINE = "    return 2 * n\n";
+const AFTER = `${FIRST_LINE}${SECOND_LINE}\n\nprint(double(2))\n`;
+const SELECT_FUNCTION = ["Control+Home", "Shift+ArrowDown", "Shift+ArrowDown"];
+
+export function inlineEditTests(world) {
+  it("streams an inline edit beside typing, proposes it, and keeps it", async () => {
+    const { code, model } = world;
+    await code.openFile("inline.py", BEFORE);
+    await model.script(heldRewrite(FIRST_LINE, SECOND_LINE));
+    await code.press(...SELECT_FUNCTION);
+    await code.inlineEdit("Add a type");
+    await shows(code.insets, /Writing[\s\S]*n: int/);
+    await code.keyboard.press("Control+End");
+    await code.keyboard.type("# mine");
+    await model.open("edit");
+    await shows(code.insets, /Proposed[\s\S]*return 2 \* n/);
+    await code.keyboard.type(" too");
+    await becomes(() => code.buffer(), `${BEFORE}# mine too`);
+
+    await code.keyboard.press("Alt+y");
+    await becomes(() => code.buffer(), `${AFTER}# mine too`);
+    await gone(code.insets);
+    await code.keyboard.press("Control+z");
+    await becomes(() => code.buffer(), `${BEFORE}# mine too`);
+  });
+
+  it("starts an inline edit from a code action", async () => {
+    const { code, model } = world;
+    await code.openFile("action.py", BEFORE);
+    await model.script(rewrite(FIRST_LINE + SECOND_LINE));
+    await code.press(...SELECT_FUNCTION);
+    const action = code.page.locator(".action-widget .monaco-list-row.action", { hasText: /edit/i });
+    await eventually(async () => {
+      await code.keyboard.press("Control+.");
+      await action.waitFor({ timeout: 5000 });
+    });
+    // The menu ignores clicks until the pointer has moved over it.
+    await action.hover({ force: true });
+    await action.click();
+    await code.instruct("Add a type");
+    await code.insetButton("Keep").click();
+    await becomes(() => code.disk("action.py"), AFTER);
+    assert.match(JSON.stringify((await model.requests()).at(-1).messages), /Add a type/);
+  });
+
+  it("cancels an inline edit by its button or Escape", async () => {
+    const { code, model } = world;
+    await code.openFile("cancel.py", BEFORE);
+    for (const cancel of [() => code.keyboard.press("Escape"), () => code.insetButton("Stop").click()]) {
+      await model.script(heldRewrite(FIRST_LINE, SECOND_LINE));
+      await code.press(...SELECT_FUNCTION);
+      await code.inlineEdit("Add a type");
+      await shows(code.insets, /Writing/);
+      await cancel();
+      await gone(code.insets);
+      await gone(code.page.getByText("Emendo is editing"));
+      assert.equal(await code.buffer(), BEFORE);
+    }
+  });
+
+  it("shows why an inline edit failed, and offers the instruction again", async () => {
+    const { code, model } = world;
+    await code.openFile("fail.py", BEFORE);
+    await model.script([{ status: 401, body: "bad key" }]);
+    await code.press(...SELECT_FUNCTION);
+    await code.inlineEdit("A long instruction");
+    await shows(code.toasts, /bad key/);
+    await code.press("Control+i");
+    await becomes(() => code.page.getByPlaceholder("What should change?").inputValue(), "A long instruction");
+    await code.keyboard.press("Escape");
+  });
+}

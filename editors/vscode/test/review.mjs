@@ -1,0 +1,163 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { it } from "node:test";
+import { edit, heldEdit, say } from "./support/replies.mjs";
+import { becomes, gone, shows } from "./support/wait.mjs";
+
+const DONE = say("Done.");
+
+export function reviewTests(world) {
+  it("previews a chat's edit, saves the clean buffer, and undoes the hunk", async () => {
+    const { code, model } = world;
+    const before = "def add(a, b):\n    return a - b\n";
+    const after = "def add(a, b):\n    total = a + b\n    return total\n";
+    await code.openFile("add.py", before);
+    await model.script(
+      [heldEdit("add.py", "    return a - b", "    total = a + b\n    return total", "    total = a")],
+      DONE,
+    );
+    await code.send("Fix add");
+    await shows(code.insets, /Writing[\s\S]*total = a\s*$/);
+    assert.equal(await code.buffer(), before);
+    assert.equal(await code.isDirty(), false);
+
+    await code.keyboard.type("next ");
+    await model.open("edit");
+    await shows(code.insets, /^(?![\s\S]*Writing)[\s\S]*Removed\s+- +return a - b/);
+    await code.turnEnded();
+    await code.keyboard.type("question");
+    assert.equal(await code.input.inputValue(), "next question");
+    assert.equal(await code.buffer(), after);
+    assert.equal(code.disk("add.py"), after);
+    await shows(code.files, /add.py\s+\+2\s+−1/);
+    assert.equal(await code.page.locator(".comments-panel").count(), 0);
+
+    await code.insetButton("Undo").click();
+    await becomes(() => code.disk("add.py"), before);
+    await gone(code.insets);
+    await gone(code.files);
+  });
+
+  it("loses no keystroke typed during an edit, and does not save that buffer", async () => {
+    const { code, model } = world;
+    const before = "\nalpha\nbeta\ngamma\n";
+    await code.openFile("typing.txt", before);
+    await model.script([heldEdit("typing.txt", "gamma", "GAMMA RAY", "GAMMA")], DONE);
+    await code.send("Shout");
+    await shows(code.insets, /GAMMA/);
+    await code.press("Control+Home");
+    await code.keyboard.type("typed before\n");
+    const during = "and typed while the edit lands in the buffer";
+    await Promise.all([code.keyboard.type(during, { delay: 30 }), model.open("edit")]);
+    await code.turnEnded();
+    await code.keyboard.type("!");
+    const typed = `typed before\n${during}!\nalpha\nbeta\n`;
+    await becomes(() => code.buffer(), `${typed}GAMMA RAY\n`);
+    assert.equal(await code.isDirty(), true);
+    assert.equal(code.disk("typing.txt"), before);
+
+    await code.keyboard.press("Alt+n");
+    await becomes(() => code.buffer(), `${typed}gamma\n`);
+    assert.equal(code.disk("typing.txt"), before);
+  });
+
+  it("takes back one edit with one Ctrl+Z", async () => {
+    const { code, model } = world;
+    await code.openFile("steps.txt", "a\n-\n-\nb\n");
+    await model.script(
+      [edit("steps.txt", "a", "a1\na2", { step: 2 })],
+      [edit("steps.txt", "b", "b1\nb2", { step: 2 })],
+      DONE,
+    );
+    await code.ask("Twice");
+    await becomes(() => code.buffer(), "a1\na2\n-\n-\nb1\nb2\n");
+    await code.press("Control+z");
+    await becomes(() => code.buffer(), "a1\na2\n-\n-\nb\n");
+    await code.keyboard.press("Control+z");
+    await becomes(() => code.buffer(), "a\n-\n-\nb\n");
+  });
+
+  it("keeps and undoes by hunk, turn and file", async () => {
+    const { code, model } = world;
+    const lines = (...words) => `${words.join("\n-\n-\n")}\n`;
+    await code.openFile("many.txt", lines("a", "b", "c", "d"));
+    const change = (old, replacement) => edit("many.txt", old, replacement);
+    await model.script(
+      [change("a", "A"), change("b", "b\nadded"), change("c", "C")],
+      DONE,
+      [change("d", "D")],
+      DONE,
+    );
+    await code.ask("Three");
+    await code.ask("One more");
+    await code.command("Emendo: Undo Last Turn");
+    await becomes(() => code.disk("many.txt"), lines("A", "b\nadded", "C", "d"));
+
+    await code.editor.locator(".codelens-decoration a").getByText("Undo").click();
+    await becomes(() => code.disk("many.txt"), lines("A", "b", "C", "d"));
+    await code.press("Control+Home", "Alt+y");
+    await becomes(() => code.insets.count(), 1);
+    await code.keyboard.press("Shift+Alt+n");
+    await becomes(() => code.disk("many.txt"), lines("A", "b", "c", "d"));
+  });
+
+  it("reloads a buffer that a command changed, and undoes that change", async () => {
+    const { code, model } = world;
+    await code.openFile("shell.txt", "old\n");
+    await model.script(
+      [{ call: "shell", arguments: { command: "echo newer > shell.txt" } }],
+      [edit("shell.txt", "newer", "newer\nedited")],
+      DONE,
+    );
+    await code.send("Run it");
+    await code.chat.locator(".permission .primary").click();
+    await code.turnEnded();
+    await becomes(() => code.buffer(), "newer\nedited\n");
+    assert.equal(code.disk("shell.txt"), "newer\nedited\n");
+    await shows(code.insets, /- old/);
+    await code.button("Undo all").click();
+    await becomes(() => code.disk("shell.txt"), "old\n");
+    await becomes(() => code.buffer(), "old\n");
+  });
+
+  it("deletes and closes a created file when it is undone, and brings it back on redo", async () => {
+    const { code, model } = world;
+    await model.script([{ call: "write", arguments: { path: "new/made.txt", content: "fresh\n" } }], DONE);
+    await code.ask("Create it");
+    assert.equal(await code.tabs.count(), 0);
+    await code.files.getByTitle("new/made.txt", { exact: true }).click();
+    await becomes(() => code.buffer(), "fresh\n");
+    await code.button("Undo all").click();
+    await becomes(() => existsSync(join(code.folder, "new/made.txt")), false);
+    await gone(code.tabs);
+
+    await code.command("Emendo: Redo");
+    await code.files.getByTitle("new/made.txt", { exact: true }).click();
+    await becomes(() => code.buffer(), "fresh\n");
+    assert.equal(code.disk("new/made.txt"), "fresh\n");
+  });
+
+  it("keeps CRLF in a file whose path has spaces and Chinese", async () => {
+    const { code, model } = world;
+    const path = "源 代码/问候 语.txt";
+    const before = "标题 😀\r\n你好\r\n结束\r\n";
+    await code.openFile(path, before);
+    await model.script([edit(path, "😀\n你好", "😀\n您好\n世界")], DONE);
+    await code.ask("请修改");
+    assert.equal(code.disk(path), "标题 😀\r\n您好\r\n世界\r\n结束\r\n");
+    await shows(code.insets, /- 你好/);
+    await code.insetButton("Undo").click();
+    await becomes(() => code.disk(path), before);
+  });
+
+  it("undoes what saving changed together with the edit", async () => {
+    const { code, model } = world;
+    await code.openFile("trimmed.ini", "size=1\n");
+    await model.script([edit("trimmed.ini", "size=1", "size=2   ")], DONE);
+    await code.ask("Double it");
+    assert.equal(code.disk("trimmed.ini"), "size=2\n");
+    await code.button("Undo all").click();
+    await becomes(() => code.disk("trimmed.ini"), "size=1\n");
+  });
+}

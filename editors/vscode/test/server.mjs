@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { it } from "node:test";
+import { edit, heldEdit, say } from "./support/replies.mjs";
+import { becomes, gone, shows } from "./support/wait.mjs";
+
+export function serverTests(world) {
+  it("restarts a server that dies mid-edit, and goes on with the conversation", async () => {
+    const { code, model, root } = world;
+    await code.openFile("crash.txt", "one\n-\n-\ntwo\n");
+    await model.script([edit("crash.txt", "one", "ONE")], [heldEdit("crash.txt", "two", "TWO MORE", "TWO")]);
+    await code.send("Before the crash");
+    await shows(code.insets, /Writing/);
+    process.kill(Number(readFileSync(join(root, "server.pid"), "utf8")), "SIGKILL");
+    await shows(code.chat.getByRole("alert"), /server stopped/);
+    await gone(code.insets.filter({ hasText: "Writing" }));
+
+    await model.script(say("Still here."));
+    await code.ask("After the crash");
+    await shows(code.turns, /Still here/);
+    assert.match(JSON.stringify((await model.requests()).at(-1).messages), /Before the crash/);
+    await code.insetButton("Undo").click();
+    await becomes(() => code.disk("crash.txt"), "one\n-\n-\ntwo\n");
+  });
+
+  it("says that the program is missing, and keeps the message until it can be sent", async () => {
+    const { code, model, root } = world;
+    const setPath = (path) =>
+      writeFileSync(join(root, "user/Machine/settings.json"), JSON.stringify({ "emendo.serverPath": path }));
+    const program = join(root, "installed later");
+    setPath(program);
+    await shows(code.toasts, /cannot run .*installed later/);
+    await code.input.fill("Do not lose me");
+    await code.input.press("Enter");
+    await shows(code.chat.getByRole("alert"), /emendo.serverPath/);
+    assert.equal(await code.input.inputValue(), "Do not lose me");
+
+    writeFileSync(program, readFileSync(join(root, "bin/emendo")), { mode: 0o755 });
+    await model.script(say("Got it."));
+    await code.input.press("Enter");
+    await shows(code.turns, /Do not lose me\s+Got it/);
+    await gone(code.chat.getByRole("alert"));
+  });
+}

@@ -1,0 +1,129 @@
+// Starts the scripted model, VS Code (as code-server) and a browser.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const VSIX = fileURLToPath(new URL("../../emendo.vsix", import.meta.url));
+
+const SETTINGS = {
+  "telemetry.telemetryLevel": "off",
+  "update.mode": "none",
+  "extensions.autoUpdate": false,
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "workbench.enableExperiments": false,
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.editor.enablePreview": false,
+  "workbench.reduceMotion": "on",
+  "chat.disableAIFeatures": true,
+  "git.enabled": false,
+  "editor.minimap.enabled": false,
+  "editor.quickSuggestions": { other: "off" },
+  // code-server saves by itself, which would hide a wrong save.
+  "files.autoSave": "off",
+  "[ini]": { "files.trimTrailingWhitespace": true },
+};
+
+export function requiredPath(variable) {
+  assert.ok(process.env[variable], `Set ${variable}: see docs/vscode.md.`);
+  return resolve(process.env[variable]);
+}
+
+export async function startModel() {
+  const child = spawn(requiredPath("SCRIPTED_MODEL_BIN"), { stdio: ["pipe", "pipe", "inherit"] });
+  const [url] = await announced(child, /^http\S+/);
+  const post = async (path, body) => {
+    const response = await fetch(new URL(path, url), { method: "POST", body });
+    assert.ok(response.ok, await response.text());
+  };
+  return {
+    url,
+    script: (...replies) => post("/script", JSON.stringify(replies)),
+    open: (gate) => post(`/open/${gate}`),
+    requests: async () => (await fetch(new URL("/requests", url))).json(),
+    stop: () => child.stdin.end(),
+  };
+}
+
+/** Installs the packaged extension. It finds `emendo` on PATH, as a script that notes the process id. */
+export async function startVsCode(root, serverEnvironment) {
+  const prefix = requiredPath("CODE_SERVER_PREFIX");
+  for (const folder of ["bin", "user/User", "user/Machine"])
+    mkdirSync(join(root, folder), { recursive: true });
+  writeFileSync(join(root, "user/User/settings.json"), JSON.stringify(SETTINGS));
+  writeFileSync(join(root, "user/Machine/settings.json"), "{}");
+  writeFileSync(
+    join(root, "bin/emendo"),
+    '#!/bin/sh\necho $$ > "$SERVER_PID_FILE"\nexec "$SERVER_PROGRAM" "$@"\n',
+    { mode: 0o755 },
+  );
+
+  const env = {
+    ...serverEnvironment,
+    PATH: [join(root, "bin"), join(prefix, "bin"), process.env.PATH].join(delimiter),
+    HOME: root,
+    LANG: "C.UTF-8",
+    EXTENSIONS_GALLERY: "{}",
+    SERVER_PROGRAM: requiredPath("EMENDO_BIN"),
+    SERVER_PID_FILE: join(root, "server.pid"),
+  };
+  const node = join(prefix, "bin/node");
+  const common = [
+    join(prefix, "share/code-server/out/node/entry.js"),
+    `--user-data-dir=${join(root, "user")}`,
+    `--extensions-dir=${join(root, "extensions")}`,
+    "--disable-telemetry",
+    "--disable-update-check",
+  ];
+  execFileSync(node, [...common, "--install-extension", VSIX], { env });
+  const serve = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-proxy", "--disable-workspace-trust"];
+  // Its own process group, so that the extension host and the server end with it.
+  const child = spawn(node, [...common, ...serve], {
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const kill = () => process.kill(-child.pid, "SIGKILL");
+  process.once("exit", kill);
+  const [url] = await announced(child, /http:\/\/127\.0\.0\.1:\d+/);
+  return {
+    url,
+    stop: async () => {
+      process.off("exit", kill);
+      kill();
+      await once(child, "exit");
+    },
+  };
+}
+
+export function startBrowser() {
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  );
+  const executablePath = process.env.CHROMIUM || onPath.find(existsSync);
+  assert.ok(executablePath, "Install Chromium, or set CHROMIUM to its path.");
+  return chromium.launch({
+    executablePath,
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--no-proxy-server",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ],
+  });
+}
+
+function announced(child, pattern) {
+  return new Promise((resolve, reject) => {
+    createInterface(child.stdout).on("line", (line) => pattern.test(line) && resolve(line.match(pattern)));
+    child.once("error", reject);
+    child.once("exit", (status) => reject(new Error(`${child.spawnfile} ended with status ${status}`)));
+  });
+}

@@ -1,0 +1,141 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { becomes, eventually, gone, PATIENCE_MS } from "./wait.mjs";
+
+const RETRY_MS = 5000;
+
+/** One VS Code window, driven as a user would. */
+export class Workbench {
+  static async open(browser, url, folder) {
+    mkdirSync(folder, { recursive: true });
+    const context = await browser.newContext({
+      viewport: { width: 1200, height: 800 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    context.setDefaultTimeout(PATIENCE_MS);
+    const page = await context.newPage();
+    await page.goto(`${url}/?folder=${encodeURIComponent(folder)}`);
+    const workbench = new Workbench(page, folder);
+    await workbench.chatIcon.click();
+    await workbench.input.waitFor();
+    return workbench;
+  }
+
+  constructor(page, folder) {
+    this.page = page;
+    this.folder = folder;
+    this.keyboard = page.keyboard;
+    this.chatIcon = page.locator('.activitybar a[aria-label^="Emendo"]');
+    this.chat = page
+      .frameLocator('iframe.webview.ready[src*="extensionId=emendo.emendo"]')
+      .frameLocator("#active-frame");
+    this.input = this.chat.getByRole("textbox", { name: "Message" });
+    this.turns = this.chat.locator(".turn");
+    this.files = this.chat.locator(".files li");
+    this.editor = page.locator(".editor-instance");
+    this.insets = this.editor.locator(".review-widget");
+    this.toasts = page.locator(".notification-toast");
+    this.tabs = page.locator(".tab");
+    this.quickInput = page.locator(".quick-input-box input");
+  }
+
+  write(path, text) {
+    mkdirSync(dirname(join(this.folder, path)), { recursive: true });
+    writeFileSync(join(this.folder, path), text);
+  }
+
+  disk(path) {
+    return readFileSync(join(this.folder, path), "utf8");
+  }
+
+  /** The text in the active editor. */
+  buffer() {
+    return this.editor.locator(".view-line").evaluateAll((lines) =>
+      lines
+        .sort((a, b) => a.offsetTop - b.offsetTop)
+        .map((line) => line.textContent.replaceAll("\u00a0", " "))
+        .join("\n"),
+    );
+  }
+
+  async isDirty() {
+    return (await this.page.locator(".tab.active.dirty").count()) > 0;
+  }
+
+  /** Creates a file and opens it, with the cursor at its start. */
+  async openFile(path, text) {
+    this.write(path, text);
+    await this.pick(join(this.folder, path), path.split("/").at(-1));
+    await becomes(() => this.buffer(), text.replaceAll("\r\n", "\n"));
+  }
+
+  command(title) {
+    return this.pick(`>${title}`, title);
+  }
+
+  async pick(query, label) {
+    // A webview that is taking focus can swallow the key or close the box.
+    await eventually(async () => {
+      await this.keyboard.press("F1");
+      await this.quickInput.fill(query, { timeout: RETRY_MS });
+      const row = this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true });
+      await row.first().click({ timeout: RETRY_MS });
+    });
+  }
+
+  /** Puts the cursor in the editor and presses keys. */
+  async press(...keys) {
+    await this.page.locator(".tab.active").click();
+    await this.editor.locator(".monaco-editor.focused").first().waitFor();
+    for (const key of keys) await this.keyboard.press(key);
+  }
+
+  async inlineEdit(instruction) {
+    await this.keyboard.press("Control+i");
+    await this.instruct(instruction);
+  }
+
+  async instruct(instruction) {
+    await this.page.getByPlaceholder("What should change?").fill(instruction);
+    await this.keyboard.press("Enter");
+  }
+
+  button(name) {
+    return this.chat.getByRole("button", { name, exact: true });
+  }
+
+  insetButton(name, index = 0) {
+    return this.insets.nth(index).locator(".review-actions").getByText(name, { exact: true });
+  }
+
+  async send(text) {
+    const before = await this.turns.count();
+    await this.input.fill(text);
+    await this.input.press("Enter");
+    await becomes(() => this.turns.count(), before + 1);
+  }
+
+  turnEnded() {
+    return gone(this.chat.locator('.turn[aria-busy="true"]'));
+  }
+
+  /** Sends a message and waits for the whole reply. */
+  async ask(text) {
+    await this.send(text);
+    await this.turnEnded();
+  }
+
+  /** Leaves no turn, hunk, editor or notification for the next test. */
+  async reset() {
+    await this.page.locator('.sidebar a[aria-label*="New Chat"]').click();
+    await gone(this.turns);
+    await this.input.fill("");
+    if ((await this.files.count()) > 0) await this.button("Keep all").click();
+    await gone(this.files);
+    for (let open = await this.tabs.count(); open > 0; open--) {
+      await this.command("View: Revert and Close Editor");
+      await becomes(() => this.tabs.count(), open - 1);
+    }
+    if ((await this.toasts.count()) > 0) await this.command("Notifications: Clear All Notifications");
+  }
+}

@@ -1,0 +1,46 @@
+// Real VS Code with the packaged extension, the real server and the scripted model. All tests share one window.
+
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, afterEach, before, describe } from "node:test";
+import { chatTests } from "./chat.mjs";
+import { inlineEditTests } from "./inline-edit.mjs";
+import { reviewTests } from "./review.mjs";
+import { serverTests } from "./server.mjs";
+import { startBrowser, startModel, startVsCode } from "./support/programs.mjs";
+import { Workbench } from "./support/workbench.mjs";
+
+describe("VS Code", () => {
+  const world = { root: realpathSync(mkdtempSync(join(tmpdir(), "emendo-vscode-"))) };
+
+  before(async () => {
+    world.model = await startModel();
+    world.vscode = await startVsCode(world.root, {
+      EMENDO_HOME: join(world.root, "home"),
+      EMENDO_MODEL: "compatible/m",
+      EMENDO_BASE_URL: world.model.url,
+    });
+    world.browser = await startBrowser();
+    world.code = await Workbench.open(world.browser, world.vscode.url, join(world.root, "my 项目"));
+  });
+
+  afterEach(async (test) => {
+    const folder = process.env.EMENDO_TEST_SCREENSHOTS;
+    if (folder) await world.code.page.screenshot({ path: join(folder, `${test.name}.png`) });
+    await world.model.script();
+    await world.code.reset();
+  });
+
+  after(async () => {
+    await world.browser?.close();
+    await world.vscode?.stop();
+    world.model?.stop();
+    rmSync(world.root, { recursive: true, maxRetries: 5 });
+  });
+
+  chatTests(world);
+  reviewTests(world);
+  inlineEditTests(world);
+  serverTests(world);
+});

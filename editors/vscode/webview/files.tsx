@@ -1,0 +1,45 @@
+import { useState } from "preact/hooks";
+import type { ChangedFile } from "../src/chat/messages";
+import { Button, IconButton } from "./controls";
+import { post, useHost } from "./host";
+
+export function ChangedFiles() {
+  const [files, setFiles] = useState<ChangedFile[]>([]);
+  useHost((message) => {
+    if (message.type === "files") setFiles(message.files);
+  });
+  if (files.length === 0) return null;
+  return (
+    <section class="files" aria-label="Changed files">
+      <header>
+        <span class="clip">{files.length === 1 ? "1 file" : `${files.length} files`} to review</span>
+        <Button primary onClick={() => post({ type: "keep" })}>
+          Keep all
+        </Button>
+        <Button onClick={() => post({ type: "undo" })}>Undo all</Button>
+      </header>
+      <ul>
+        {files.map((file) => (
+          <FileRow key={file.uri} file={file} />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function FileRow({ file: { uri, path, added, removed } }: { file: ChangedFile }) {
+  const nameStart = path.search(/[^/\\]*$/);
+  return (
+    <li>
+      <button type="button" class="file" title={path} onClick={() => post({ type: "open", uri })}>
+        <span class="clip">
+          {path.slice(nameStart)} <span class="muted">{path.slice(0, Math.max(nameStart - 1, 0))}</span>
+        </span>
+        {added > 0 && <span class="added">+{added}</span>}
+        {removed > 0 && <span class="removed">−{removed}</span>}
+      </button>
+      <IconButton icon="check" label={`Keep ${path}`} onClick={() => post({ type: "keep", uri })} />
+      <IconButton icon="discard" label={`Undo ${path}`} onClick={() => post({ type: "undo", uri })} />
+    </li>
+  );
+}
