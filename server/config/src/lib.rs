@@ -1,1 +1,100 @@
-//! Emendo's settings and folders.
+//! Emendo's settings and folders: `config.toml`, then the `EMENDO_*` variables.
+
+mod environment;
+mod file;
+mod paths;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+pub use environment::{Environment, Key};
+pub use paths::Paths;
+pub use settings::{BaseUrl, LocalSettings, ModelName, ProviderName, ProviderSettings};
+
+const API_KEY: &str = "EMENDO_API_KEY";
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("Cannot find your home folder. Set EMENDO_HOME to the folder that Emendo should use.")]
+    NoHome,
+    #[error("Cannot {action} {}: {source}", path.display())]
+    Io { action: &'static str, path: PathBuf, source: std::io::Error },
+    #[error("{}:{line}: {message}", path.display())]
+    File { path: PathBuf, line: usize, message: String },
+    #[error("{name}: {message}")]
+    Variable { name: &'static str, message: String },
+    #[error("{} is not UTF-8, so Emendo will not rewrite it. Save it as UTF-8 and try again.", .0.display())]
+    NotUtf8(PathBuf),
+}
+
+#[derive(Debug, Clone)]
+pub struct Config {
+    pub paths: Paths,
+    /// The model that the user chose, if any.
+    pub model: Option<ModelName>,
+    /// `EMENDO_CONTEXT_WINDOW`, which holds for whichever model is used.
+    pub context_window: Option<NonZeroU32>,
+    pub local: LocalSettings,
+    pub environment: Environment,
+    providers: BTreeMap<ProviderName, ProviderSettings>,
+}
+
+impl Config {
+    /// Reads the settings of this process. Creates nothing.
+    pub fn load() -> Result<Config, ConfigError> {
+        Config::load_in(Environment::of_process())
+    }
+
+    pub fn load_in(environment: Environment) -> Result<Config, ConfigError> {
+        let paths = Paths::locate_in(&environment)?;
+        let settings::Settings { model, mut providers, local } = file::read(&paths.config_file)?;
+        let model = variable::<ModelName>(&environment, "EMENDO_MODEL")?.or(model);
+        let base_url = variable::<BaseUrl>(&environment, "EMENDO_BASE_URL")?;
+        let context_window = variable(&environment, "EMENDO_CONTEXT_WINDOW")?;
+        // The overrides reach only the chosen provider, so they cannot redirect a key that was merely found.
+        if let Some(model) = &model {
+            let chosen = providers.entry(model.provider).or_default();
+            chosen.base_url = base_url.or(chosen.base_url.take());
+        } else if base_url.is_some() {
+            let message = "no model is chosen for this server. Also set EMENDO_MODEL, such as compatible/NAME".into();
+            return Err(ConfigError::Variable { name: "EMENDO_BASE_URL", message });
+        }
+        Ok(Config { paths, model, context_window, local, environment, providers })
+    }
+
+    /// A provider's settings, with the environment's overrides.
+    pub fn provider(&self, name: ProviderName) -> ProviderSettings {
+        let mut settings = self.providers.get(&name).cloned().unwrap_or_default();
+        settings.context_window = self.context_window.or(settings.context_window);
+        if self.model.as_ref().is_some_and(|model| model.provider == name) && self.environment.get(API_KEY).is_some() {
+            settings.api_key_env = Some(API_KEY.into());
+        }
+        settings
+    }
+
+    /// The variables that may hold model keys, to hide from child processes.
+    pub fn secret_variables(&self) -> Vec<String> {
+        let known = ProviderName::ALL.iter().flat_map(|provider| provider.key_variables()).copied();
+        let named = self.providers.values().filter_map(|settings| settings.api_key_env.as_deref());
+        let mut names: Vec<String> = known.chain(named).chain([API_KEY]).map(String::from).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// Sets `model` under `[local]` in config.toml, and leaves the rest of the file as it is.
+    pub fn record_local_model(&self, name: &str) -> Result<(), ConfigError> {
+        file::set_local_model(&self.paths.config_file, name)
+    }
+}
+
+fn variable<T: FromStr<Err: ToString>>(
+    environment: &Environment,
+    name: &'static str,
+) -> Result<Option<T>, ConfigError> {
+    let parsed = environment.get(name).map(T::from_str).transpose();
+    parsed.map_err(|error| ConfigError::Variable { name, message: error.to_string() })
+}

@@ -1,0 +1,86 @@
+//! One reply as it is read: what a wire found goes in, and clean deltas come out.
+
+use emendo_protocol::Usage;
+
+use crate::calls::{Calls, Fragment};
+use crate::error::{ErrorKind, Failure};
+use crate::markup::Markup;
+use crate::{Delta, Finish, Prompt};
+
+/// Reads the lines of one wire's reply.
+pub(crate) trait Reader: Default + Send {
+    fn line(&mut self, line: &[u8], reply: &mut Reply<'_>) -> Result<(), Failure>;
+
+    /// Called when the body is over.
+    fn end(&mut self, _reply: &mut Reply<'_>) -> Result<(), Failure> {
+        Ok(())
+    }
+}
+
+pub(crate) struct Reply<'a> {
+    on: &'a mut (dyn FnMut(Delta) + Send),
+    markup: Markup<'a>,
+    calls: Calls<'a>,
+    pub usage: Option<Usage>,
+    /// Set once the server has said why the model stopped. Usage or an error may still follow.
+    pub finish: Option<Finish>,
+    /// The server has said that nothing follows.
+    pub over: bool,
+    /// The model has begun to answer, so asking again would repeat it.
+    pub begun: bool,
+}
+
+impl<'a> Reply<'a> {
+    pub fn new(prompt: &Prompt<'a>, on: &'a mut (dyn FnMut(Delta) + Send)) -> Reply<'a> {
+        let (markup, calls) = (Markup::new(prompt.tools), Calls::new(prompt.messages));
+        Reply { on, markup, calls, usage: None, finish: None, over: false, begun: false }
+    }
+
+    pub fn text(&mut self, text: Option<String>) {
+        if let Some(text) = text.filter(|text| !text.is_empty()) {
+            self.begun = true;
+            self.markup.push(text, self.on);
+        }
+    }
+
+    pub fn reasoning(&mut self, text: Option<String>) {
+        if let Some(text) = text.filter(|text| !text.is_empty()) {
+            self.begun = true;
+            (self.on)(Delta::Reasoning(text));
+        }
+    }
+
+    pub fn call_fragment(&mut self, fragment: &Fragment<'_>) {
+        self.begun = true;
+        self.calls.push(fragment, self.on);
+    }
+
+    pub fn whole_call(&mut self, call: &Fragment<'_>) {
+        self.begun = true;
+        self.calls.push_whole(call, self.on);
+    }
+
+    /// Passes on what was held back, then the usage. `read` is how the reading went.
+    pub fn close(&mut self, read: Result<(), Failure>) -> Result<Finish, Failure> {
+        let finish = self.finish.or(self.over.then_some(Finish::Stop));
+        let outcome = read.and_then(|()| finish.ok_or_else(|| Failure::new(ErrorKind::Interrupted, "")));
+        let whole = matches!(outcome, Ok(Finish::Stop));
+        for call in self.markup.finish(whole && self.calls.is_empty(), self.on) {
+            self.whole_call(&Fragment { name: &call.name, arguments: call.arguments.get(), ..Fragment::default() });
+        }
+        let outcome = outcome.and_then(|finish| self.calls.finish(!whole, self.on).map(|()| finish));
+        if outcome.is_ok() || (self.begun && self.usage.is_some()) {
+            (self.on)(Delta::Usage(self.usage.take().unwrap_or_default()));
+        }
+        outcome
+    }
+}
+
+/// The failure for an event that does not parse. One that merely stops short was interrupted.
+pub(crate) fn unreadable(error: &serde_json::Error) -> Failure {
+    if error.is_eof() {
+        Failure::new(ErrorKind::Interrupted, "")
+    } else {
+        Failure::new(ErrorKind::Malformed, error.to_string())
+    }
+}
