@@ -167,3 +167,28 @@ impl Snapshot {
         Uncovered::Store { folder: self.store_folder.clone(), cause }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::tree::{Node, Stamp};
+
+    /// The test's own disk may have fine timestamps, so this gives the baseline the stamp that a coarse one would.
+    #[test]
+    fn a_write_within_the_tick_of_the_copy_is_seen() {
+        let [root, store] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let file = root.path().join("a");
+        fs::write(&file, "old").unwrap();
+        let mut snapshot = Snapshot::new(root.path().into(), store.path().into());
+        snapshot.refresh(&AtomicBool::new(false)).unwrap();
+
+        fs::write(&file, "new").unwrap();
+        let written = file.metadata().unwrap();
+        let [(_, Node::File(record))] = &mut snapshot.baseline.as_mut().unwrap().listing.tree.0[..] else { panic!() };
+        record.stamp = Stamp::of(&written);
+        record.settled = record.stamp.is_settled(crate::tree::time(written.modified().unwrap()) + 10_000_000);
+        assert_eq!(snapshot.changes().unwrap().files[0].before.as_ref().unwrap().bytes, b"old");
+    }
+}
