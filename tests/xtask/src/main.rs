@@ -1,1 +1,117 @@
-fn main() {}
+//! `cargo xtask test [PART]` installs what the tests need, and runs them.
+
+mod steps;
+mod tools;
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use crate::steps::Steps;
+use crate::tools::Package;
+
+const NEOVIMS: [Package; 2] = [Package::new("nvim", "0.11.7"), Package::new("nvim", "0.12.2")];
+const STYLUA: Package = Package::new("stylua", "2.5.2");
+const SELENE: Package = Package::new("selene", "0.29.0");
+const LUA_LANGUAGE_SERVER: Package = Package::new("lua-language-server", "3.17.1");
+const CODE_SERVER: Package = Package::new("code-server", "4.114.0");
+
+/// A part returns `None` when a step that the rest of it depends on has failed.
+type Part = fn(&mut Steps) -> Option<()>;
+
+const PARTS: [(&str, Part); 4] = [("rust", rust), ("model", model), ("nvim", nvim), ("vscode", vscode)];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let parts: Vec<_> = match arguments.as_slice() {
+        [task] if task == "test" => PARTS.to_vec(),
+        [task, part] if task == "test" => PARTS.into_iter().filter(|(name, _)| name == part).collect(),
+        _ => Vec::new(),
+    };
+    if parts.is_empty() {
+        eprintln!("Usage: cargo xtask test [{}]", PARTS.map(|(name, _)| name).join("|"));
+        return ExitCode::from(2);
+    }
+    let mut steps = Steps::default();
+    for (_, part) in parts {
+        part(&mut steps);
+    }
+    steps.report()
+}
+
+fn rust(steps: &mut Steps) -> Option<()> {
+    steps.run("rustfmt", &mut cargo("fmt --all --check"));
+    steps.run("clippy", &mut cargo("clippy --workspace --all-targets -- -D warnings"));
+    steps.run("Rust tests", &mut cargo("test --workspace --no-fail-fast"))
+}
+
+fn model(steps: &mut Steps) -> Option<()> {
+    steps.run("real model", &mut cargo("test --workspace --test real_model"))
+}
+
+fn nvim(steps: &mut Steps) -> Option<()> {
+    let packages = [STYLUA, SELENE, LUA_LANGUAGE_SERVER, NEOVIMS[0], NEOVIMS[1]];
+    steps.attempt("install Neovim and the Lua tools", || packages.iter().try_for_each(Package::install))?;
+    let tool = |package: Package, arguments| command(package.program(), arguments, "editors/nvim");
+    steps.run("stylua", &mut tool(STYLUA, "--check ."));
+    steps.run("selene", &mut tool(SELENE, "."));
+    steps.run(
+        "lua-language-server",
+        tool(LUA_LANGUAGE_SERVER, "--check=. --checklevel=Warning")
+            .env("VIMRUNTIME", NEOVIMS[0].files().join("share/nvim/runtime")),
+    );
+    let binaries = build_binaries(steps)?;
+    for neovim in NEOVIMS {
+        let name = format!("Neovim {} tests", neovim.version);
+        steps.run(&name, tool(neovim, "--clean --headless -l tests/run.lua").envs(binaries.clone()));
+    }
+    Some(())
+}
+
+fn vscode(steps: &mut Steps) -> Option<()> {
+    steps.attempt("install code-server", || CODE_SERVER.install())?;
+    let chromium = steps.attempt("install Chromium", tools::chromium)?;
+    // code-server brings Node.js and npm, which serve on a machine that has none.
+    let path = tools::path_with(&CODE_SERVER.prefix().join("bin"));
+    let npm = |arguments| {
+        let mut npm = command(if cfg!(windows) { "npm.cmd" } else { "npm" }, arguments, "editors/vscode");
+        npm.env("PATH", &path);
+        npm
+    };
+    steps.run("npm ci", &mut npm("ci"))?;
+    steps.run("extension checks", &mut npm("run check"));
+    steps.run("extension package", &mut npm("run package"))?;
+    let binaries = build_binaries(steps)?;
+    steps.run(
+        "VS Code tests",
+        npm("test").envs(binaries).env("CODE_SERVER_PREFIX", CODE_SERVER.prefix()).env("CHROMIUM", chromium),
+    )
+}
+
+/// Builds the programs that the editors' tests run, and returns the variables that name them.
+fn build_binaries(steps: &mut Steps) -> Option<[(&'static str, PathBuf); 2]> {
+    // With `--tests`, features resolve as in `cargo test`, so nothing is compiled twice.
+    steps.run("build", &mut cargo("build --workspace --bins --tests"))?;
+    let xtask = env::current_exe().expect("the path of this program");
+    let sibling = |name| xtask.with_file_name(name).with_extension(env::consts::EXE_EXTENSION);
+    Some([("EMENDO_BIN", sibling("emendo")), ("SCRIPTED_MODEL_BIN", sibling("scripted-model"))])
+}
+
+fn cargo(arguments: &str) -> Command {
+    command(env!("CARGO"), arguments, "")
+}
+
+/// `arguments` are split at spaces, and `folder` is relative to the repository.
+fn command(program: impl AsRef<OsStr>, arguments: &str, folder: &str) -> Command {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask is in tests/xtask");
+    let mut command = Command::new(program);
+    command.args(arguments.split(' ')).current_dir(repository.join(folder)).env(tools::CACHE_VARIABLE, tools::cache());
+    // `cargo run` sets these for xtask itself. Build scripts that watch them would run again, and all above rebuild.
+    for (name, _) in env::vars_os() {
+        if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+            command.env_remove(name);
+        }
+    }
+    command
+}

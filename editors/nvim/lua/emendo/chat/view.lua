@@ -1,0 +1,212 @@
+--- The chat's two windows: the transcript, and the prompt below it.
+local api = vim.api
+local config = require('emendo.config')
+local sync = require('emendo.sync')
+local text = require('emendo.text')
+local transcript = require('emendo.chat.transcript')
+
+local M = {}
+
+local PROMPT_HEIGHT = 4
+
+local namespace = api.nvim_create_namespace('emendo.prompt')
+local group = api.nvim_create_augroup('emendo.view', {})
+local buffers = { transcript = -1, prompt = -1 }
+local bars = { transcript = '', prompt = '' }
+local last_code_window = -1
+
+local window_options = {
+  breakindent = true,
+  breakindentopt = 'list:-1',
+  colorcolumn = '',
+  -- A command that awaits approval must be shown as it is.
+  conceallevel = 0,
+  cursorline = false,
+  fillchars = 'eob: ',
+  foldcolumn = '0',
+  -- Folding by expression is recomputed for every appended line.
+  foldmethod = 'manual',
+  linebreak = true,
+  list = false,
+  number = false,
+  relativenumber = false,
+  scrolloff = 0,
+  signcolumn = 'no',
+  smoothscroll = true,
+  spell = false,
+  statuscolumn = ' ',
+  winfixbuf = true,
+  winfixwidth = true,
+  wrap = true,
+}
+
+local hints = {
+  transcript = ' %<a apply code  i write  q close',
+  prompt = ' %<Enter send  ^J new line  S-Tab mode  ^C cancel',
+}
+
+api.nvim_create_autocmd('WinLeave', {
+  group = group,
+  callback = function(event)
+    if sync.is_file(event.buf) then
+      last_code_window = api.nvim_get_current_win()
+    end
+  end,
+})
+
+---@param name string
+---@return integer?
+local function window(name)
+  local win = api.nvim_buf_is_loaded(buffers[name]) and vim.fn.bufwinid(buffers[name]) or -1
+  return win ~= -1 and win or nil
+end
+
+---@return string
+function M.draft()
+  local is_loaded = api.nvim_buf_is_loaded(buffers.prompt)
+  return is_loaded and table.concat(api.nvim_buf_get_lines(buffers.prompt, 0, -1, true), '\n') or ''
+end
+
+local function draw_placeholder()
+  api.nvim_buf_clear_namespace(buffers.prompt, namespace, 0, -1)
+  if M.draft() == '' then
+    local placeholder = { { 'Ask, or describe a change', 'EmendoMuted' } }
+    api.nvim_buf_set_extmark(buffers.prompt, namespace, 0, 0, { virt_text = placeholder, virt_text_pos = 'overlay' })
+  end
+end
+
+---@param name string
+---@return integer
+local function buffer(name)
+  if api.nvim_buf_is_loaded(buffers[name]) then
+    return buffers[name]
+  elseif api.nvim_buf_is_valid(buffers[name]) then
+    api.nvim_buf_delete(buffers[name], { force = true })
+  end
+  local buf = api.nvim_create_buf(false, true)
+  buffers[name] = buf
+  api.nvim_buf_set_name(buf, 'emendo://' .. name)
+  require('emendo.chat.keys')[name](buf)
+  if name == 'transcript' then
+    vim.bo[buf].undolevels = -1
+    -- Wrapped lines hang under their prefix or list marker.
+    vim.bo[buf].formatlistpat = [[^\s*\([▌│┃●·✗*-]\|\d\+\.\) ]]
+    transcript.attach(buf)
+    vim.treesitter.start(buf, 'markdown')
+  else
+    draw_placeholder()
+    api.nvim_create_autocmd(
+      { 'TextChanged', 'TextChangedI' },
+      { group = group, buffer = buf, callback = draw_placeholder }
+    )
+  end
+  return buf
+end
+
+---@param name string
+---@param place vim.api.keyset.win_config
+---@return integer
+local function open_window(name, place)
+  local win = api.nvim_open_win(buffer(name), false, place)
+  for option, value in pairs(window_options) do
+    vim.wo[win][0][option] = value
+  end
+  vim.wo[win][0].winbar = bars[name]
+  vim.wo[win][0].statusline = '%#EmendoMuted#' .. hints[name]
+  vim.wo[win].winfixheight = name == 'prompt'
+  -- Last, so that the user's own FileType settings win.
+  vim.bo[buffers[name]].filetype = 'emendo-' .. name
+  api.nvim_create_autocmd(
+    'WinClosed',
+    { group = group, pattern = tostring(win), callback = vim.schedule_wrap(M.close) }
+  )
+  return win
+end
+
+--- Shows the chat in this tab page. The focus stays where it is.
+function M.open()
+  local width = math.min(config.get().width, math.floor(vim.o.columns / 2))
+  local top = window('transcript') or open_window('transcript', { split = 'right', win = -1, width = width })
+  if not window('prompt') then
+    open_window('prompt', { split = 'below', win = top, height = PROMPT_HEIGHT })
+  end
+  transcript.scroll_to_end(top)
+end
+
+function M.close()
+  for name in pairs(buffers) do
+    local win = window(name)
+    if win and not pcall(api.nvim_win_close, win, true) then
+      -- The last window cannot close, so another takes its place.
+      vim.cmd.new()
+      api.nvim_win_close(win, true)
+    end
+  end
+end
+
+---@return boolean
+function M.is_open()
+  return window('transcript') ~= nil
+end
+
+---@param name? string One of the two windows. By default, either.
+---@return boolean
+function M.has_focus(name)
+  local buf = api.nvim_get_current_buf()
+  return name and buf == buffers[name] or not name and (buf == buffers.transcript or buf == buffers.prompt)
+end
+
+function M.focus_prompt()
+  M.open()
+  api.nvim_set_current_win(assert(window('prompt')))
+  api.nvim_win_set_cursor(0, { api.nvim_buf_line_count(0), 0 })
+  vim.cmd.startinsert({ bang = true })
+end
+
+---@param draft string
+function M.set_draft(draft)
+  api.nvim_buf_set_lines(buffer('prompt'), 0, -1, true, vim.split(draft, '\n', { plain = true }))
+  draw_placeholder()
+end
+
+--- Puts a message back in the prompt, above whatever has been typed since.
+---@param message string
+function M.give_back(message)
+  local draft = M.draft()
+  if draft == '' then
+    M.set_draft(message)
+    local win = window('prompt')
+    if win then
+      api.nvim_win_set_cursor(win, { api.nvim_buf_line_count(buffers.prompt), vim.v.maxcol })
+    end
+  elseif draft ~= message then
+    api.nvim_buf_set_lines(buffers.prompt, 0, 0, true, vim.split(message, '\n', { plain = true }))
+  end
+end
+
+--- Sets a window's bar: a title on the left, and a detail on the right.
+---@param name 'transcript'|'prompt'
+---@param title string
+---@param detail string
+function M.set_bar(name, title, detail)
+  local function escaped(words)
+    return (text.printable(words):gsub('%%', '%%%%'))
+  end
+  bars[name] = (' %s%%=%%<%s '):format(escaped(title), escaped(detail))
+  for _, win in ipairs(vim.fn.win_findbuf(buffers[name])) do
+    vim.wo[win][0].winbar = bars[name]
+  end
+end
+
+--- The window of the file that the user is working on.
+---@return integer?
+function M.code_window()
+  local windows = api.nvim_tabpage_list_wins(0)
+  for _, win in ipairs({ api.nvim_get_current_win(), last_code_window, unpack(windows) }) do
+    if vim.list_contains(windows, win) and sync.is_file(api.nvim_win_get_buf(win)) then
+      return win
+    end
+  end
+end
+
+return M

@@ -1,0 +1,214 @@
+--- Starts the server, and sends it requests.
+local config = require('emendo.config')
+local sync = require('emendo.sync')
+local ui = require('emendo.ui')
+
+local M = {}
+
+--- A server that dies sooner than this after its own restart waits for the next command.
+local RESTART_SECONDS = 10
+
+---@class emendo.Request
+---@field method string
+---@field params table
+---@field on_result fun(result: any)
+---@field on_error fun(message: string)
+
+---@class emendo.Connection
+---@field id? integer
+---@field client? vim.lsp.Client Set once the server has answered `initialize`.
+---@field queue emendo.Request[] Waiting for that.
+---@field unanswered table<emendo.Request, true>
+
+---@type emendo.Connection?
+local connection
+local restarted_at = 0
+
+---@return string? problem
+function M.missing_binary()
+  local program = config.get().cmd[1] or ''
+  if vim.fn.executable(program) == 0 then
+    return ('Cannot find the program "%s". Put it on your PATH, or see :help emendo-options.'):format(program)
+  end
+end
+
+---@param to emendo.Connection
+---@param request emendo.Request
+local function send(to, request)
+  sync.flush()
+  assert(to.client):request(request.method, request.params, function(err, result)
+    if to.unanswered[request] then
+      to.unanswered[request] = nil
+      if err then
+        request.on_error(err.message)
+      else
+        request.on_result(result)
+      end
+    end
+  end)
+end
+
+---@param reason string
+local function disconnect(reason)
+  local unanswered = assert(connection).unanswered
+  connection.unanswered = {}
+  connection = nil
+  sync.stop()
+  require('emendo.events').abandon(reason)
+  for request in pairs(unanswered) do
+    request.on_error(reason)
+  end
+end
+
+---@param name string
+---@return lsp.Handler
+local function editor_handler(name)
+  return function(_, params)
+    return require('emendo.editor')[name](params)
+  end
+end
+
+---@param action fun(target: emendo.Target)
+---@return fun(command: lsp.Command, context: table)
+local function on_selection(action)
+  return function(command, context)
+    local selection = command.arguments[1] --[[@as emendo.Selection]]
+    if vim.fn.mode():find('^[vV\22]') then
+      vim.cmd.normal({ '\27', bang = true })
+    end
+    action(require('emendo.target').new(context.bufnr, require('emendo.text').rows(selection.range)))
+  end
+end
+
+---@param method string
+---@return fun(command: lsp.Command)
+local function on_hunks(method)
+  return function(command)
+    require('emendo.review').decide(method, command.arguments[1] --[[@as table]])
+  end
+end
+
+local code_actions = {
+  ['emendo.edit'] = on_selection(function(target)
+    require('emendo.inline').edit(target, '')
+  end),
+  ['emendo.chat'] = on_selection(function(target)
+    require('emendo.chat').open(target)
+  end),
+  ['emendo.plan'] = on_selection(function(target)
+    require('emendo.chat').set_mode('plan')
+    require('emendo.chat').open(target)
+  end),
+  ['emendo.apply'] = on_hunks('emendo/apply'),
+  ['emendo.keep'] = on_hunks('emendo/keep'),
+  ['emendo.undo'] = on_hunks('emendo/undo'),
+}
+
+---@return string? problem
+local function start()
+  local missing = M.missing_binary()
+  if connection or missing then
+    return not connection and missing or nil
+  end
+  local options, problems = config.get()
+  vim.tbl_map(ui.warn, problems)
+  local capabilities = vim.lsp.protocol.make_client_capabilities()
+  capabilities.experimental = { emendo = true }
+  capabilities.general.positionEncodings = { 'utf-16' }
+  capabilities.workspace.workspaceEdit = { documentChanges = true }
+  local root = vim.fn.getcwd(-1, -1)
+  local this = { queue = {}, unanswered = {} } ---@type emendo.Connection
+  this.id = vim.lsp.start({
+    name = 'emendo',
+    cmd = options.cmd,
+    cmd_cwd = root,
+    root_dir = root,
+    capabilities = capabilities,
+    commands = code_actions,
+    handlers = {
+      ['workspace/applyEdit'] = editor_handler('apply_edit'),
+      ['emendo/save'] = editor_handler('save'),
+      ['emendo/reload'] = editor_handler('reload'),
+      ['emendo/event'] = function(_, event)
+        if connection == this then
+          require('emendo.events').dispatch(event)
+        end
+      end,
+    },
+    on_init = function(client)
+      this.client = client
+      sync.start(client)
+      for _, request in ipairs(this.queue) do
+        send(this, request)
+      end
+    end,
+    on_exit = vim.schedule_wrap(function()
+      if connection == this and vim.v.exiting == vim.NIL then
+        disconnect('The server stopped. See :checkhealth emendo.')
+        if this.client and os.time() - restarted_at > RESTART_SECONDS then
+          restarted_at = os.time()
+          start()
+        end
+      end
+    end),
+  }, {
+    attach = false,
+    reuse_client = function()
+      return false
+    end,
+  })
+  connection = this.id and this
+  return not connection and 'The server did not start. See :checkhealth emendo.' or nil
+end
+
+--- A missing program is reported at the first command, not at every start of Neovim.
+function M.autostart()
+  if config.get().autostart then
+    start()
+  end
+end
+
+--- Starts afresh, with the current folder as the workspace.
+function M.restart()
+  local old = connection and vim.lsp.get_client_by_id(assert(connection.id))
+  if old then
+    disconnect('The server was restarted.')
+    old:stop()
+  end
+  local problem = start()
+  if problem then
+    ui.warn(problem)
+  end
+end
+
+--- The running server's workspace.
+---@return string?
+function M.root()
+  return connection and connection.client and connection.client.root_dir
+end
+
+--- Sends a request, after all that was typed. One of the callbacks always runs, even if the server dies.
+---@param method string
+---@param params table
+---@param on_result? fun(result: any)
+---@param on_error? fun(message: string) By default the message is shown.
+function M.request(method, params, on_result, on_error)
+  local request = {
+    method = method,
+    params = next(params) and params or vim.empty_dict(),
+    on_result = on_result or function() end,
+    on_error = on_error or ui.warn,
+  }
+  local problem = start()
+  if not connection then
+    return request.on_error(assert(problem))
+  end
+  connection.unanswered[request] = true
+  if connection.client then
+    send(connection, request)
+  else
+    table.insert(connection.queue, request)
+  end
+end
+
+return M

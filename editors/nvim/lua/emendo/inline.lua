@@ -1,0 +1,98 @@
+--- Turns that only yield hunks: inline edits, and code blocks applied from the chat.
+local client = require('emendo.client')
+local ui = require('emendo.ui')
+
+local M = { on = {} }
+
+--- The running turns, by session.
+---@type table<string, { target: emendo.Target, instruction: string? }>
+local turns = {}
+--- Sessions whose turn ended before its request was answered, and whether it went well.
+---@type table<string, boolean>
+local ended = {}
+--- The instruction of an edit that failed, offered again at the next.
+---@type string?
+local unfinished
+
+---@param turn { target: emendo.Target, instruction: string? }
+---@param succeeded boolean
+local function finish(turn, succeeded)
+  turn.target:release()
+  if turn.instruction then
+    unfinished = not succeeded and turn.instruction or nil
+  end
+end
+
+---@param method string
+---@param params table
+---@param target emendo.Target
+local function start(method, params, target)
+  local turn = { target = target, instruction = params.instruction }
+  target:set_status(params.instruction or 'Applying…')
+  client.request(method, params, function(started)
+    if ended[started.sessionId] == nil then
+      turns[started.sessionId] = turn
+    else
+      finish(turn, ended[started.sessionId])
+    end
+  end, function(message)
+    finish(turn, false)
+    ui.warn(message)
+  end)
+end
+
+--- Rewrites the target. With an empty instruction it asks for one.
+---@param target emendo.Target
+---@param instruction string
+function M.edit(target, instruction)
+  ---@param answer string?
+  local function run(answer)
+    local selection = target:selection()
+    if selection and answer and answer:find('%S') then
+      start('emendo/edit', { uri = selection.uri, range = selection.range, instruction = answer }, target)
+    else
+      target:release()
+    end
+  end
+  if instruction ~= '' then
+    return run(instruction)
+  end
+  vim.cmd.redraw()
+  vim.ui.input({ prompt = ('Edit %s: '):format(target:name()), default = unfinished }, run)
+end
+
+--- Merges a code block into the target's file.
+---@param target emendo.Target
+---@param code string
+function M.apply(target, code)
+  start('emendo/apply', { uri = vim.uri_from_bufnr(target.buf), code = code }, target)
+end
+
+---@param session string
+---@param succeeded boolean
+local function on_end(session, succeeded)
+  if turns[session] then
+    finish(turns[session], succeeded)
+    turns[session] = nil
+  else
+    ended[session] = succeeded
+  end
+end
+
+---@param event emendo.Event
+function M.on.notice(event)
+  ui.notify(event.text)
+end
+
+---@param event emendo.Event
+function M.on.assistant_done(event)
+  on_end(event.sessionId, event.stopReason == 'end')
+end
+
+---@param event emendo.Event
+function M.on.assistant_error(event)
+  on_end(event.sessionId, false)
+  ui.warn(event.message)
+end
+
+return M

@@ -1,0 +1,105 @@
+--- Highlights, messages and drawing that the other modules share.
+local api = vim.api
+local text = require('emendo.text')
+
+local M = {}
+
+local FRAME_MS = 30
+
+for group, link in pairs({
+  EmendoAdded = 'DiffAdd',
+  EmendoRemoved = 'DiffDelete',
+  EmendoAddedSign = 'Added',
+  EmendoRemovedSign = 'Removed',
+  EmendoConflict = 'DiagnosticWarn',
+  EmendoTarget = 'CursorLine',
+  EmendoUser = 'Function',
+  EmendoMuted = 'Comment',
+  EmendoTool = 'DiagnosticHint',
+  EmendoPermission = 'DiagnosticWarn',
+  EmendoError = 'DiagnosticError',
+}) do
+  api.nvim_set_hl(0, group, { link = link, default = true })
+end
+
+---@param message string
+---@param level? integer
+function M.notify(message, level)
+  local function show()
+    vim.notify('Emendo: ' .. message, level or vim.log.levels.INFO)
+  end
+  -- A long message raises the hit-enter prompt, which would eat what is being typed.
+  if api.nvim_get_mode().mode:find('^[iR]') then
+    api.nvim_create_autocmd('ModeChanged', { pattern = '*:n', once = true, callback = vim.schedule_wrap(show) })
+  else
+    show()
+  end
+end
+
+---@param message string
+function M.warn(message)
+  M.notify(message, vim.log.levels.WARN)
+end
+
+--- Returns a function that asks for `draw` to run. All the calls within a frame share one run.
+---@param draw fun()
+---@return fun()
+function M.batched(draw)
+  local due = false
+  return function()
+    if not due then
+      due = true
+      vim.defer_fn(function()
+        due = false
+        draw()
+      end, FRAME_MS)
+    end
+  end
+end
+
+--- Highlights the rows `first` to `last`, exclusive.
+---@param buf integer
+---@param namespace integer
+---@param first integer
+---@param last integer
+---@param options vim.api.keyset.set_extmark
+---@return integer mark
+function M.mark_rows(buf, namespace, first, last, options)
+  local count = api.nvim_buf_line_count(buf)
+  options = vim.tbl_extend('keep', options, { end_row = math.min(last, count), hl_eol = true, strict = false })
+  return api.nvim_buf_set_extmark(buf, namespace, math.min(first, count - 1), 0, options)
+end
+
+--- Shows `lines` just above `row`, which may be one past the end.
+---@param buf integer
+---@param namespace integer
+---@param row integer
+---@param lines string[]
+---@param group string
+---@param mark? integer A mark to reuse.
+---@return integer mark
+function M.virtual_lines(buf, namespace, row, lines, group, mark)
+  local count = api.nvim_buf_line_count(buf)
+  local padding = { (' '):rep(vim.o.columns), group }
+  mark = api.nvim_buf_set_extmark(buf, namespace, math.min(row, count - 1), 0, {
+    id = mark,
+    virt_lines_above = row < count,
+    virt_lines_overflow = 'scroll',
+    virt_lines = vim.tbl_map(function(line)
+      return { { text.printable(line), group }, padding }
+    end, lines),
+  })
+  if row == 0 then
+    -- Lines above the first stay out of sight until the window is scrolled to them.
+    for _, win in ipairs(vim.fn.win_findbuf(buf)) do
+      api.nvim_win_call(win, function()
+        if vim.fn.line('w0') == 1 then
+          vim.fn.winrestview({ topfill = #lines })
+        end
+      end)
+    end
+  end
+  return mark
+end
+
+return M

@@ -1,0 +1,202 @@
+local expect = require('support.expect')
+local model = require('support.model')
+
+local T = {}
+
+local PROMPT = 'emendo://prompt'
+
+T['a typed message gets reasoning, a streamed reply, a live tool line and a summary'] = function(e)
+  e:start('a.txt', 'one\n')
+  model.script({
+    { reasoning = 'Look first.\nThen answer.', step = 3 },
+    { text = '好的,\r\nreading it.', step = 2 },
+    model.call('read', { path = 'a.txt' }),
+  }, { { gate = 'read' }, { text = 'It says one.' } })
+  e:type(':Emendo<CR>What is<C-j>in it?<CR>')
+  e:await_chat('▌ What is\n▌ in it?\n\n│ Look first.\n│ Then answer.\n\n好的,\nreading it.\n\n● ')
+  e:await_chat('a.txt')
+  expect.equal(e:text(PROMPT), '')
+  model.open('read')
+  e:await_turn()
+  e:await_chat('reading it.\n\nIt says one.\n\n● ')
+  expect.equal(select(2, e:transcript():gsub('●', '')), 1)
+  expect.equal(e:probe('focus').mode, 'i')
+end
+
+T['a long stream leaves the typist alone, and the chat follows it'] = function(e)
+  e:start('a.txt', 'one\n')
+  e:command('set foldmethod=expr foldexpr=v:lua.vim.treesitter.foldexpr()')
+  local reply = '```lua\n' .. ('local value = 1\n'):rep(600) .. '```\nThe end.'
+  model.script({ { text = reply, step = 4, holdAt = 4000, gate = 'half' } })
+  e:type(':Emendo chat Refactor<CR>A typed')
+  local before = e:probe('focus')
+  e:await_chat('local value')
+  expect.equal(e:probe('focus'), before)
+  model.open('half')
+  e:type(' on')
+  e:await_chat(reply)
+  e:type(' and on')
+  expect.equal(e:text(), 'one typed on and on')
+  expect.contains(e:screen(), 'The end.')
+  expect.equal(e:lua('return vim.wo[vim.fn.bufwinid("emendo://transcript")].foldmethod'), 'manual')
+end
+
+T['a reader who has scrolled up stays there'] = function(e)
+  e:start('a.txt', 'one\n')
+  model.script({ { text = ('line\n'):rep(100) }, { gate = 'more' }, { text = 'The end.' } })
+  e:command('Emendo chat Talk')
+  e:await_chat(('line\n'):rep(100))
+  e:type('<C-w>lgg')
+  model.open('more')
+  e:await_chat('The end.')
+  expect.equal(e:probe('focus').line, '▌ Talk')
+end
+
+T['a range goes with the message, and follows edits made before it is sent'] = function(e)
+  e:start('a.txt', 'alpha\nbravo\ncharlie\ndelta\n')
+  model.script({ { text = 'Seen.' } })
+  e:type('jVj:Emendo chat<CR>')
+  e:await_part('screen', 'a.txt:2-3')
+  e:lua('vim.api.nvim_buf_set_lines(vim.fn.bufnr("a.txt"), 0, 0, true, { "zero" })')
+  e:type('Explain<CR>')
+  e:await_turn()
+  expect.contains(model.heard(), 'bravo\ncharlie')
+  expect.lacks(model.heard(), 'alpha')
+  expect.lacks(model.heard(), 'delta')
+end
+
+T['a permission is answered by number, never by typed text'] = function(e)
+  e:start('a.txt', 'one\n')
+  model.script({ model.call('shell', { command = 'echo hello> made.txt' }) }, { { text = 'Done.' } })
+  e:type(':Emendo<CR>Run it<CR>')
+  e:await_chat('echo hello> made.txt')
+  e:await_chat('[1] ')
+  e:type('1')
+  expect.equal(e:text(PROMPT), '1')
+  expect.equal(e:disk('made.txt'), nil)
+  e:type('<Esc>1')
+  e:await_turn()
+  expect.contains(e:disk('made.txt'), 'hello')
+  e:await_chat('Done.')
+  expect.lacks(e:transcript(), '[1] ')
+end
+
+T['a hidden chat says that it waits, and a declined command does not run'] = function(e)
+  e:start('a.txt', 'one\n')
+  model.script({ { gate = 'hidden' }, model.call('shell', { command = 'echo hello> made.txt' }) })
+  e:command('Emendo chat Run it')
+  e:command('Emendo toggle')
+  e:await_chat('Run it')
+  model.open('hidden')
+  e:await_part('notified', ':Emendo answer')
+  expect.equal(e:lua('return vim.fn.winnr("$")'), 1)
+  e:command('Emendo answer')
+  e:probe('choose', 'Decline')
+  e:await_turn()
+  expect.equal(e:disk('made.txt'), nil)
+end
+
+T['ask mode cannot edit'] = function(e)
+  e:start('a.txt', 'one\n')
+  e:type(':Emendo<CR><S-Tab><Esc><C-w>h')
+  e:await_part('screen', 'Ask mode')
+  e:turn(model.edit('a.txt', 'one', 'two'))
+  expect.equal(e:text(), 'one')
+end
+
+T['a message sent too early stays in the prompt, and cancel ends the turn'] = function(e)
+  e:start('a.txt', 'one\n')
+  model.script({ { text = '```\nhalf' }, { gate = 'never' } }, { { text = 'Second reply.' } })
+  e:type(':Emendo<CR>First<CR>')
+  e:await_chat('half')
+  e:type('Second<CR>')
+  expect.equal(e:text(PROMPT), 'Second')
+  e:type('<C-c>')
+  e:await_chat('half\n```\n\n· Cancelled.')
+  e:type('<CR>')
+  e:await_chat('Second reply.')
+  e:type('<Esc><C-w>k4Ga')
+  e:await_part('notified', 'not in a finished code block')
+end
+
+T['a failed turn shows why, and Up brings the message back'] = function(e)
+  e:start('a.txt', 'one\n')
+  model.script({ { status = 401, body = '{"error":{"message":"bad key"}}' } })
+  e:type(':Emendo<CR>My long message<CR>')
+  e:await_chat('✗ ')
+  e:await_chat('bad key')
+  e:type('<Up>!')
+  expect.equal(e:text(PROMPT), 'My long message!')
+end
+
+T['a new chat leaves the running one behind'] = function(e)
+  e:start('a.txt', 'one\n')
+  model.script({ { text = 'Old reply' }, { gate = 'never' } }, { { text = 'New reply.' } })
+  e:command('Emendo chat Old question')
+  e:await_chat('Old reply')
+  e:type(':Emendo new<CR>New question<CR>')
+  e:await('text', '▌ New question\n\nNew reply.', 'emendo://transcript')
+  expect.lacks(model.heard(), 'Old')
+end
+
+T['the chat survives its windows closing and its buffer being wiped'] = function(e)
+  e:start('a.txt', 'one\n')
+  e:turn({ text = 'Remember me.' })
+  e:type(':Emendo<CR>A draft<Esc>:q<CR>')
+  expect.soon(function()
+    expect.equal(e:lua('return vim.fn.winnr("$")'), 1)
+  end)
+  e:command('bwipeout emendo://transcript')
+  e:command('Emendo toggle')
+  e:await_part('screen', 'Remember me.')
+  expect.equal(e:text(), 'A draft')
+end
+
+T['a code block is applied to the code window from a winfixbuf window'] = function(e)
+  e:start('m.py', 'def f():\n    return 1\n\n\ndef g():\n    return 2\n')
+  e:turn({ text = 'Try:\n\n1. This\n   ```python\n   def g():\n       return 3\n   ```\n' })
+  e:await_chat('return 3')
+  e:type('<C-w>l/return 3<CR>a')
+  e:await_turn()
+  expect.contains(e:probe('focus').line, 'return 3')
+  e:type('<C-w>h')
+  e:await('drawn', 'def f():     return 1   def g(): -    return 2 [+    return 3]')
+  e:command('Emendo keep file')
+  e:await_disk('m.py', 'def f():\n    return 1\n\n\ndef g():\n    return 3\n')
+end
+
+local function rewind_second_turn(e)
+  e:start('a.txt', 'one\n')
+  e:turn({ text = 'First reply.' })
+  model.script({ model.edit('a.txt', 'one', 'two') }, { { text = 'Second reply.' } })
+  e:command('Emendo chat Change it')
+  e:await_turn()
+  e:command('Emendo rewind')
+  e:await('menu', 'Change it\nGo on')
+  e:probe('choose', 'Change it')
+  e:await_part('menu', 'these changes')
+  expect.contains(e:screen(), '+two')
+  expect.equal(e:text(), 'two')
+end
+
+T['rewind with files, then redo'] = function(e)
+  rewind_second_turn(e)
+  e:probe('choose', 'these changes')
+  e:await('text', '▌ Go on\n\nFirst reply.', 'emendo://transcript')
+  expect.equal(e:text(PROMPT), 'Change it')
+  expect.equal(e:disk('a.txt'), 'one\n')
+  e:command('Emendo redo')
+  e:await_chat('Second reply.')
+  expect.equal(e:text(), 'two')
+end
+
+T['rewind without files'] = function(e)
+  rewind_second_turn(e)
+  e:probe('choose', 'only')
+  e:await('text', '▌ Go on\n\nFirst reply.', 'emendo://transcript')
+  expect.equal(e:text(), 'two')
+  e:turn({ text = 'Third reply.' })
+  expect.lacks(model.heard(), 'Second reply.')
+end
+
+return T
