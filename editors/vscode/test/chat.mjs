@@ -126,7 +126,7 @@ export function chatTests(world) {
     await becomes(() => code.page.evaluate(() => navigator.clipboard.readText()), after);
 
     await code.button("Apply").click();
-    await shows(code.insets, /Proposed[\s\S]*\+ +return 3.14/);
+    await shows(code.insets, /proposes[\s\S]*\+ +return 3.14/);
     assert.equal(await code.buffer(), before);
     await code.button("Keep apply.py").click();
     await becomes(() => code.disk("apply.py"), after);

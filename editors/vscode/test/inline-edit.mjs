@@ -16,11 +16,11 @@ export function inlineEditTests(world) {
     await model.script(heldRewrite(FIRST_LINE, SECOND_LINE));
     await code.press(...SELECT_FUNCTION);
     await code.inlineEdit("Add a type");
-    await shows(code.insets, /Writing[\s\S]*n: int/);
+    await shows(code.insets, /writing[\s\S]*n: int/);
     await code.keyboard.press("Control+End");
     await code.keyboard.type("# mine");
     await model.open("edit");
-    await shows(code.insets, /Proposed[\s\S]*return 2 \* n/);
+    await shows(code.insets, /proposes[\s\S]*return 2 \* n/);
     await code.keyboard.type(" too");
     await becomes(() => code.buffer(), `${BEFORE}# mine too`);
 
@@ -57,7 +57,7 @@ export function inlineEditTests(world) {
       await model.script(heldRewrite(FIRST_LINE, SECOND_LINE));
       await code.press(...SELECT_FUNCTION);
       await code.inlineEdit("Add a type");
-      await shows(code.insets, /Writing/);
+      await shows(code.insets, /writing/);
       await cancel();
       await gone(code.insets);
       await gone(code.page.getByText("Emendo is editing"));

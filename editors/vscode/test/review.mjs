@@ -18,13 +18,13 @@ export function reviewTests(world) {
       DONE,
     );
     await code.send("Fix add");
-    await shows(code.insets, /Writing[\s\S]*total = a\s*$/);
+    await shows(code.insets, /writing[\s\S]*total = a\s*$/);
     assert.equal(await code.buffer(), before);
     assert.equal(await code.isDirty(), false);
 
     await code.keyboard.type("next ");
     await model.open("edit");
-    await shows(code.insets, /^(?![\s\S]*Writing)[\s\S]*Removed\s+- +return a - b/);
+    await shows(code.insets, /^(?![\s\S]*writing)[\s\S]*removed[\s\S]*- +return a - b/);
     await code.turnEnded();
     await code.keyboard.type("question");
     assert.equal(await code.input.inputValue(), "next question");
@@ -115,7 +115,7 @@ export function reviewTests(world) {
     await code.turnEnded();
     await becomes(() => code.buffer(), "newer\nedited\n");
     assert.equal(code.disk("shell.txt"), "newer\nedited\n");
-    await shows(code.insets, /- old/);
+    await shows(code.insets, /- +old/);
     await code.button("Undo all").click();
     await becomes(() => code.disk("shell.txt"), "old\n");
     await becomes(() => code.buffer(), "old\n");
@@ -146,7 +146,7 @@ export function reviewTests(world) {
     await model.script([edit(path, "😀\n你好", "😀\n您好\n世界")], DONE);
     await code.ask("请修改");
     assert.equal(code.disk(path), "标题 😀\r\n您好\r\n世界\r\n结束\r\n");
-    await shows(code.insets, /- 你好/);
+    await shows(code.insets, /- +你好/);
     await code.insetButton("Undo").click();
     await becomes(() => code.disk(path), before);
   });

@@ -11,10 +11,10 @@ export function serverTests(world) {
     await code.openFile("crash.txt", "one\n-\n-\ntwo\n");
     await model.script([edit("crash.txt", "one", "ONE")], [heldEdit("crash.txt", "two", "TWO MORE", "TWO")]);
     await code.send("Before the crash");
-    await shows(code.insets, /Writing/);
+    await shows(code.insets, /writing/);
     process.kill(Number(readFileSync(join(root, "server.pid"), "utf8")), "SIGKILL");
     await shows(code.chat.getByRole("alert"), /server stopped/);
-    await gone(code.insets.filter({ hasText: "Writing" }));
+    await gone(code.insets.filter({ hasText: "writing" }));
 
     await model.script(say("Still here."));
     await code.ask("After the crash");

@@ -100,12 +100,12 @@ export class HunkView {
       .filter((hunk) => !absentText(hunk))
       .flatMap(({ id, range }) => [
         new CodeLens(toLines(range), {
-          title: "Keep",
+          title: "Keep Change",
           command: "emendo.keep",
           arguments: [{ hunkIds: [id] }],
         }),
         new CodeLens(toLines(range), {
-          title: "Undo",
+          title: "Undo Change",
           command: "emendo.undo",
           arguments: [{ hunkIds: [id] }],
         }),
@@ -126,14 +126,19 @@ function absentText(hunk: Hunk): string {
   return hunk.state === "proposed" ? hunk.newText : hunk.oldText;
 }
 
-/** As in a diff, removed lines go above and added lines below. */
+/** As in a diff, removed lines go above and added lines below. Nothing can be drawn above the first line. */
 function insetOf(hunk: Hunk): InsetContent {
-  const lines = splitLines(absentText(hunk));
-  const above = hunk.range.start.line - 1;
-  const title = hunk.conflict ? "Emendo: these lines have changed since" : "Emendo";
-  if (hunk.state !== "proposed") return { afterLine: above, title, caption: "Removed", sign: "-", lines };
-  const afterLine = presentText(hunk) ? toLines(hunk.range).end.line : above;
-  return { afterLine, title, caption: "Proposed", sign: "+", lines };
+  const proposed = hunk.state === "proposed";
+  const { start, end } = toLines(hunk.range);
+  const below = start.line === 0 || (proposed && presentText(hunk) !== "");
+  const place = start.line === 0 && !presentText(hunk) ? " above line 1" : "";
+  const conflict = hunk.conflict ? " (these lines have changed since)" : "";
+  return {
+    afterLine: below ? end.line : start.line - 1,
+    title: `Emendo ${proposed ? "proposes" : "removed"}${place}${conflict}`,
+    sign: proposed ? "+" : "-",
+    lines: splitLines(absentText(hunk)),
+  };
 }
 
 function lineDecoration(background: string, ruler: string): TextEditorDecorationType {

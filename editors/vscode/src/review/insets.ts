@@ -9,12 +9,12 @@ import {
 } from "vscode";
 
 export type InsetContent = {
-  /** The line that it is drawn under, or -1 for the top of the file. */
   afterLine: number;
   title: string;
-  caption: string;
   sign: "+" | "-";
   lines: string[];
+  /** Shows only this many lines, from the end. */
+  tail?: number;
 };
 
 /** Lines that are not in the buffer. A comment thread is the stable API's only way to draw them in place. */
@@ -23,11 +23,7 @@ export class Insets {
 
   /** `kind` chooses the buttons, in the manifest's `comments/commentThread/title` menu. */
   create(uri: string, kind: "hunk" | "preview", content: InsetContent): Inset {
-    const thread = this.controller.createCommentThread(
-      Uri.parse(uri),
-      anchor(Math.max(content.afterLine, 0)),
-      [],
-    );
+    const thread = this.controller.createCommentThread(Uri.parse(uri), anchor(content.afterLine), []);
     thread.contextValue = kind;
     thread.canReply = false;
     thread.collapsibleState = CommentThreadCollapsibleState.Expanded;
@@ -42,19 +38,24 @@ export class Insets {
 }
 
 export class Inset {
-  private shown = "";
+  private shown: string | undefined;
 
   constructor(readonly thread: CommentThread) {}
 
-  show({ afterLine, title, caption, sign, lines }: InsetContent): void {
-    this.thread.range = afterLine < 0 ? undefined : anchor(afterLine);
+  show({ afterLine, title, sign, lines, tail = lines.length }: InsetContent): void {
+    this.thread.range = anchor(afterLine);
     this.thread.label = title;
-    const diff = lines.map((line) => `${sign} ${line}`).join("\n");
+    // The gap stands for the editor's gutter, so that the code lines up with the buffer's.
+    const diff = lines
+      .slice(-tail)
+      .map((line) => `${sign}    ${line}`)
+      .join("\n");
+    const label = lines.length === 1 ? "1 line" : `${lines.length} lines`;
     // Setting the same body again would make it flicker.
-    if (caption + diff === this.shown) return;
-    this.shown = caption + diff;
+    if (label + diff === this.shown) return;
+    this.shown = label + diff;
     const body = new MarkdownString().appendCodeblock(diff, "diff");
-    this.thread.comments = [{ author: { name: caption }, body, mode: CommentMode.Preview }];
+    this.thread.comments = [{ author: { name: "" }, label, body, mode: CommentMode.Preview }];
   }
 
   dispose(): void {

@@ -81,12 +81,11 @@ export class Previews {
 }
 
 function insetOf({ range, text }: Preview): InsetContent {
-  const lines = splitLines(text);
   return {
     afterLine: toLines(range).end.line,
-    title: "Emendo",
-    caption: lines.length > SHOWN_LINES ? `Writing line ${lines.length}…` : "Writing…",
+    title: "Emendo is writing…",
     sign: "+",
-    lines: lines.slice(-SHOWN_LINES),
+    lines: splitLines(text),
+    tail: SHOWN_LINES,
   };
 }

@@ -71,6 +71,8 @@ export async function startVsCode(root, serverEnvironment) {
     HOME: root,
     LANG: "C.UTF-8",
     EXTENSIONS_GALLERY: "{}",
+    // Otherwise VS Code takes PATH from a login shell.
+    VSCODE_CLI: "1",
     SERVER_PROGRAM: requiredPath("EMENDO_BIN"),
     SERVER_PID_FILE: join(root, "server.pid"),
   };

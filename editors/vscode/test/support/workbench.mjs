@@ -104,8 +104,8 @@ export class Workbench {
     return this.chat.getByRole("button", { name, exact: true });
   }
 
-  insetButton(name, index = 0) {
-    return this.insets.nth(index).locator(".review-actions").getByText(name, { exact: true });
+  insetButton(name) {
+    return this.insets.locator(".review-actions").getByText(name);
   }
 
   async send(text) {
