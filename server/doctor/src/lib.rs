@@ -1,1 +1,85 @@
 //! Checks of the settings, the model and the editors.
+
+mod editors;
+mod model;
+
+use std::path::Path;
+use std::{fs, io};
+
+use emendo_config::{Config, ConfigError, Environment};
+
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub area: String,
+    pub status: Status,
+    pub message: String,
+    pub remedy: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Ok,
+    Warning,
+    /// Emendo cannot work until this is mended.
+    Problem,
+}
+
+/// Runs every check, in 25 seconds at most.
+pub async fn check() -> Vec<Finding> {
+    check_in(Environment::of_process()).await
+}
+
+pub async fn check_in(environment: Environment) -> Vec<Finding> {
+    let own = async {
+        match Config::load_in(environment.clone()) {
+            Ok(config) => vec![settings(&config), data_folder(&config.paths.data_dir), model::check(&config).await],
+            Err(error) => vec![bad_settings(&error)],
+        }
+    };
+    let (own, editors) = tokio::join!(own, editors::check(&environment));
+    [own, editors].concat()
+}
+
+fn settings(config: &Config) -> Finding {
+    let file = &config.paths.config_file;
+    let state = if file.exists() { "is valid" } else { "does not exist, so the defaults hold" };
+    Finding::ok("Settings", format!("{} {state}.", file.display()))
+}
+
+fn bad_settings(error: &ConfigError) -> Finding {
+    let remedy = match error {
+        ConfigError::Variable { name, .. } => format!("Correct or unset {name}."),
+        ConfigError::File { .. } => "Correct or remove that line.".into(),
+        _ => "Mend the file's permissions, or set EMENDO_HOME to another folder.".into(),
+    };
+    Finding::problem("Settings", error.to_string(), remedy)
+}
+
+fn data_folder(folder: &Path) -> Finding {
+    let write = || -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        io::Write::write_all(&mut tempfile::tempfile_in(folder)?, b"test")
+    };
+    match write() {
+        Ok(()) => Finding::ok("Data", format!("{} is writable.", folder.display())),
+        Err(error) => Finding::problem(
+            "Data",
+            format!("Cannot write in {}: {error}.", folder.display()),
+            "Mend its permissions, free some space, or set EMENDO_HOME to another folder.",
+        ),
+    }
+}
+
+impl Finding {
+    fn ok(area: &str, message: impl Into<String>) -> Finding {
+        Finding { area: area.into(), status: Status::Ok, message: message.into(), remedy: None }
+    }
+
+    fn warning(area: &str, message: impl Into<String>, remedy: impl Into<String>) -> Finding {
+        Finding { status: Status::Warning, remedy: Some(remedy.into()), ..Finding::ok(area, message) }
+    }
+
+    fn problem(area: &str, message: impl Into<String>, remedy: impl Into<String>) -> Finding {
+        Finding { status: Status::Problem, ..Finding::warning(area, message, remedy) }
+    }
+}

@@ -1,1 +1,20 @@
-//! Installs, starts and stops a local model.
+//! Finds a model to talk to, and installs, starts and stops a local one.
+
+mod catalogue;
+mod connect;
+mod download;
+mod error;
+mod folders;
+mod format;
+mod hub;
+mod import;
+mod install;
+mod lease;
+mod running;
+mod server;
+mod setup;
+
+pub use connect::{Connection, connect};
+pub use error::Error;
+pub use install::find_program;
+pub use setup::{SetupOptions, SetupUi, setup};

@@ -69,6 +69,10 @@ impl Endpoint {
         *self.dialect.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn get(&self, path: &str) -> RequestBuilder {
+        self.client.get(self.base.join(path).url().clone()).headers(self.headers.clone())
+    }
+
     pub fn post(&self, path: &str, body: Vec<u8>) -> RequestBuilder {
         self.client.post(self.base.join(path).url().clone()).headers(self.headers.clone()).body(body)
     }

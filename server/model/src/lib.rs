@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use compatible::Compatible;
 pub use error::{ErrorKind, ModelError};
 pub use ollama::Ollama;
-pub use vendor::{model_for_key, open};
+pub use vendor::{UNKNOWN_WINDOW, model_for_key, open};
 
 /// One entry of a conversation. Stored in the database, so its names must not change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! Ollama's own wire. Unlike its Chat Completions one, it can set the context window and forbid cutting the prompt.
 
 use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -20,13 +21,16 @@ use crate::{Delta, Finish, Message, Model, ModelError, Prompt, Provider, http};
 
 /// The window unless the user or the model's own settings give one. Ollama reserves memory for all of it.
 const DEFAULT_WINDOW: u32 = 32_768;
-const SHOW_TIMEOUT: Duration = Duration::from_secs(3);
+const QUESTION_TIMEOUT: Duration = Duration::from_secs(3);
+/// Earlier versions ignore `truncate` and `shift`.
+const FIRST_SAFE_VERSION: [u32; 3] = [0, 12, 6];
 
 pub struct Ollama {
     endpoint: Endpoint,
     model: String,
     window: u32,
     threads: Option<NonZeroU32>,
+    version_checked: AtomicBool,
 }
 
 impl Ollama {
@@ -35,7 +39,13 @@ impl Ollama {
         endpoint.stall = LOCAL_STALL;
         endpoint.if_not_found = format!("Install it with `ollama pull {model}`.");
         endpoint.if_unreachable = "Start Ollama with `ollama serve`, or correct its base URL.";
-        Ok(Ollama { endpoint, model: model.into(), window: DEFAULT_WINDOW, threads: None })
+        Ok(Ollama {
+            endpoint,
+            model: model.into(),
+            window: DEFAULT_WINDOW,
+            threads: None,
+            version_checked: false.into(),
+        })
     }
 
     /// For the server that Emendo runs, which the user cannot reach with `ollama` commands.
@@ -57,13 +67,21 @@ impl Ollama {
 
     async fn described_window(&self) -> Option<u32> {
         let request = self.endpoint.post("/api/show", to_json(&json!({"model": self.model})));
-        let shown = http::ask(request, SHOW_TIMEOUT).await?;
+        let shown = http::ask(request, QUESTION_TIMEOUT).await?;
         let mut parameters = shown["parameters"].as_str().unwrap_or_default().lines();
         let set = parameters.find_map(|line| line.strip_prefix("num_ctx")?.trim().parse().ok());
         let info = &shown["model_info"];
         let trained =
             info["general.architecture"].as_str().and_then(|name| info[format!("{name}.context_length")].as_u64());
         set.unwrap_or(u64::from(DEFAULT_WINDOW)).min(trained.unwrap_or(u64::MAX)).try_into().ok()
+    }
+
+    async fn outdated_version(&self) -> Option<String> {
+        let answer = http::ask(self.endpoint.get("/api/version"), QUESTION_TIMEOUT).await?;
+        let version = answer["version"].as_str()?;
+        let numbers: Vec<u32> = version.split(['.', '-']).map_while(|number| number.parse().ok()).collect();
+        // A build from source calls itself 0.0.0.
+        (numbers[..] > [0, 0, 0][..] && numbers[..] < FIRST_SAFE_VERSION[..]).then(|| version.into())
     }
 
     fn body(&self, prompt: &Prompt<'_>) -> Vec<u8> {
@@ -86,6 +104,11 @@ impl Ollama {
 #[async_trait]
 impl Provider for Ollama {
     async fn stream(&self, prompt: &Prompt<'_>, on: &mut (dyn FnMut(Delta) + Send)) -> Result<Finish, ModelError> {
+        if !self.version_checked.swap(true, Ordering::Relaxed)
+            && let Some(version) = self.outdated_version().await
+        {
+            on(Delta::Notice(format!("Ollama {version} silently cuts a prompt that is too long. Please update it.")));
+        }
         self.endpoint.stream::<Chunks>("/api/chat", prompt, |prompt, _| self.body(prompt), on).await
     }
 

@@ -7,7 +7,8 @@ use emendo_config::{BaseUrl, Config, Key, ModelName, ProviderName};
 use crate::dialect::{Dialect, Replay};
 use crate::{Compatible, ErrorKind, Model, ModelError, Ollama};
 
-const UNKNOWN_WINDOW: u32 = 128_000;
+/// The context window of a model that nothing describes.
+pub const UNKNOWN_WINDOW: u32 = 128_000;
 const OLLAMA_PORT: u16 = 11434;
 
 /// A vendor's Chat Completions endpoint.

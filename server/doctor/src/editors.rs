@@ -1,0 +1,96 @@
+//! Which editors are installed, and whether each has Emendo.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use emendo_config::Environment;
+use emendo_local::find_program;
+use serde_json::Value;
+use tokio::process::Command;
+use tokio::time::timeout;
+
+use crate::Finding;
+
+const EXTENSION: &str = "emendo.emendo";
+const NEOVIM_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Name, command, and folder under the home folder.
+const VS_CODE_KIN: [(&str, &str, &str); 7] = [
+    ("VS Code", "code", ".vscode"),
+    ("VS Code Insiders", "code-insiders", ".vscode-insiders"),
+    ("VS Code Server", "code", ".vscode-server"),
+    ("VSCodium", "codium", ".vscode-oss"),
+    ("Cursor", "cursor", ".cursor"),
+    ("Windsurf", "windsurf", ".windsurf"),
+    ("code-server", "code-server", ".local/share/code-server"),
+];
+
+pub(crate) async fn check(environment: &Environment) -> Vec<Finding> {
+    let mut findings = vs_code(environment);
+    if let Some(program) = find_program(environment, "nvim") {
+        findings.push(neovim(&program, environment).await);
+    }
+    if findings.is_empty() {
+        let remedy = "Install VS Code or Neovim 0.11, or use `emendo` in the terminal.";
+        findings.push(Finding::warning("Editors", "Neither VS Code nor Neovim was found.", remedy));
+    }
+    findings.push(match find_program(environment, "emendo") {
+        Some(path) => Finding::ok("PATH", format!("Editors will start {}.", path.display())),
+        None => Finding::warning(
+            "PATH",
+            "`emendo` is not on the PATH, where editors look for it.",
+            "Add its folder to the PATH, or set emendo.serverPath in VS Code and vim.g.emendo.cmd in Neovim.",
+        ),
+    });
+    findings
+}
+
+/// Reads their folders, since running some of these commands opens a window.
+fn vs_code(environment: &Environment) -> Vec<Finding> {
+    let home =
+        PathBuf::from(environment.get_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" }).unwrap_or_default());
+    let present = VS_CODE_KIN.into_iter().filter_map(|(name, command, folder)| {
+        let extensions = home.join(folder).join("extensions");
+        extensions.is_dir().then(|| match installed_version(&extensions) {
+            Some(version) => Finding::ok(name, format!("The extension {EXTENSION} {version} is installed.")),
+            None => Finding::warning(
+                name,
+                format!("The extension {EXTENSION} is not installed."),
+                format!("Package it in editors/vscode, then run `{command} --install-extension` on the .vsix file."),
+            ),
+        })
+    });
+    present.collect()
+}
+
+/// From the editor's own list, as the folder of a removed extension lingers.
+fn installed_version(extensions: &Path) -> Option<String> {
+    let list: Vec<Value> = serde_json::from_slice(&fs::read(extensions.join("extensions.json")).ok()?).ok()?;
+    let is_ours =
+        |entry: &&Value| entry["identifier"]["id"].as_str().is_some_and(|id| id.eq_ignore_ascii_case(EXTENSION));
+    list.iter().find(is_ours)?["version"].as_str().map(String::from)
+}
+
+/// Starts Neovim with the user's own settings, since those decide where plugins are.
+async fn neovim(program: &Path, environment: &Environment) -> Finding {
+    const AREA: &str = "Neovim";
+    const ASK: &str = "lua io.stdout:write(vim.fn.has('nvim-0.11') == 0 and '<old>' \
+                       or pcall(require, 'emendo') and '<ready>' or '<missing>')";
+    let mut command = Command::new(program);
+    command.args(["--headless", "-n", "-i", "NONE", "-c", ASK, "-c", "qall!"]).env_clear().envs(environment.iter());
+    let output = timeout(NEOVIM_TIMEOUT, command.stdin(Stdio::null()).kill_on_drop(true).output()).await;
+    let stdout = output.ok().and_then(Result::ok).map(|output| output.stdout).unwrap_or_default();
+    let said = |word| String::from_utf8_lossy(&stdout).contains(word);
+    if said("<ready>") {
+        Finding::ok(AREA, "The plugin is installed.")
+    } else if said("<missing>") {
+        let remedy = "Add the folder editors/nvim to 'runtimepath', or give it to your plugin manager.";
+        Finding::warning(AREA, "The plugin is not installed.", remedy)
+    } else if said("<old>") {
+        Finding::warning(AREA, format!("{} is too old.", program.display()), "Install Neovim 0.11 or later.")
+    } else {
+        Finding::warning(AREA, format!("{} did not answer.", program.display()), "Run `:checkhealth emendo` in Neovim.")
+    }
+}

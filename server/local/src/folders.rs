@@ -1,0 +1,45 @@
+//! The local model's files, all under one folder.
+
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+
+use emendo_config::Config;
+
+use crate::error::{Error, cannot};
+
+pub(crate) struct Folders {
+    /// Also the home folder that Ollama sees.
+    pub root: PathBuf,
+    /// Ollama, if conda or micromamba installed it.
+    pub runtime: PathBuf,
+    pub models: PathBuf,
+    pub downloads: PathBuf,
+}
+
+impl Folders {
+    pub fn of(config: &Config) -> Folders {
+        let root = config.paths.data_dir.join("local");
+        Folders { runtime: root.join("runtime"), models: root.join("models"), downloads: root.join("downloads"), root }
+    }
+
+    /// Takes a lock that ends with the file or the process. `None` if another holds it.
+    pub fn try_lock(&self, name: &str) -> Result<Option<File>, Error> {
+        fs::create_dir_all(&self.root).map_err(cannot("create", &self.root))?;
+        let path = self.root.join(name);
+        let file = File::options().append(true).read(true).create(true).open(&path).map_err(cannot("open", &path))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(cannot("lock", &path)(error)),
+        }
+    }
+
+    /// Where Ollama keeps the manifests of models that have no registry in their name.
+    pub fn library(&self) -> PathBuf {
+        self.models.join("manifests").join("registry.ollama.ai").join("library")
+    }
+
+    pub fn has_model(&self, name: &str) -> bool {
+        self.library().join(name).join("latest").is_file()
+    }
+}

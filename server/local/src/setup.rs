@@ -1,0 +1,212 @@
+//! `emendo setup`: from nothing to a local model that answers.
+
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use emendo_config::{Config, ModelName, ProviderName};
+use emendo_model::{Message, Prompt};
+
+use crate::download::{LocalFile, download};
+use crate::error::{Error, cannot};
+use crate::folders::Folders;
+use crate::hub::{Hub, Package};
+use crate::install::{Installer, find_ollama};
+use crate::server::Server;
+use crate::{catalogue, connect, import};
+
+/// Ollama's limit.
+const MAX_NAME_CHARS: usize = 80;
+
+#[derive(Debug, Clone, Default)]
+pub struct SetupOptions {
+    /// A model that the user already has.
+    pub gguf: Option<PathBuf>,
+    /// A Hugging Face repository to use instead of the list.
+    pub model: Option<String>,
+}
+
+pub trait SetupUi: Send {
+    /// Asked at most once, before anything is installed.
+    fn confirm(&mut self, question: &str) -> bool;
+    fn step(&mut self, text: &str);
+    /// In bytes. Called for every piece that arrives.
+    fn progress(&mut self, label: &str, done: u64, total: u64);
+}
+
+/// Provides a local model, checks that it answers, and records it in config.toml. Gives its name, `local/NAME`.
+pub async fn setup(config: &Config, options: SetupOptions, ui: &mut dyn SetupUi) -> Result<String, Error> {
+    let folders = Folders::of(config);
+    let mut source = Source::choose(config, &folders, options, ui).await?;
+    let installer = find_ollama(config).is_none().then(|| Installer::find(config)).transpose()?;
+    let work: Vec<String> = installer.iter().map(Installer::describe).chain(source.describe()).collect();
+    if !work.is_empty() {
+        let place = folders.root.display();
+        if !ui.confirm(&format!("Emendo will {}. Its files go in {place}. Continue?", work.join(", and "))) {
+            return Err(Error::Declined);
+        }
+    }
+    let busy = || Error::Failed("Another `emendo setup` is running. Wait for it to end.".into());
+    let _alone = folders.try_lock("setup.lock")?.ok_or_else(busy)?;
+    if let Some(installer) = installer {
+        ui.step(&format!("Installing Ollama with {}", installer.name));
+        installer.install(config).await?;
+    }
+    // Started first, so that a broken Ollama shows before a long download.
+    let server = Server::acquire(config).await?;
+    let (name, files) = source.fetch(&folders, ui).await?;
+    if !files.is_empty() {
+        ui.step(&format!("Importing {name}, which can take a few minutes"));
+        import::import(&server, &folders, &name, &files, catalogue::context_window(catalogue::memory())).await?;
+        if folders.downloads.exists() {
+            fs::remove_dir_all(&folders.downloads).map_err(cannot("remove", &folders.downloads))?;
+        }
+        if !import::has_chat_format(&server, &name).await? {
+            ui.step("Ollama does not know this model's chat format, so its answers may be poor");
+        }
+    }
+
+    ui.step(&format!("Checking that {name} answers"));
+    let model = connect::managed(config, &name).await?.model;
+    let messages = [Message::User { text: "Hi".into() }];
+    model
+        .provider
+        .stream(&Prompt { messages: &messages, max_output_tokens: Some(1), ..Prompt::default() }, &mut drop)
+        .await?;
+    config.record_local_model(&name)?;
+    let own = ModelName { provider: ProviderName::Local, model: name };
+    let preferred = config.model.clone().or_else(|| emendo_model::model_for_key(config).map(|(name, _)| name));
+    if let Some(other) = preferred.filter(|preferred| *preferred != own) {
+        ui.step(&format!("{other} is still used first. To use the local model, set EMENDO_MODEL={own}"));
+    }
+    Ok(model.name)
+}
+
+enum Source {
+    Installed(String),
+    File { path: PathBuf, size: u64 },
+    Hub { hub: Hub, package: Package, fallbacks: VecDeque<String> },
+}
+
+impl Source {
+    async fn choose(
+        config: &Config,
+        folders: &Folders,
+        options: SetupOptions,
+        ui: &mut dyn SetupUi,
+    ) -> Result<Source, Error> {
+        let (known, mut fallbacks): (_, VecDeque<String>) = match (options.gguf, options.model) {
+            (Some(_), Some(_)) => return Err(Error::Failed("Give a GGUF file or a repository, but not both.".into())),
+            (Some(path), None) => return Ok(Source::File { size: gguf_size(&path)?, path }),
+            (None, Some(repository)) => (Some(model_name(&repository)), [repository].into()),
+            (None, None) => (
+                config.local.model.clone(),
+                catalogue::repositories(catalogue::memory()).into_iter().map(String::from).collect(),
+            ),
+        };
+        if let Some(name) = known.filter(|name| folders.has_model(name)) {
+            return Ok(Source::Installed(name));
+        }
+        let hub = Hub::new(config)?;
+        let package = next_package(&hub, &mut fallbacks, ui).await?;
+        Ok(Source::Hub { hub, package, fallbacks })
+    }
+
+    fn describe(&self) -> Option<String> {
+        match self {
+            Source::Installed(_) => None,
+            Source::File { path, size } => Some(format!("copy {} ({})", path.display(), megabytes_or_gigabytes(*size))),
+            Source::Hub { package, fallbacks, .. } => {
+                let otherwise = if fallbacks.is_empty() { "" } else { ", or a lesser model if that is refused" };
+                Some(format!(
+                    "download {} ({}){otherwise}",
+                    package.repository,
+                    megabytes_or_gigabytes(package.bytes())
+                ))
+            }
+        }
+    }
+
+    /// The model's name, and the files to import if it is not installed.
+    async fn fetch(&mut self, folders: &Folders, ui: &mut dyn SetupUi) -> Result<(String, Vec<LocalFile>), Error> {
+        match self {
+            Source::Installed(name) => Ok((name.clone(), Vec::new())),
+            Source::File { path, .. } => {
+                let name = model_name(&path.file_name().unwrap_or_default().to_string_lossy());
+                Ok((name, vec![LocalFile::read("model.gguf", path).await?]))
+            }
+            Source::Hub { hub, package, fallbacks } => loop {
+                let (repository, total) = (&package.repository, package.bytes());
+                let name = model_name(repository);
+                ui.step(&format!("Downloading {repository} ({})", megabytes_or_gigabytes(total)));
+                let folder = folders.downloads.join(&name);
+                match download(hub, package, &folder, &mut |done| ui.progress(&name, done, total)).await {
+                    Ok(files) => return Ok((name, files)),
+                    Err(error) => move_down(error, fallbacks, ui)?,
+                }
+                *package = next_package(hub, fallbacks, ui).await?;
+            },
+        }
+    }
+}
+
+/// The first of `repositories` that the hub does not refuse.
+async fn next_package(hub: &Hub, repositories: &mut VecDeque<String>, ui: &mut dyn SetupUi) -> Result<Package, Error> {
+    loop {
+        let repository = repositories.pop_front().expect("`move_down` stops at the last");
+        match hub.package(&repository).await {
+            Ok(package) => return Ok(package),
+            Err(error) => move_down(error, repositories, ui)?,
+        }
+    }
+}
+
+/// Lets a refusal pass while there is another model to try.
+fn move_down(error: Error, rest: &VecDeque<String>, ui: &mut dyn SetupUi) -> Result<(), Error> {
+    match error {
+        Error::Refused { repository, status } if !rest.is_empty() => {
+            ui.step(&format!("{repository} is not available (HTTP {status})"));
+            Ok(())
+        }
+        error => Err(error),
+    }
+}
+
+fn gguf_size(path: &Path) -> Result<u64, Error> {
+    let mut start = Vec::new();
+    let file = File::open(path).map_err(cannot("read", path))?;
+    (&file).take(4).read_to_end(&mut start).map_err(cannot("read", path))?;
+    if start != b"GGUF" {
+        return Err(Error::Failed(format!("{} is not a GGUF file. Give a model that ends in .gguf.", path.display())));
+    }
+    Ok(file.metadata().map_err(cannot("read", path))?.len())
+}
+
+/// A name that Ollama accepts, from a repository's or a file's.
+fn model_name(source: &str) -> String {
+    let last = source.rsplit('/').next().unwrap_or(source).to_lowercase();
+    let words = last.trim_end_matches("gguf").split(|c: char| !c.is_ascii_alphanumeric() && c != '.');
+    let words: Vec<&str> = words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "model".into() } else { words.join("-").chars().take(MAX_NAME_CHARS).collect() }
+}
+
+fn megabytes_or_gigabytes(bytes: u64) -> String {
+    match bytes as f64 / 1e9 {
+        gigabytes @ 1.0.. => format!("{gigabytes:.1} GB"),
+        _ => format!("{} MB", bytes.div_ceil(1_000_000)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::model_name;
+
+    #[test]
+    fn any_source_gives_a_name_that_ollama_accepts() {
+        assert_eq!(model_name("Qwen/Qwen2.5-Coder-7B-Instruct-GGUF"), "qwen2.5-coder-7b-instruct");
+        assert_eq!(model_name("我的 Model (1).Q4_0.GGUF"), "model-1-q4-0");
+        assert_eq!(model_name("模型.gguf"), "model");
+        assert_eq!(model_name(&"x".repeat(200)).len(), 80);
+    }
+}
