@@ -18,15 +18,16 @@ const SETTINGS: [&str; 7] = [
 
 /// Settings that name a program to run on a file's content.
 const DRIVERS: &str = r"^(filter\..*\.(clean|smudge|process|required)|diff\.(external|.*\.(command|textconv)))$";
-/// Subcommands that never look at a file's content.
-const WITHOUT_DRIVERS: [&str; 4] = ["rev-parse", "rev-list", "ls-tree", "merge-base"];
+/// Queries that never run one, and so are spared a look at the settings.
+const WITHOUT_DRIVERS: [&[&str]; 4] = [&["rev-parse"], &["rev-list"], &["ls-tree"], &["cat-file", "blob"]];
 
 /// Runs a query in the repository that holds `folder`, and blocks until its output is there.
 /// `args` start with the subcommand. `None` if git is missing or fails.
 pub fn git(folder: &Path, args: &[&OsStr]) -> Option<Vec<u8>> {
     let (subcommand, rest) = args.split_first()?;
     let mut query = command(folder);
-    if !WITHOUT_DRIVERS.iter().any(|name| subcommand == name) {
+    let words: Vec<_> = args.iter().map_while(|arg| arg.to_str()).collect();
+    if !WITHOUT_DRIVERS.iter().any(|start| words.starts_with(start)) {
         let drivers = output(command(folder).args(["config", "-z", "--name-only", "--get-regexp", DRIVERS]));
         let drivers = String::from_utf8(drivers.unwrap_or_default()).ok()?;
         for driver in drivers.split_terminator('\0') {
@@ -35,7 +36,7 @@ pub fn git(folder: &Path, args: &[&OsStr]) -> Option<Vec<u8>> {
         }
     }
     query.arg(subcommand);
-    if ["diff", "log", "show"].iter().any(|name| subcommand == name) {
+    if matches!(words[..], ["diff" | "log" | "show", ..]) {
         query.args(["--no-ext-diff", "--no-textconv"]);
     }
     output(query.args(rest))

@@ -91,7 +91,7 @@ impl Blobs {
         let group = self.group(hash);
         let create = || NamedTempFile::new_in(&group);
         let mut file = create().or_else(|_| private::create_folder(&group).and_then(|()| create()))?;
-        file.write_all(bytes)?;
+        file.as_file_mut().write_all(bytes)?;
         match file.persist(self.path(hash)) {
             // Windows cannot replace the same copy while another writer has it open.
             Err(failure) if self.read(hash).is_err() => Err(failure.error),

@@ -86,10 +86,12 @@ impl<'a> Moves<'a> {
         let [mut current, last] = [before, after].map(|entry| entry.map(|entry| with_lf(&entry.bytes)));
         let mut brought = None;
         for ([from, to], certain) in steps {
-            if holds(from, &current) && holds(to, &last) {
+            let is_clean = holds(from, &current);
+            if is_clean && holds(to, &last) {
                 return Some(Start::Final);
             }
-            let (base, theirs) = (self.load(from)?, self.load(to)?);
+            let base = if is_clean { current.clone() } else { self.load(from)? };
+            let theirs = self.load(to)?;
             // Such a file's content is not in git, so there is nothing to compare.
             if [&base, &theirs].into_iter().flatten().any(|bytes| bytes.starts_with(LFS_POINTER)) {
                 return Some(Start::Final);

@@ -85,6 +85,10 @@ impl Store {
             if total > limit {
                 return Ok(None);
             }
+            // Copies must never be what fills the disk.
+            if fs4::available_space(&self.shelves).is_ok_and(|free| free / 2 < wanted) {
+                return Err(io::Error::new(io::ErrorKind::StorageFull, "the disk is nearly full"));
+            }
         }
         self.shelf.reserve(wanted).map(Some)
     }
