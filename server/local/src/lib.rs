@@ -18,3 +18,9 @@ pub use connect::{Connection, connect};
 pub use error::Error;
 pub use install::find_program;
 pub use setup::{SetupOptions, SetupUi, setup};
+
+#[cfg(test)]
+#[path = "../../model/tests/canned/mod.rs"]
+mod canned;
+#[cfg(test)]
+mod tests;

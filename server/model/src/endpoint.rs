@@ -106,7 +106,7 @@ impl Endpoint {
                 *self.dialect.lock().unwrap_or_else(PoisonError::into_inner) = mended;
                 if mended.tools != dialect.tools {
                     on(Delta::Notice(format!(
-                        "This model cannot call tools ({}), so chat cannot read or change files. Inline edits work.",
+                        "This model cannot call tools, so chat cannot read or change files. Inline edits work. ({})",
                         self.quote(&failure.detail)
                     )));
                 }

@@ -14,6 +14,8 @@ mod markup;
 mod ollama;
 mod reply;
 mod request;
+#[cfg(test)]
+mod tests;
 mod vendor;
 
 use async_trait::async_trait;

@@ -178,7 +178,7 @@ fn entry(message: &Message) -> Entry<'_> {
 
 /// Reads a reply, which is one JSON object a line.
 #[derive(Default)]
-struct Chunks;
+pub(crate) struct Chunks;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

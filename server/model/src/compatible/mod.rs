@@ -10,6 +10,8 @@ use crate::dialect::Dialect;
 use crate::endpoint::Endpoint;
 use crate::{Delta, Finish, ModelError, Prompt, Provider};
 
+pub(crate) use stream::Events;
+
 const PATH: &str = "/chat/completions";
 
 pub struct Compatible {
@@ -43,7 +45,7 @@ impl Compatible {
 impl Provider for Compatible {
     async fn stream(&self, prompt: &Prompt<'_>, on: &mut (dyn FnMut(Delta) + Send)) -> Result<Finish, ModelError> {
         let spell = |prompt: &Prompt<'_>, dialect| request::body(&self.model, prompt, dialect);
-        self.endpoint.stream::<stream::Events>(PATH, prompt, spell, on).await
+        self.endpoint.stream::<Events>(PATH, prompt, spell, on).await
     }
 
     fn calls_tools(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::lines::append;
 use crate::reply::{Reader, Reply, unreadable};
 
 #[derive(Default)]
-pub(super) struct Events {
+pub(crate) struct Events {
     /// The data so far of an event that spans lines.
     data: Vec<u8>,
     kind: Kind,

@@ -1,0 +1,112 @@
+use std::fs;
+
+use emendo_config::{Config, ConfigError, ProviderName};
+use tempfile::{TempDir, tempdir};
+
+fn load(home: &TempDir, variables: &[(&str, &str)]) -> Result<Config, ConfigError> {
+    Config::load_in(variables.iter().copied().chain([("EMENDO_HOME", home.path().to_str().unwrap())]).collect())
+}
+
+fn home_with(content: impl AsRef<[u8]>) -> TempDir {
+    let home = tempdir().unwrap();
+    fs::write(home.path().join("config.toml"), content).unwrap();
+    home
+}
+
+#[test]
+fn an_empty_home_gives_the_defaults_and_stays_empty() {
+    let home = tempdir().unwrap();
+    let config = load(&home, &[("EMENDO_MODEL", " ")]).unwrap();
+    assert_eq!(config.model, None);
+    assert_eq!(config.paths.data_dir, home.path());
+    assert_eq!(fs::read_dir(&home).unwrap().count(), 0);
+}
+
+#[test]
+fn variables_override_the_chosen_provider_alone() {
+    let home = home_with(
+        "model = 'ollama/a'\n[providers.compatible]\nbase_url = 'http://file'\napi_key_env = 'MINE'\ncontext_window = 5",
+    );
+    let variables = [
+        ("EMENDO_MODEL", "Compatible/org/b"),
+        ("EMENDO_BASE_URL", "https://env/v1/"),
+        ("EMENDO_API_KEY", "k"),
+        ("EMENDO_CONTEXT_WINDOW", "7"),
+    ];
+    let config = load(&home, &variables).unwrap();
+    assert_eq!(config.model.as_ref().unwrap().to_string(), "compatible/org/b");
+    let chosen = config.provider(ProviderName::Compatible);
+    assert_eq!(chosen.base_url.unwrap().to_string(), "https://env/v1");
+    assert_eq!(chosen.api_key_env.as_deref(), Some("EMENDO_API_KEY"));
+    assert_eq!(chosen.context_window.unwrap().get(), 7);
+    let other = config.provider(ProviderName::OpenAi);
+    assert!(other.base_url.is_none() && other.api_key_env.is_none());
+    for name in ["MINE", "EMENDO_API_KEY", "OPENAI_API_KEY"] {
+        assert!(config.secret_variables().contains(&name.into()), "{name}");
+    }
+}
+
+#[test]
+fn files_as_people_save_them_read_the_same() {
+    let text = "\u{feff}# 模型\r\nmodel = 'ollama/a'\r\n";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), &utf16, b"# \xc4\xa3\xd0\xcd\nmodel = 'ollama/a'"] {
+        assert_eq!(load(&home_with(bytes), &[]).unwrap().model.unwrap().model, "a");
+    }
+}
+
+#[test]
+fn an_error_gives_the_file_the_line_and_the_key_but_not_the_value() {
+    for (text, expected) in [
+        ("\r\nmodle = 'SECRET'", "config.toml:2: modle: unknown field"),
+        ("# 中文\n\nmodel = 'SECRET'", "config.toml:3: model: expected provider/model"),
+        ("model = SECRET", "config.toml:1: model: "),
+        ("[providers.nobody]", "config.toml:1: unknown provider; use one of"),
+        ("[providers.ollama]\ncontext_window = 0", "config.toml:2: context_window: "),
+        ("[providers.ollama]\nbase_url = 'SECRET:80'", "config.toml:2: base_url: expected an address"),
+        ("[providers.openai]\napi_key = 'SECRET'", "config.toml:2: api_key: keys live only in the environment"),
+        ("[providers.openai]\napi_key_env = 'sk-SECRET'", "config.toml:2: api_key_env: expected the name"),
+    ] {
+        let error = load(&home_with(text), &[]).unwrap_err().to_string();
+        assert!(error.contains(expected) && !error.contains("SECRET"), "{error}");
+    }
+    for (name, value) in [("EMENDO_MODEL", "x/y"), ("EMENDO_CONTEXT_WINDOW", "8k"), ("EMENDO_BASE_URL", "http://a")] {
+        assert!(load(&tempdir().unwrap(), &[(name, value)]).unwrap_err().to_string().starts_with(name));
+    }
+}
+
+#[test]
+fn debug_output_holds_no_secret() {
+    let url = ("EMENDO_BASE_URL", "https://me:SECRET@host/v1?key=SECRET");
+    let config =
+        load(&tempdir().unwrap(), &[("EMENDO_MODEL", "compatible/m"), ("EMENDO_API_KEY", "SECRET"), url]).unwrap();
+    let shown = format!("{config:?} {:?}", config.environment.key("EMENDO_API_KEY").unwrap());
+    assert!(shown.contains("https://host/v1") && !shown.contains("SECRET"), "{shown}");
+}
+
+#[test]
+fn recording_the_local_model_keeps_the_rest() {
+    for (before, after) in [
+        ("", "[local]\nmodel = \"new\"\n"),
+        (
+            "\u{feff}# 我的\r\nmodel  =  'ollama/a'\r\n",
+            "\u{feff}# 我的\r\nmodel  =  'ollama/a'\r\n\r\n[local]\r\nmodel = \"new\"\r\n",
+        ),
+        ("[local]\nmodel =  'old' # why\nthreads=2\n", "[local]\nmodel =  \"new\" # why\nthreads=2\n"),
+        ("local = { model = 'old' }\n", "local = { model = \"new\" }\n"),
+    ] {
+        let home = home_with(before);
+        let config = load(&home, &[]).unwrap();
+        config.record_local_model("new").unwrap();
+        assert_eq!(fs::read_to_string(&config.paths.config_file).unwrap(), after);
+    }
+}
+
+#[test]
+fn a_file_in_another_encoding_is_not_rewritten() {
+    let gbk = b"# \xc4\xa3\xd0\xcd\n";
+    let home = home_with(gbk);
+    let config = load(&home, &[]).unwrap();
+    assert!(matches!(config.record_local_model("new"), Err(ConfigError::NotUtf8(_))));
+    assert_eq!(fs::read(&config.paths.config_file).unwrap(), gbk);
+}

@@ -1,0 +1,70 @@
+use std::fs;
+use std::path::Path;
+
+use emendo_doctor::{Finding, Status, check_in};
+use scripted_model::ScriptedModel;
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+/// The finding for `area` on a machine whose home folder and whole PATH are `home`.
+async fn finding(area: &str, home: &Path, variables: &[(&str, &str)]) -> Finding {
+    let settings = home.join("config.toml");
+    if !settings.exists() {
+        fs::write(settings, "local.servers = []").unwrap();
+    }
+    let folders = ["EMENDO_HOME", "HOME", "USERPROFILE", "PATH"].map(|name| (name, home.to_str().unwrap()));
+    let findings = check_in(variables.iter().copied().chain(folders).collect()).await;
+    findings.into_iter().find(|finding| finding.area == area).unwrap_or_else(|| panic!("nothing on {area}"))
+}
+
+#[track_caller]
+fn assert_finds(finding: &Finding, status: Status, words: &str) {
+    assert!(finding.status == status && format!("{finding:?}").contains(words), "{finding:?}");
+    assert_eq!(finding.remedy.is_some(), status != Status::Ok, "{finding:?}");
+}
+
+#[tokio::test]
+async fn a_bare_machine_is_told_what_it_lacks() {
+    let home = tempdir().unwrap();
+    for (area, status, words) in [
+        ("Settings", Status::Ok, "is valid"),
+        ("Data", Status::Ok, "writable"),
+        ("Model", Status::Problem, "emendo setup"),
+        ("Editors", Status::Warning, "Neither"),
+        ("PATH", Status::Warning, "serverPath"),
+    ] {
+        assert_finds(&finding(area, home.path(), &[]).await, status, words);
+    }
+    fs::write(home.path().join("config.toml"), "\nmodle = 1").unwrap();
+    assert_finds(&finding("Settings", home.path(), &[]).await, Status::Problem, "config.toml:2");
+}
+
+#[tokio::test]
+async fn the_model_is_really_asked() {
+    let refusal = |status: u16, error: &str| json!([{"status": status, "body": json!({"error": error}).to_string()}]);
+    let cases: [(Value, _, _); 4] = [
+        (json!([{"text": "OK, and on", "holdAt": 2, "gate": "never"}]), Status::Ok, "compatible/m answered"),
+        (refusal(401, "wrong"), Status::Problem, "EMENDO_API_KEY"),
+        (refusal(404, "model 'm' not found"), Status::Problem, "model's name"),
+        (refusal(400, "m does not support tools"), Status::Warning, "cannot call tools"),
+    ];
+    for (reply, status, words) in cases {
+        let server = ScriptedModel::start();
+        server.push(reply);
+        let variables = [("EMENDO_MODEL", "compatible/m"), ("EMENDO_BASE_URL", &server.url()), ("EMENDO_API_KEY", "k")];
+        assert_finds(&finding("Model", tempdir().unwrap().path(), &variables).await, status, words);
+    }
+}
+
+#[tokio::test]
+async fn each_kind_of_vs_code_is_checked_for_the_extension() {
+    let home = tempdir().unwrap();
+    for (folder, id) in [(".vscode", "Emendo.emendo"), (".cursor", "other.one")] {
+        let extensions = home.path().join(folder).join("extensions");
+        fs::create_dir_all(extensions.join("emendo.emendo-0.0.1")).unwrap();
+        let list = json!([{"identifier": {"id": id}, "version": "1.2.3"}]);
+        fs::write(extensions.join("extensions.json"), list.to_string()).unwrap();
+    }
+    assert_finds(&finding("VS Code", home.path(), &[]).await, Status::Ok, "1.2.3");
+    assert_finds(&finding("Cursor", home.path(), &[]).await, Status::Warning, "cursor --install-extension");
+}

@@ -1,0 +1,225 @@
+//! Hand-made replies, each read whole, a byte at a time, and cut in two at every byte.
+
+use emendo_protocol::Usage;
+use serde_json::{Value, json};
+
+use crate::compatible::Events;
+use crate::lines::{Lines, MAX_EVENT_BYTES};
+use crate::ollama::Chunks;
+use crate::reply::{Reader, Reply};
+use crate::*;
+
+#[derive(Debug, Default, PartialEq)]
+struct Heard {
+    text: String,
+    reasoning: String,
+    /// Id, name and arguments.
+    calls: Vec<[String; 3]>,
+    usage: Vec<Usage>,
+    outcome: Option<Result<Finish, ErrorKind>>,
+}
+
+fn read<'a, R: Reader>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Heard {
+    let tools = [ToolSpec { name: "read", description: "", parameters: Value::Null }];
+    let calls = vec![ToolCall { id: "earlier".into(), name: "read".into(), arguments: "{}".into() }];
+    let messages = [Message::Assistant { text: String::new(), reasoning: String::new(), calls }];
+    let mut heard = Heard::default();
+    let mut on = |delta| match delta {
+        Delta::Text(text) => heard.text += &text,
+        Delta::Reasoning(text) => heard.reasoning += &text,
+        Delta::CallStart { id, name } => heard.calls.push([id, name, String::new()]),
+        Delta::CallArguments { index, text } => heard.calls[index][2] += &text,
+        Delta::Usage(usage) => heard.usage.push(usage),
+        Delta::Notice(text) => panic!("{text}"),
+    };
+    let mut reply = Reply::new(&Prompt { tools: &tools, messages: &messages, ..Prompt::default() }, &mut on);
+    let (mut lines, mut reader) = (Lines::default(), R::default());
+    let mut pieces = pieces.into_iter().chain([&b"\n"[..]]);
+    let read = pieces.try_for_each(|piece| lines.push(piece, |line| reader.line(line, &mut reply)));
+    let read = read.and_then(|()| reader.end(&mut reply));
+    heard.outcome = Some(reply.close(read).map_err(|failure| failure.kind));
+    heard
+}
+
+fn hear<R: Reader>(body: &str) -> Heard {
+    let body = body.as_bytes();
+    let whole = read::<R>([body]);
+    assert_eq!(read::<R>(body.chunks(1)), whole);
+    for at in 0..body.len() {
+        assert_eq!(read::<R>([&body[..at], &body[at..]]), whole, "cut at {at}");
+    }
+    whole
+}
+
+fn events(deltas: impl IntoIterator<Item = Value>, finish: &str) -> String {
+    let chunks = deltas.into_iter().map(|delta| json!({"delta": delta})).chain([json!({"finish_reason": finish})]);
+    chunks.map(|choice| format!("data: {}\n\n", json!({"choices": [choice]}))).collect()
+}
+
+/// `text` as the model's words, in every division into three deltas.
+fn hear_words(text: &str, finish: &str) -> Heard {
+    let say =
+        |parts: [&str; 3]| read::<Events>([events(parts.map(|part| json!({"content": part})), finish).as_bytes()]);
+    let whole = say([text, "", ""]);
+    for (a, _) in text.char_indices() {
+        for (b, _) in text.char_indices().filter(|&(b, _)| b >= a) {
+            assert_eq!(say([&text[..a], &text[a..b], &text[b..]]), whole, "cut at {a} and {b}");
+        }
+    }
+    whole
+}
+
+fn hear_calls(fragments: &[(Option<i64>, &str, &str, &str)], finish: &str) -> Heard {
+    let deltas = fragments.iter().map(|(index, id, name, arguments)| {
+        json!({"tool_calls": [{"index": index, "id": id, "function": {"name": name, "arguments": arguments}}]})
+    });
+    hear::<Events>(&events(deltas, finish))
+}
+
+#[test]
+fn framing_of_every_kind_is_read() {
+    let heard = hear::<Events>(concat!(
+        "\u{feff}: keep-alive\r\n\r\n",
+        "data: {\"choices\":[],\"usage\":null,\"error\":null}\r\n\r\n",
+        "event: ping\ndata: pong\n\nid: 4\n",
+        "data:{\"choices\":[{\"delta\":{\"content\":null,\"reasoning\":\"嗯\",\"reasoning_content\":\"嗯\"}}]}\n",
+        "data: {\"choices\":[{\"delta\":{\"content\":\"你好\"},\"finish_reason\":\"\"}]}\n\n",
+        "data: {\"choices\":\ndata: [{\"delta\":{\"content\":[{\"type\":\"text\",\"text\":\"🙂\"}]},\"finish_reason\":\"new\"}]}\n\n",
+        "data: {\"usage\":{\"prompt_tokens\":9,\"completion_tokens\":4,\"prompt_cache_hit_tokens\":2,\"cost\":0.5}}\n\n",
+        "data: [DONE]",
+    ));
+    assert_eq!((&*heard.text, &*heard.reasoning, heard.outcome), ("你好🙂", "嗯", Some(Ok(Finish::Stop))));
+    let usage = Usage { input_tokens: 9, cached_tokens: 2, output_tokens: 4, reasoning_tokens: 0, cost: Some(0.5) };
+    assert_eq!(heard.usage, [usage]);
+}
+
+#[test]
+fn a_server_that_does_not_stream_is_understood() {
+    let body = json!({"choices": [{"message": {"content": "hi"}, "finish_reason": "length"}]});
+    let heard = hear::<Events>(&format!("\n\n{body:#}"));
+    assert_eq!((&*heard.text, heard.outcome), ("hi", Some(Ok(Finish::Length))));
+    assert_eq!(heard.usage, [Usage::default()]);
+}
+
+#[test]
+fn failures_inside_a_success_are_found() {
+    let start = events([json!({"content": "a"})], "");
+    for (body, kind) in [
+        (start.clone(), ErrorKind::Interrupted),
+        (format!("{start}data: {{\"choi"), ErrorKind::Interrupted),
+        (format!("{start}data: {{oops}}\n\ndata: [DONE]\n\n"), ErrorKind::Malformed),
+        (format!("{start}event: error\ndata: {{\"message\":\"overloaded\"}}\n\n"), ErrorKind::Busy),
+        (format!("{start}{{\"error\":\"no\"}}"), ErrorKind::Rejected),
+        (events([], "stop") + "data: {\"error\":{\"code\":402}}\n\n", ErrorKind::Quota),
+        (events([], "insufficient_system_resource"), ErrorKind::Interrupted),
+        ("{\n \"error\": {\"code\": \"invalid_api_key\"}\n}".into(), ErrorKind::Key),
+        ("<!doctype html>\n<p>Welcome".into(), ErrorKind::Malformed),
+        (String::new(), ErrorKind::Interrupted),
+    ] {
+        assert_eq!(hear::<Events>(&body).outcome, Some(Err(kind)), "{body}");
+    }
+}
+
+#[test]
+fn an_endless_event_is_refused() {
+    let megabyte = "x".repeat(1 << 20);
+    for piece in [megabyte.clone(), format!("data: {megabyte}\n")] {
+        let pieces = std::iter::repeat_n(piece.as_bytes(), (MAX_EVENT_BYTES >> 20) + 1);
+        let mut seen = 0;
+        let heard = read::<Events>(pieces.cycle().inspect(|_| seen += 1));
+        assert_eq!((heard.outcome, seen), (Some(Err(ErrorKind::Malformed)), 17));
+    }
+}
+
+#[test]
+fn think_tags_count_only_at_the_start() {
+    for (words, reasoning, text) in [
+        ("\n<think>a < b 想</think>\n\n  x <y>", "a < b 想", "  x <y>"),
+        ("<think>cut </thi", "cut </thi", ""),
+        ("    <thing>", "", "    <thing>"),
+        ("use <think>a</think>", "", "use <think>a</think>"),
+        (" <thi", "", " <thi"),
+    ] {
+        let heard = hear_words(words, "stop");
+        assert_eq!((&*heard.reasoning, &*heard.text), (reasoning, text));
+    }
+}
+
+#[test]
+fn a_call_left_in_the_text_is_recovered_only_when_it_is_surely_one() {
+    let call = r#"<tool_call>{"name":"read","arguments":{"p":"</tool_call>"}} </tool_call>"#;
+    let heard = hear_words(&format!("Look.\n{call}\n"), "stop");
+    assert_eq!(heard.text, "Look.\n");
+    assert_eq!(heard.calls, [["call_1", "read", r#"{"p":"</tool_call>"}"#]]);
+    for (words, finish) in [
+        (format!("```\n{call}\n```"), "stop"),
+        (call.replace("read", "rm"), "stop"),
+        (call[..40].into(), "stop"),
+        (call.into(), "length"),
+    ] {
+        let heard = hear_words(&words, finish);
+        assert_eq!((heard.text, heard.calls.len()), (words, 0));
+    }
+}
+
+#[test]
+fn calls_survive_the_faults_of_relays() {
+    let (one, two) = (r#"{"p":"\"}"}"#, r#"{"p":{"q":2}}"#);
+    let ((a, b), (c, d)) = (one.split_at(7), two.split_at(4));
+    let (first, second, none) = (Some(0), Some(1), None);
+    for fragments in [
+        &[(first, "x", "read", a), (second, "y", "read", c), (first, "", "", b), (second, "", "", d)][..],
+        &[(second, "x", "read", one), (Some(2), "y", "read", two)],
+        &[(first, "x", "read", a), (first, "", "", b), (first, "y", "read", c), (first, "", "", d)],
+        &[(none, "x", "read", a), (none, "y", "read", c), (none, "x", "", b), (none, "y", "", d)],
+        &[(first, "x", "read", a), (first, "x", "read", b), (second, "y", "read", c), (second, "", "read", d)],
+        &[(first, "x", "", a), (first, "", "read", b), (second, "y", "read", two)],
+        &[(first, "x", "read", a), (first, "", "", b), (first, "x", "read", one), (second, "y", "read", two)],
+        &[(first, "x", "read", &one.repeat(2)), (second, "y", "read", two)],
+    ] {
+        assert_eq!(hear_calls(fragments, "stop").calls, [["x", "read", one], ["y", "read", two]], "{fragments:?}");
+    }
+    let unnamed = hear_calls(&[(none, "", "read", one), (none, "", "read", two)], "stop");
+    assert_eq!(unnamed.calls, [["call_1", "read", one], ["call_2", "read", two]]);
+}
+
+#[test]
+fn ids_are_unique_in_the_conversation() {
+    let heard = hear_calls(
+        &[(Some(0), "call_2", "a", ""), (Some(1), "earlier", "b", ""), (Some(2), "call_2", "c", "")],
+        "stop",
+    );
+    assert_eq!(heard.calls, [["call_2", "a", "{}"], ["call_3", "b", "{}"], ["call_4", "c", "{}"]]);
+}
+
+#[test]
+fn doubtful_arguments_never_look_whole() {
+    let glued = hear_calls(&[(Some(0), "x", "read", r#"{"p":1}"#), (Some(0), "", "", r#"{"p":2}"#)], "stop");
+    assert_eq!(glued.calls, [["x", "read", r#"{"p":1}{"p":2}"#]]);
+    let cut = hear_calls(&[(Some(0), "x", "read", ""), (Some(1), "y", "read", "")], "length");
+    assert_eq!(cut.calls, [["x", "read", "{}"], ["y", "read", ""]]);
+    assert_eq!(hear_calls(&[(Some(0), "x", "", "{}")], "stop").outcome, Some(Err(ErrorKind::Malformed)));
+}
+
+#[test]
+fn ollama_replies_are_read() {
+    let call = r#"{"function":{"name":"read","arguments":{"z":"文","a":1}}}"#;
+    let start = format!(
+        "{{\"message\":{{\"thinking\":\"想\"}}}}\r\n\n{{\"message\":{{\"content\":\"好\",\"tool_calls\":[{call},{call}]}}}}\n"
+    );
+    let heard = hear::<Chunks>(&format!(
+        r#"{start}{{"done":true,"done_reason":"length","prompt_eval_count":5,"eval_count":2}}"#
+    ));
+    assert_eq!((&*heard.reasoning, &*heard.text, heard.outcome), ("想", "好", Some(Ok(Finish::Length))));
+    assert_eq!(heard.calls, [["call_1", "read", r#"{"z":"文","a":1}"#], ["call_2", "read", r#"{"z":"文","a":1}"#]]);
+    assert_eq!(heard.usage, [Usage { input_tokens: 5, output_tokens: 2, ..Usage::default() }]);
+    assert_eq!(hear::<Chunks>(&start).outcome, Some(Err(ErrorKind::Interrupted)));
+    let overflow = format!(r#"{start}{{"error":"the input length exceeds the context length"}}"#);
+    assert_eq!(hear::<Chunks>(&overflow).outcome, Some(Err(ErrorKind::Overflow)));
+}
+
+#[test]
+fn stored_messages_keep_their_spelling() {
+    let stored = r#"[{"role":"user","text":"a"},{"role":"assistant","text":"","reasoning":"r","calls":[{"id":"1","name":"n","arguments":"{"}]},{"role":"tool","call_id":"1","name":"n","text":"t"},{"role":"assistant","text":"b"}]"#;
+    assert_eq!(serde_json::to_string(&serde_json::from_str::<Vec<Message>>(stored).unwrap()).unwrap(), stored);
+}
