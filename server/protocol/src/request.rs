@@ -109,6 +109,8 @@ wire! {
         pub hunk_ids: Option<Vec<String>>,
         pub uri: Option<String>,
         pub turn_id: Option<String>,
+        /// Chooses the latest turn that changed the workspace and is not undone.
+        pub last_turn: Option<bool>,
         /// Only hunks that await review. Implied when no session, turn or hunk is named.
         pub pending: Option<bool>,
     }

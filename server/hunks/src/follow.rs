@@ -1,0 +1,168 @@
+//! Following changes that Emendo did not make: typing, the editor's undo, another program.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use emendo_edit::Splice;
+use emendo_protocol::HunkState;
+
+use crate::review::Survey;
+use crate::weave::{Kind, Span};
+use crate::{HunkId, Weave, diff, line_edits};
+
+/// Lines with fewer letters and digits than this, such as `}`, are found all over a file.
+const DISTINCTIVE: usize = 4;
+
+impl Weave {
+    /// Follows the file to `content`, when how it got there is not known.
+    pub fn follow(&mut self, content: Option<&str>) {
+        let (old, new) = (self.text(), content.unwrap_or_default());
+        if self.hunks.is_empty() {
+            self.spans = vec![Span::plain(new.to_owned())];
+            self.compact();
+        } else if old != new {
+            self.follow_lines(&old, diff::between(&old, new));
+        }
+        if self.exists != content.is_some() {
+            self.exists = content.is_some();
+            self.follow_empty_file();
+        }
+    }
+
+    /// Follows one change whose place is known.
+    pub fn follow_splice(&mut self, splice: Splice) {
+        let old = self.text();
+        self.exists |= !splice.text.is_empty();
+        self.follow_lines(&old, line_edits(&old, &[splice]));
+    }
+
+    /// A hunk that creates or deletes an empty file has no lines to go by.
+    fn follow_empty_file(&mut self) {
+        let extents = self.extents();
+        let Some((id, record)) = self.hunks.iter_mut().next_back() else { return };
+        if record.kind != Kind::Edit
+            && !extents.contains_key(id)
+            && record.is_on() != (self.exists == (record.kind == Kind::Create))
+        {
+            record.state = if record.is_on() { HunkState::Undone } else { HunkState::Applied };
+        }
+    }
+
+    fn follow_lines(&mut self, old: &str, edits: Vec<Splice>) {
+        if edits.is_empty() || self.follow_flip(old, &edits) {
+            return;
+        }
+        let ranges: Vec<Range<usize>> = edits.iter().map(|edit| edit.range.clone()).collect();
+        let adrift = self.losing_their_place(old, &ranges);
+        let runs = self.isolate(&ranges, &self.visibility(&|id| self.is_on(id)));
+        let shown = self.visibility(&|id| self.is_on(id));
+        let now = Some(self.next_id);
+        let mut typed = Vec::new();
+        for (edit, run) in edits.into_iter().zip(runs) {
+            let mut rewrites = false;
+            for index in run.clone().filter(|&index| shown[index]) {
+                let span = &mut self.spans[index];
+                rewrites |= span.is_owned() || span.rewrites;
+                span.erased = now;
+            }
+            typed.push((run.end, Span { typed: now, rewrites, ..Span::plain(edit.text) }));
+        }
+        self.insert_spans(typed);
+        self.compact();
+        let were_on: BTreeSet<HunkId> = self.hunks.keys().copied().filter(|&id| self.is_on(id)).collect();
+        self.heal();
+        for id in adrift {
+            // Inside another hunk, the neighbours come and go with that hunk.
+            let carried = self.hunks[&id].over.iter().any(|(under, _)| self.is_on(*under) != were_on.contains(under));
+            self.hunks.get_mut(&id).expect("healing removes no hunk").adrift |= !carried;
+        }
+    }
+
+    /// Recognises a change that is exactly some hunks undone or redone, as the editor's own undo makes.
+    /// A diff alone could pair equal lines differently from the hunks.
+    fn follow_flip(&mut self, old: &str, edits: &[Splice]) -> bool {
+        let new = emendo_edit::apply(old, edits);
+        let survey = self.survey();
+        let offsets = self.offsets(&|id| self.is_on(id));
+        let changed = edits[0].range.start..=edits[edits.len() - 1].range.end;
+        let mut by_edit: BTreeMap<(HunkId, bool), Vec<HunkId>> = BTreeMap::new();
+        let mut near = Vec::new();
+        for (&id, record) in self.hunks.iter().rev() {
+            let Some(extent) = survey.extents.get(&id) else { continue };
+            by_edit.entry((record.edit, record.is_on())).or_default().push(id);
+            if edits.len() == 1 && offsets[extent.start] <= *changed.end() && *changed.start() <= offsets[extent.end] {
+                near.push(vec![id]);
+            }
+        }
+        let flips = near.into_iter().chain(by_edit.into_values().rev()).find_map(|ids| {
+            let flips = self.flipping_together(&ids, &survey)?;
+            let on = |id| self.is_on(id) != flips.contains(&id);
+            let touched: BTreeSet<usize> =
+                flips.iter().filter_map(|id| survey.extents.get(id)).flat_map(Range::clone).collect();
+            let lost: usize = touched.iter().map(|&index| offsets[index + 1] - offsets[index]).sum();
+            let spans = touched.iter().map(|&index| &self.spans[index]);
+            let gained: usize = spans.filter(|span| span.shows(&on)).map(|span| span.text.len()).sum();
+            let fits = old.len() - lost + gained == new.len()
+                && !flips.iter().any(|&id| self.is_disturbed(id, &survey.extents))
+                && self.text_with(&on) == new
+                && self.keeps_lines_whole(&on);
+            fits.then_some(flips)
+        });
+        flips.map(|flips| self.flip(&flips)).is_some()
+    }
+
+    fn keeps_lines_whole(&self, on: &impl Fn(HunkId) -> bool) -> bool {
+        self.spans.iter().rev().filter(|span| span.shows(on)).skip(1).all(|span| span.text.ends_with('\n'))
+    }
+
+    /// The hunks that must flip for `ids` to, or `None` if others stand in the way.
+    pub(crate) fn flipping_together(&self, ids: &[HunkId], survey: &Survey) -> Option<BTreeSet<HunkId>> {
+        let turns_on = !self.is_on(ids[0]);
+        let mut flips = BTreeSet::new();
+        let mut queue = ids.to_vec();
+        while let Some(id) = queue.pop() {
+            if !flips.insert(id) {
+                continue;
+            }
+            let later = survey.needed_by.get(&id).into_iter().flatten().copied().filter(|&later| self.is_on(later));
+            if turns_on {
+                let over = &self.hunks[&id].over;
+                if later.count() > 0 || over.iter().any(|&(earlier, wanted)| !wanted && self.is_on(earlier)) {
+                    return None;
+                }
+                queue.extend(
+                    over.iter().filter(|&&(earlier, wanted)| wanted && !self.is_on(earlier)).map(|over| over.0),
+                );
+            } else {
+                queue.extend(later);
+            }
+        }
+        let excluded =
+            |id: &HunkId| self.hunks[id].over.iter().any(|(earlier, wanted)| !wanted && flips.contains(earlier));
+        (!turns_on || !flips.iter().any(excluded)).then_some(flips)
+    }
+
+    pub(crate) fn flip(&mut self, ids: &BTreeSet<HunkId>) {
+        for id in ids {
+            let record = self.hunks.get_mut(id).expect("only known hunks flip");
+            record.state = if record.is_on() { HunkState::Undone } else { HunkState::Applied };
+        }
+    }
+
+    /// Hunks whose neighbours on both sides are being replaced, and that keep no distinctive line of their own.
+    fn losing_their_place(&self, old: &str, replaced: &[Range<usize>]) -> Vec<HunkId> {
+        let offsets = self.offsets(&|id| self.is_on(id));
+        let is_replaced = |byte| {
+            replaced.get(replaced.partition_point(|range| range.end <= byte)).is_some_and(|range| range.contains(&byte))
+        };
+        let loses_place = |extent: &Range<usize>| {
+            let (start, end) = (offsets[extent.start], offsets[extent.end]);
+            start > 0
+                && is_replaced(start - 1)
+                && is_replaced(end)
+                && (old[start..end].chars().filter(|c| c.is_alphanumeric()).nth(DISTINCTIVE - 1).is_none()
+                    || (is_replaced(start) && is_replaced(end - 1)))
+        };
+        self.extents().into_iter().filter(|(_, extent)| loses_place(extent)).map(|(id, _)| id).collect()
+    }
+}

@@ -1,0 +1,116 @@
+//! Gives lines back to their hunk once the user's changes to them cancel out, or amount to undoing it.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use crate::review::Survey;
+use crate::weave::Span;
+use crate::{HunkId, Weave};
+
+impl Weave {
+    pub(crate) fn heal(&mut self) {
+        // Each mend takes away a mark of the user's, so this ends.
+        while self.heal_once() {
+            self.compact();
+        }
+    }
+
+    fn heal_once(&mut self) -> bool {
+        let survey = self.survey();
+        let mut order = self.touched(&survey);
+        // From the end, so that a mend moves no span that is still to be looked at.
+        order.sort_by_key(|id| std::cmp::Reverse((survey.extents[id].end, *id)));
+        let whole = self.spans.len();
+        let mut intact = whole;
+        for id in order {
+            if self.hunks[&id].adrift || survey.extents[&id].end > intact {
+                continue;
+            }
+            let mended = self.mend(id, &BTreeSet::new(), &survey, intact).or_else(|| {
+                let flips = self.flipping_together(&[id], &survey)?;
+                self.mend(id, &flips, &survey, intact)
+            });
+            intact = mended.unwrap_or(intact);
+        }
+        intact < whole
+    }
+
+    /// Hunks that the user has written in or beside, and those that build on them.
+    fn touched(&self, survey: &Survey) -> Vec<HunkId> {
+        let mut touched = Vec::new();
+        for (&id, record) in &self.hunks {
+            let Some(extent) = survey.extents.get(&id) else { continue };
+            let builds_on_touched = record.over.iter().any(|over| touched.binary_search(&over.0).is_ok());
+            if (builds_on_touched && !record.is_on())
+                || self.is_disturbed(id, &survey.extents)
+                || self.with_typed_neighbours(extent.clone()) != *extent
+            {
+                touched.push(id);
+            }
+        }
+        touched
+    }
+
+    fn with_typed_neighbours(&self, run: Range<usize>) -> Range<usize> {
+        let is_typed =
+            |index: usize| self.spans.get(index).is_some_and(|span| !span.is_owned() && span.typed.is_some());
+        run.start - usize::from(run.start > 0 && is_typed(run.start - 1))..run.end + usize::from(is_typed(run.end))
+    }
+
+    /// If the text at the hunk is what it would be with `flips` flipped and the user's hands off, makes it so.
+    /// Looks at no span from `limit` on. Returns the first span that changed.
+    fn mend(&mut self, id: HunkId, flips: &BTreeSet<HunkId>, survey: &Survey, limit: usize) -> Option<usize> {
+        let extents = flips.iter().chain([&id]).filter_map(|id| survey.extents.get(id));
+        let extent = extents.cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
+        let window = self.with_typed_neighbours(extent.clone());
+        if window.end > limit || (flips.is_empty() && !self.is_disturbed(id, &survey.extents)) {
+            return None;
+        }
+        let since = flips.first().copied().unwrap_or(id).min(id);
+        let is_new = |mark: Option<HunkId>| mark.is_some_and(|time| time > since);
+        let now = |id| self.is_on(id);
+        let then = |id| self.is_on(id) != flips.contains(&id);
+        let mut mended: Vec<Span> = self.spans[extent.clone()].iter().filter(|span| span.is_owned()).cloned().collect();
+        let mut marks_cleared = mended.len() < extent.len();
+        for span in &mut mended {
+            marks_cleared |= span.erased.take_if(|time| *time > since).is_some();
+        }
+        let shown = |spans: &[Span], on: &dyn Fn(HunkId) -> bool| -> String {
+            spans.iter().filter(|span| span.shows(&on)).map(|span| span.text.as_str()).collect()
+        };
+        let wanted = shown(&mended, &then);
+        let (before, after) = (&self.spans[window.start..extent.start], &self.spans[extent.end..window.end]);
+        let inside = shown(&self.spans[extent.clone()], &now);
+        let found = shown(&self.spans[window.clone()], &now);
+        let inside_start = shown(before, &now).len();
+        // Only lines typed since the hunk was made can be its lines.
+        let usable =
+            |side: &[Span]| side.iter().filter(|span| is_new(span.typed)).map(|span| span.text.len()).sum::<usize>();
+        let room = inside_start - usable(before)..inside_start + inside.len() + usable(after);
+        let start = if wanted.is_empty() {
+            let is_rewritten = before.iter().chain(after).any(|span| span.rewrites);
+            (inside.is_empty() && !is_rewritten).then_some(inside_start)?
+        } else {
+            let line_starts = std::iter::once(0).chain(found.match_indices('\n').map(|(at, _)| at + 1));
+            line_starts.filter(|start| room.contains(start)).find(|&start| {
+                let end = start + wanted.len();
+                let covers_inside = inside.is_empty() || (start <= inside_start && inside_start + inside.len() <= end);
+                let ends_a_line = wanted.ends_with('\n') || end == found.len();
+                covers_inside && ends_a_line && end <= room.end && found[start..].starts_with(&wanted)
+            })?
+        };
+        let lines_whole =
+            mended.iter().rev().filter(|span| span.shows(&then)).skip(1).all(|span| span.text.ends_with('\n'));
+        let absorbs = wanted.len() > inside.len();
+        if !lines_whole || !(marks_cleared || absorbs) {
+            return None;
+        }
+        let typed = before.iter().chain(after).filter_map(|span| span.typed).min();
+        let left_over = |text: &str| Span { typed, ..Span::plain(text.to_owned()) };
+        mended.insert(0, left_over(&found[..start]));
+        mended.push(left_over(&found[start + wanted.len()..]));
+        self.spans.splice(window.clone(), mended);
+        self.flip(flips);
+        Some(window.start)
+    }
+}
