@@ -1,1 +1,115 @@
-//! Sessions and the edit journal in SQLite.
+//! Sessions and the edit journal in SQLite, shared by every Emendo process of one user.
+
+mod claims;
+mod journal;
+mod sessions;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+use parking_lot::Mutex;
+use rusqlite::{Connection, OptionalExtension, Params, Row};
+use rusqlite_migration::{M, Migrations};
+
+pub use claims::{Claim, PathLock};
+pub use journal::{FileRow, FileScope, UndoRow};
+pub use sessions::TurnRow;
+
+/// A released migration never changes: add another.
+const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/001-sessions-and-journal.sql"))];
+const DATABASE: &str = "emendo.db";
+
+pub type Result<T> = std::result::Result<T, StoreError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("Emendo's database cannot be used: {0}. Check the free space in its data folder, or run `emendo doctor`.")]
+    Sql(#[from] rusqlite::Error),
+    #[error("Emendo's data folder cannot be used: {0}. Set EMENDO_HOME to a folder that you can write to.")]
+    Io(#[from] io::Error),
+    #[error("{0} was written by a newer Emendo. Upgrade Emendo, or set EMENDO_HOME to another folder.")]
+    TooNew(PathBuf),
+    #[error("{0} cannot be opened: {1}. It has been left as it is. Move it away to start with an empty history.")]
+    Unreadable(PathBuf, String),
+}
+
+pub struct Store {
+    connection: Mutex<Connection>,
+    folder: PathBuf,
+    owner: Mutex<Option<claims::Owner>>,
+}
+
+impl Store {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let mut folders = fs::DirBuilder::new();
+        let mut file = fs::File::options();
+        // Conversations hold the user's code.
+        #[cfg(unix)]
+        {
+            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+            std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+        }
+        folders.recursive(true).create(folder.join("locks"))?;
+        // SQLite does not wait for a rival when it first turns on its log, and two must not both migrate.
+        let opening = claims::lock_file(&folder.join("locks/opening"))?;
+        opening.lock()?;
+        let path = folder.join(DATABASE);
+        if !path.exists() {
+            file.write(true).create_new(true).open(&path)?;
+        }
+        Ok(Self { connection: Mutex::new(connect(&path)?), folder: folder.to_owned(), owner: Mutex::new(None) })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.connection.lock().prepare_cached(sql)?.execute(params)?)
+    }
+
+    fn one<T>(&self, sql: &str, params: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Option<T>> {
+        Ok(self.connection.lock().prepare_cached(sql)?.query_row(params, read).optional()?)
+    }
+
+    fn all<T>(&self, sql: &str, params: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        Ok(self.connection.lock().prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let unreadable = |error: &dyn std::error::Error| StoreError::Unreadable(path.to_owned(), error.to_string());
+    let mut connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(10))?;
+    connection.set_prepared_statement_cache_capacity(48);
+    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+        PRAGMA journal_size_limit = 8000000;";
+    connection.execute_batch(settings).map_err(|error| unreadable(&error))?;
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version as usize > MIGRATIONS.len() {
+        return Err(StoreError::TooNew(path.to_owned()));
+    }
+    Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|error| unreadable(&error))?;
+    Ok(connection)
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+}
+
+/// An id that is short enough to type.
+pub fn new_id() -> String {
+    std::iter::repeat_with(|| fastrand::digit(36)).take(12).collect()
+}
+
+fn text(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.to_string_lossy()
+}
+
+fn path_at(row: &Row, column: usize) -> rusqlite::Result<PathBuf> {
+    row.get::<_, String>(column).map(PathBuf::from)
+}

@@ -1,0 +1,74 @@
+-- Times are milliseconds since 1970. Columns named body hold JSON.
+
+CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    created_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE turns (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    session_id TEXT NOT NULL REFERENCES sessions (id),
+    kind TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    text TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    rewound INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX turns_by_session ON turns (session_id);
+
+CREATE TABLE messages (
+    number INTEGER PRIMARY KEY,
+    turn_id TEXT NOT NULL REFERENCES turns (id),
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX messages_by_turn ON messages (turn_id);
+
+-- Each file as a session's model last saw it.
+CREATE TABLE seen (
+    session_id TEXT NOT NULL REFERENCES sessions (id),
+    path TEXT NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (session_id, path)
+) STRICT;
+
+-- The journal: each changed file with all its hunks.
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT NOT NULL UNIQUE,
+    revision INTEGER NOT NULL,
+    pending INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    body TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE file_turns (
+    number INTEGER PRIMARY KEY,
+    file_id INTEGER NOT NULL REFERENCES files (id) ON DELETE CASCADE,
+    turn_id TEXT NOT NULL REFERENCES turns (id),
+    UNIQUE (file_id, turn_id)
+) STRICT;
+CREATE INDEX file_turns_by_turn ON file_turns (turn_id);
+
+-- Undos and rewinds, so that they can be taken back.
+CREATE TABLE undos (
+    number INTEGER PRIMARY KEY,
+    workspace TEXT NOT NULL,
+    session_id TEXT,
+    created_at INTEGER NOT NULL,
+    body TEXT NOT NULL
+) STRICT;
+
+-- Running sessions and unsaved files. A claim holds while its owner's lock file is locked.
+CREATE TABLE claims (
+    key TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    PRIMARY KEY (key, owner)
+) STRICT, WITHOUT ROWID;
+
+-- When Emendo, or an editor that runs it, last wrote each file.
+CREATE TABLE writes (
+    path TEXT PRIMARY KEY,
+    written_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,107 @@
+//! Keeps processes out of each other's way, with locks that die with their process.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::{Result, Store, new_id, text};
+
+const PATH_LOCKS: u32 = 64;
+
+#[derive(Clone, Copy)]
+pub enum Claim<'a> {
+    /// A session with a turn running.
+    Session(&'a str),
+    /// A file with unsaved work in an editor.
+    Unsaved(&'a Path),
+}
+
+/// The right to change one file and its journal entry.
+pub struct PathLock {
+    _file: File,
+}
+
+pub(crate) struct Owner {
+    id: String,
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        // A lock file that stays behind is unlocked, which means the same.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+impl Claim<'_> {
+    fn key(self) -> String {
+        match self {
+            Self::Session(id) => format!("session:{id}"),
+            Self::Unsaved(path) => format!("unsaved:{}", text(path)),
+        }
+    }
+}
+
+pub(crate) fn lock_file(path: &Path) -> io::Result<File> {
+    File::options().write(true).create(true).truncate(false).open(path)
+}
+
+fn acquired(attempt: std::result::Result<(), TryLockError>) -> io::Result<bool> {
+    match attempt {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+impl Store {
+    pub fn claim(&self, claim: Claim) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO claims VALUES (?, ?)", [claim.key(), self.owner_id()?]).map(drop)
+    }
+
+    pub fn release(&self, claim: Claim) -> Result<()> {
+        self.execute("DELETE FROM claims WHERE key = ? AND owner = ?", [claim.key(), self.owner_id()?]).map(drop)
+    }
+
+    /// Whether another living process holds the claim.
+    pub fn claimed_elsewhere(&self, claim: Claim) -> Result<bool> {
+        let own = self.owner.lock().as_ref().map(|owner| owner.id.clone()).unwrap_or_default();
+        let sql = "SELECT owner FROM claims WHERE key = ? AND owner != ?";
+        for owner in self.all(sql, [claim.key(), own], |row| row.get::<_, String>(0))? {
+            let path = self.owner_path(&owner);
+            // Shared, so that two who ask at once do not take each other for the owner.
+            if !acquired(lock_file(&path)?.try_lock_shared())? {
+                return Ok(true);
+            }
+            self.execute("DELETE FROM claims WHERE owner = ?", [owner])?;
+            let _ = fs::remove_file(path);
+        }
+        Ok(false)
+    }
+
+    /// `None` if another holds it. Paths share a fixed set of locks, so hold only one at a time.
+    pub fn try_lock_path(&self, path: &Path) -> Result<Option<PathLock>> {
+        // Spelled out, because every version of Emendo must choose the same lock.
+        let hash = text(path).bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+        let file = lock_file(&self.folder.join(format!("locks/path-{}", hash % PATH_LOCKS)))?;
+        Ok(acquired(file.try_lock())?.then_some(PathLock { _file: file }))
+    }
+
+    fn owner_path(&self, id: &str) -> PathBuf {
+        self.folder.join(format!("locks/owner-{id}"))
+    }
+
+    fn owner_id(&self) -> Result<String> {
+        let mut owner = self.owner.lock();
+        if let Some(owner) = &*owner {
+            return Ok(owner.id.clone());
+        }
+        let id = new_id();
+        let path = self.owner_path(&id);
+        let lock = lock_file(&path)?;
+        lock.lock()?;
+        *owner = Some(Owner { id: id.clone(), path, _lock: lock });
+        Ok(id)
+    }
+}
