@@ -1,0 +1,189 @@
+//! Reading a file, and replacing it all at once.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+use crate::encoding::{Charset, Known, decode, is_binary};
+
+pub const MAX_FILE_BYTES: u64 = 32 << 20;
+const SNIFFED_BYTES: u64 = 16 << 10;
+
+/// What a file is besides its text, kept so that a deleted one comes back the same.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Form {
+    pub charset: Charset,
+    pub mode: Option<u32>,
+    /// How many of the folders above it Emendo made for it.
+    pub folders_made: usize,
+}
+
+pub(crate) struct DiskFile {
+    /// A symlink's are its target.
+    pub bytes: Vec<u8>,
+    pub symlink: bool,
+    pub mode: Option<u32>,
+}
+
+/// Enough to tell that another program has written a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Stamp(Option<(u64, Option<SystemTime>)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(fs::symlink_metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok())))
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Option<DiskFile>, Problem> {
+    let metadata = match fs::symlink_metadata(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        metadata => metadata?,
+    };
+    if metadata.is_symlink() {
+        let bytes = fs::read_link(path)?.into_os_string().into_encoded_bytes();
+        Ok(Some(DiskFile { bytes, symlink: true, mode: None }))
+    } else if !metadata.is_file() {
+        Err(Problem::Special)
+    } else if metadata.len() > MAX_FILE_BYTES {
+        Err(Problem::TooLarge)
+    } else {
+        Ok(Some(DiskFile { bytes: fs::read(path)?, symlink: false, mode: platform::mode(&metadata) }))
+    }
+}
+
+/// A file's text straight from the disk, for searching many files. `None` if it has none.
+pub fn read_text(path: &Path) -> Option<String> {
+    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::with_capacity(SNIFFED_BYTES as usize));
+    // Most binary files give themselves away at once.
+    if (&file).take(SNIFFED_BYTES).read_to_end(&mut bytes).ok()? as u64 == SNIFFED_BYTES {
+        (!is_binary(&bytes) && file.metadata().ok()?.len() <= MAX_FILE_BYTES).then_some(())?;
+        file.read_to_end(&mut bytes).ok()?;
+    }
+    Some(decode(&bytes, Known::default())?.text)
+}
+
+pub(crate) fn check_writable(path: &Path) -> Result<(), Problem> {
+    let read_only = fs::symlink_metadata(path).is_ok_and(|metadata| metadata.permissions().readonly());
+    if read_only { Err(Problem::ReadOnly) } else { Ok(()) }
+}
+
+pub(crate) fn missing_folders(path: &Path) -> usize {
+    path.ancestors().skip(1).take_while(|folder| !folder.exists()).count()
+}
+
+/// Writes beside the file and renames, so that a crash or a full disk leaves it whole.
+/// Returns false, with nothing written, if the file is no longer as `expected`.
+pub(crate) fn replace(path: &Path, new: &DiskFile, expected: Stamp) -> io::Result<bool> {
+    if let Some(parent) = path.parent().filter(|_| expected.0.is_none()) {
+        fs::create_dir_all(parent)?;
+    }
+    let draft = draft_path(path);
+    remove_draft(path);
+    let landed = write_draft(&draft, path, new).and_then(|can_stand_in| {
+        if Stamp::of(path) != expected {
+            return Ok(false);
+        }
+        if can_stand_in { fs::rename(&draft, path) } else { overwrite(path, &new.bytes) }.map(|()| true)
+    });
+    remove_draft(path);
+    landed
+}
+
+pub(crate) fn remove(path: &Path, folders_made: usize, expected: Stamp) -> io::Result<bool> {
+    if Stamp::of(path) != expected {
+        return Ok(false);
+    }
+    fs::remove_file(path)?;
+    // Removing fails, as it should, for a folder that holds anything else.
+    let _ = path.ancestors().skip(1).take(folders_made).try_for_each(fs::remove_dir);
+    Ok(true)
+}
+
+/// Clears up after a process that was killed while it wrote. Only for one who holds the path's lock.
+pub(crate) fn remove_draft(path: &Path) {
+    let _ = fs::remove_file(draft_path(path));
+}
+
+fn draft_path(path: &Path) -> PathBuf {
+    // Cut, so that a name near the length limit still fits; the sum keeps long namesakes apart.
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let sum = name.bytes().fold(0u32, |sum, byte| sum.rotate_left(5) ^ u32::from(byte));
+    path.with_file_name(format!(".{}.{sum:x}.emendo-draft", &name[..name.floor_char_boundary(100)]))
+}
+
+/// Returns whether the draft can take the file's place with its owner and hard links intact.
+fn write_draft(draft: &Path, path: &Path, new: &DiskFile) -> io::Result<bool> {
+    if new.symlink {
+        return platform::symlink(&new.bytes, draft).map(|()| true);
+    }
+    let mut file = platform::create(draft, new.mode)?;
+    file.write_all(&new.bytes)?;
+    let old = fs::symlink_metadata(path).ok().filter(Metadata::is_file);
+    platform::inherit(&file, old.as_ref(), new.mode)
+}
+
+/// The draft has just shown that there is room, and holds the whole text while this runs.
+fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    let old = fs::read(path)?;
+    if let Err(error) = file.write_all(bytes) {
+        fs::write(path, old)?;
+        return Err(error);
+    }
+    file.set_len(bytes.len() as u64)
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+
+    use super::*;
+
+    pub fn mode(metadata: &Metadata) -> Option<u32> {
+        Some(metadata.mode() & 0o7777)
+    }
+
+    pub fn create(path: &Path, mode: Option<u32>) -> io::Result<File> {
+        File::options().write(true).create_new(true).mode(mode.unwrap_or(0o666)).open(path)
+    }
+
+    pub fn inherit(draft: &File, old: Option<&Metadata>, mode: Option<u32>) -> io::Result<bool> {
+        let same = old.is_none_or(|old| old.nlink() == 1 && fchown(draft, Some(old.uid()), Some(old.gid())).is_ok());
+        // Some file systems, such as a Windows drive under WSL, have no modes to set.
+        let mode_kept = mode.is_none_or(|mode| draft.set_permissions(fs::Permissions::from_mode(mode)).is_ok());
+        Ok(same && (mode_kept || old.is_none()))
+    }
+
+    pub fn symlink(target: &[u8], path: &Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(target), path)
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use super::*;
+
+    pub fn mode(_: &Metadata) -> Option<u32> {
+        None
+    }
+
+    pub fn create(path: &Path, _: Option<u32>) -> io::Result<File> {
+        File::create_new(path)
+    }
+
+    pub fn inherit(_: &File, _: Option<&Metadata>, _: Option<u32>) -> io::Result<bool> {
+        Ok(true)
+    }
+
+    pub fn symlink(target: &[u8], path: &Path) -> io::Result<()> {
+        std::os::windows::fs::symlink_file(&*String::from_utf8_lossy(target), path)
+    }
+}

@@ -1,0 +1,151 @@
+//! Making new hunks.
+
+use std::path::Path;
+
+use emendo_edit::Splice;
+use emendo_hunks::{HunkId, Origin, Weave, rebase};
+use emendo_protocol::{HunkState, Review};
+
+use crate::disk::Form;
+use crate::journal::Entry;
+use crate::land::Step;
+use crate::live::{Standing, is_opaque};
+use crate::{Error, Problem, Result, Workspace};
+
+pub enum Change {
+    /// Edits of the text that the plan was shown.
+    Splices(Vec<Splice>),
+    /// Edits of an earlier text. Those that the user has overtaken become conflicts.
+    Rebased {
+        base: String,
+        splices: Vec<Splice>,
+    },
+    Create(String),
+    Delete,
+}
+
+/// Texts are as the session's model sees them.
+#[derive(Debug)]
+pub struct Edited {
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// The text once saved, if a formatter changed it.
+    pub formatted: Option<String>,
+    /// Some hunks wait for the user before they reach the file.
+    pub proposed: bool,
+    pub conflicts: usize,
+}
+
+impl Workspace {
+    /// Changes a text file. `plan` is shown the live text, and is asked again if the user types before the change lands.
+    pub async fn edit<E: From<Error>>(
+        &self,
+        path: &Path,
+        origin: &Origin,
+        review: Review,
+        mut plan: impl FnMut(Option<&str>) -> std::result::Result<Change, E>,
+    ) -> std::result::Result<Edited, E> {
+        self.change(path, origin, review, None, |text| {
+            if !text.is_some_and(is_opaque) {
+                return plan(text);
+            }
+            let has_text = crate::read_text(path).is_some();
+            Err(self.fault(path, if has_text { Problem::MixedEncodings } else { Problem::Binary }).into())
+        })
+        .await
+    }
+
+    /// Copies a file of any kind, with its encoding and mode, to a path that is free.
+    pub async fn copy(&self, from: &Path, to: &Path, origin: &Origin, review: Review) -> Result<Edited> {
+        let (text, form) = {
+            let state = &mut *self.state.lock();
+            self.synced(state, from)?;
+            let entry = state.entry(from);
+            let text = entry.weave.content_for(&origin.session).ok_or_else(|| self.fault(from, Problem::Missing))?;
+            (text, Form { folders_made: 0, ..entry.form })
+        };
+        let create = |old: Option<&str>| match old {
+            None => Ok(Change::Create(text.clone())),
+            Some(_) => Err(self.fault(to, Problem::Exists)),
+        };
+        self.change(to, origin, review, Some(form), create).await
+    }
+
+    /// Deletes a file of any kind.
+    pub async fn delete(&self, path: &Path, origin: &Origin, review: Review) -> Result<Edited> {
+        let delete = |old: Option<&str>| old.map(|_| Change::Delete).ok_or_else(|| self.fault(path, Problem::Missing));
+        self.change(path, origin, review, None, delete).await
+    }
+
+    /// Removes a folder, and those in it, where no file is left. Bringing a file back makes its folders again.
+    pub fn remove_empty_folders(&self, folder: &Path) {
+        if folder.is_symlink() || self.roots().iter().any(|root| root == folder) {
+            return;
+        }
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            self.remove_empty_folders(&entry.path());
+        }
+        let _ = std::fs::remove_dir(folder);
+    }
+
+    async fn change<E: From<Error>>(
+        &self,
+        path: &Path,
+        origin: &Origin,
+        review: Review,
+        form: Option<Form>,
+        mut plan: impl FnMut(Option<&str>) -> std::result::Result<Change, E>,
+    ) -> std::result::Result<Edited, E> {
+        let step = |entry: &mut Entry, standing| -> std::result::Result<Step<Edited>, E> {
+            entry.forget_old_hunks(origin);
+            let before = entry.weave.content_for(&origin.session);
+            let change = plan(before.as_deref())?;
+            if matches!(change, Change::Delete) && standing == Standing::Unsaved {
+                return Err(self.fault(path, Problem::Unsaved).into());
+            }
+            entry.form = form.unwrap_or(entry.form);
+            let mut staged = entry.weave.clone();
+            let (mut made, conflicts) = stage(&mut staged, change, origin);
+            let mut target = staged.clone();
+            let waits = review == Review::Before || before != entry.weave.content();
+            if waits {
+                // A turn that revises its own proposal leaves one hunk to review.
+                made = staged.fold(&made, |_, state, other| state == HunkState::Proposed && other.turn == origin.turn);
+                target = staged.clone();
+            } else if !target.set(&made, HunkState::Applied).is_empty() {
+                return Err(self.fault(path, Problem::Busy).into());
+            }
+            let after = target.content_for(&origin.session);
+            if let Some(text) = after.as_deref().filter(|_| waits) {
+                self.disk_file(text, entry.form).map_err(|problem| self.fault(path, problem))?;
+            }
+            let value = Edited {
+                before,
+                after,
+                formatted: None,
+                proposed: waits && !made.is_empty(),
+                conflicts: conflicts.len(),
+            };
+            made.extend(conflicts);
+            Ok(Step { staged, target, made, value })
+        };
+        let landed = self.land(path, Some(&origin.turn), step).await?;
+        let formatted = if landed.reformatted { self.read_for(path, &origin.session)? } else { None };
+        Ok(Edited { formatted, ..landed.value })
+    }
+}
+
+/// Adds a change as proposals. Returns its hunks, and those that are conflicts from the start.
+fn stage(weave: &mut Weave, change: Change, origin: &Origin) -> (Vec<HunkId>, Vec<HunkId>) {
+    let made = match change {
+        Change::Splices(splices) => weave.propose(&splices, origin, true),
+        Change::Create(text) => weave.propose_create(text, origin),
+        Change::Delete => weave.propose_delete(origin),
+        Change::Rebased { base, splices } => {
+            let rebased = rebase(&base, &splices, &weave.content().unwrap_or_default());
+            let made = weave.propose(&rebased.splices, origin, false);
+            return (made, rebased.clashes.into_iter().map(|clash| weave.note_clash(clash, origin)).collect());
+        }
+    };
+    (made, Vec::new())
+}

@@ -1,0 +1,16 @@
+//! What the workspace needs from an editor. A door implements it.
+
+use emendo_protocol::GuardedEdit;
+
+#[async_trait::async_trait]
+pub trait Editor: Send + Sync {
+    /// Whether the editor says that it made the edits. Some say so when they did not.
+    async fn apply(&self, uri: &str, version: i32, edits: Vec<GuardedEdit>) -> bool;
+
+    /// Whether [`Self::save`] and [`Self::reload`] can be asked for. Plain LSP has neither.
+    fn manages_files(&self) -> bool;
+
+    async fn save(&self, uri: &str) -> bool;
+
+    async fn reload(&self, uri: &str);
+}

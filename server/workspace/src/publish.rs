@@ -1,0 +1,56 @@
+//! Telling the doors where a file's pending hunks are.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::{Result, Workspace};
+
+/// Typing is gathered for this long before it is looked at.
+const PAUSE: Duration = Duration::from_millis(80);
+
+impl Workspace {
+    pub(crate) fn publish(&self, path: &Path) -> Result<()> {
+        let state = &mut *self.state.lock();
+        self.load_entry(state, path)?;
+        if state.entry(path).weave.is_empty() && !state.published.contains_key(path) {
+            return self.live(state, path).map(drop);
+        }
+        let views = self.reviewable(state, path)?.weave.views(|_, state, _| state.is_pending());
+        let latest = views.iter().max_by_key(|view| view.id).map(|view| view.origin.session.clone());
+        let earlier = match &latest {
+            Some(session) => state.published.insert(path.to_owned(), session.clone()),
+            None => state.published.remove(path),
+        };
+        if let Some(session) = latest.or(earlier) {
+            (self.listener)(&session, self.describe(state, path, views));
+        }
+        self.changed.notify_waiters();
+        Ok(())
+    }
+
+    /// Looks again at every file with pending hunks, as after a commit or a branch switch.
+    pub fn repository_changed(&self) {
+        let state = &mut *self.state.lock();
+        state.backlog.extend(state.published.keys().cloned());
+        state.entries.values_mut().for_each(|entry| entry.commits_checked = None);
+        self.backlog.notify_one();
+    }
+
+    pub(crate) async fn follow_editor(self: Arc<Self>) {
+        loop {
+            self.backlog.notified().await;
+            tokio::time::sleep(PAUSE).await;
+            let workspace = self.clone();
+            let catch_up = move || {
+                let paths = std::mem::take(&mut workspace.state.lock().backlog);
+                for path in paths {
+                    workspace.keep_committed(&path, false);
+                    // Nobody asked, so a fault waits until the file is used.
+                    let _ = workspace.publish(&path);
+                }
+            };
+            let _ = tokio::task::spawn_blocking(catch_up).await;
+        }
+    }
+}
