@@ -1,0 +1,37 @@
+//! `append`: adds to the end of a file, so that one longer than a reply can be written in parts.
+
+use emendo_workspace::Change;
+use serde_json::Value;
+
+use crate::permission::Access;
+use crate::write::Arguments;
+use crate::{Context, Info, Output, Tool, ToolError, parse};
+
+pub struct Append;
+
+#[async_trait::async_trait]
+impl Tool for Append {
+    fn info(&self) -> &'static Info {
+        &Info {
+            name: "append",
+            description: "Add text to the end of a file. Write a long file in parts with it.",
+            parameters: &[("path", "string", ""), ("content", "string", "")],
+            group: "Write",
+            verb: "Adding to",
+            writes: true,
+        }
+    }
+
+    async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
+        let Arguments { path, content } = parse(arguments)?;
+        let path = context.path(&path, Access::Write).await?;
+        let plan = |text: Option<&str>| -> Result<Change, ToolError> {
+            Ok(match text {
+                Some(text) => Change::Splices(vec![emendo_edit::append(text, &content)]),
+                None => Change::Create(content.clone()),
+            })
+        };
+        let edited = context.workspace.edit(&path, &context.origin, context.review, plan).await?;
+        Ok(context.reported("Added to", &path, &edited))
+    }
+}

@@ -1,0 +1,60 @@
+//! What a tool works with during one turn.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use emendo_protocol::{Mode, Review};
+use emendo_workspace::{Origin, Workspace};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Seen, ToolError};
+
+pub struct Context {
+    pub workspace: Arc<Workspace>,
+    pub origin: Origin,
+    pub mode: Mode,
+    pub review: Review,
+    pub cancel: CancellationToken,
+    pub user: Arc<dyn User>,
+    /// Environment variables that commands must not see.
+    pub hidden_variables: Vec<String>,
+    pub seen: Mutex<Seen>,
+    /// Each file as it was before the current reply first edited it.
+    pub before_reply: Mutex<HashMap<PathBuf, String>>,
+}
+
+pub struct Question {
+    pub title: String,
+    /// Exactly what will happen.
+    pub detail: String,
+    /// Also offer to save the unsaved files first.
+    pub offers_saving: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Answer {
+    Allow,
+    SaveAndAllow,
+    Decline,
+    /// There is nobody to ask.
+    Unattended,
+}
+
+#[async_trait::async_trait]
+pub trait User: Send + Sync {
+    /// Dropping the future withdraws the question.
+    async fn ask(&self, question: Question) -> Answer;
+
+    fn tell(&self, text: String);
+
+    /// Whether someone can review hunks while the turn runs.
+    fn can_review(&self) -> bool;
+}
+
+impl Context {
+    pub(crate) async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, ToolError> {
+        self.cancel.run_until_cancelled(work).await.ok_or(ToolError::Cancelled)
+    }
+}

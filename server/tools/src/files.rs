@@ -1,0 +1,150 @@
+//! `move`, `copy` and `delete`, for a file or for all the files in a folder.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use emendo_workspace::{Edited, Problem};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::permission::Access;
+use crate::{Context, Info, Output, Tool, ToolError, fail, parse};
+
+const MAX_FILES: usize = 1000;
+
+pub struct Move;
+pub struct Copy;
+pub struct Delete;
+
+#[derive(Deserialize)]
+struct Arguments {
+    path: String,
+    to: Option<String>,
+}
+
+#[async_trait::async_trait]
+impl Tool for Move {
+    fn info(&self) -> &'static Info {
+        &Info {
+            name: "move",
+            description: "Move or rename a file or folder. Never overwrites.",
+            parameters: &[("path", "string", ""), ("to", "string", "the whole new path")],
+            group: "Write",
+            verb: "Moving",
+            writes: true,
+        }
+    }
+
+    async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
+        transfer(parse(arguments)?, "Moved", true, true, context).await
+    }
+}
+
+#[async_trait::async_trait]
+impl Tool for Copy {
+    fn info(&self) -> &'static Info {
+        &Info {
+            name: "copy",
+            description: "Copy a file or folder. Never overwrites.",
+            parameters: &[("path", "string", ""), ("to", "string", "the whole new path")],
+            group: "Write",
+            verb: "Copying",
+            writes: true,
+        }
+    }
+
+    async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
+        transfer(parse(arguments)?, "Copied", true, false, context).await
+    }
+}
+
+#[async_trait::async_trait]
+impl Tool for Delete {
+    fn info(&self) -> &'static Info {
+        &Info {
+            name: "delete",
+            description: "Delete (remove) a file or folder.",
+            parameters: &[("path", "string", "")],
+            group: "Write",
+            verb: "Deleting",
+            writes: true,
+        }
+    }
+
+    async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
+        transfer(parse(arguments)?, "Deleted", false, true, context).await
+    }
+}
+
+/// Copies each file, deletes it, or both. All that can be checked is checked before any file changes.
+async fn transfer(
+    arguments: Arguments,
+    done: &str,
+    copies: bool,
+    deletes: bool,
+    context: &Context,
+) -> Result<Output, ToolError> {
+    let (workspace, origin) = (&context.workspace, &context.origin);
+    let access = if deletes { Access::Write } else { Access::Read };
+    let source = context.admit(workspace.resolve_entry(&arguments.path), &arguments.path, access).await?;
+    let target = match (copies, &arguments.to) {
+        (true, Some(to)) => Some(context.path(to, Access::Write).await?),
+        (true, None) => return fail("Give the new path as `to`."),
+        (false, _) => None,
+    };
+    let unsaved = workspace.unsaved_files();
+    let mut pairs = Vec::new();
+    for from in files_under(&source)? {
+        let to = target.as_ref().map(|target| {
+            workspace.resolve(target.iter().chain(from.iter().skip(source.iter().count())).collect::<PathBuf>())
+        });
+        let inner = [(Some(&from), &source, access), (to.as_ref(), target.as_ref().unwrap_or(&source), Access::Write)];
+        for (path, admitted, access) in inner {
+            if let Some(path) = path.filter(|path| context.concern(path, access) != context.concern(admitted, access)) {
+                context.admit(path.clone(), &workspace.name(path), access).await?;
+            }
+        }
+        if let Some(to) = to.as_ref().filter(|to| to.symlink_metadata().is_ok()) {
+            return Err(workspace.fault(to, Problem::Exists).into());
+        }
+        if deletes && unsaved.contains(&from) {
+            return Err(workspace.fault(&from, Problem::Unsaved).into());
+        }
+        pairs.push((from, to));
+    }
+    let mut output = Output::default();
+    let mut show = |path: &Path, edited: Edited| {
+        context.seen.lock().lose_sight(path, edited.after.as_deref());
+        output.add_diff(&workspace.name(path), &edited.diff());
+    };
+    for (count, (from, to)) in pairs.iter().enumerate() {
+        let stopped = |error| ToolError::Failed(format!("Stopped after {count} of {} files: {error}", pairs.len()));
+        if let Some(to) = to {
+            show(to, workspace.copy(from, to, origin, context.review).await.map_err(stopped)?);
+        }
+        if deletes {
+            show(from, workspace.delete(from, origin, context.review).await.map_err(stopped)?);
+        }
+    }
+    if deletes {
+        workspace.remove_empty_folders(&source);
+    }
+    let _ = write!(output.text, "{done} {}", workspace.name(&source));
+    output.text += &target.map_or(".".into(), |target| format!(" to {}.", workspace.name(&target)));
+    Ok(output)
+}
+
+fn files_under(path: &Path) -> Result<Vec<PathBuf>, ToolError> {
+    if path.is_symlink() || !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    for entry in ignore::WalkBuilder::new(path).standard_filters(false).sort_by_file_name(Ord::cmp).build() {
+        let entry = entry?;
+        if entry.file_name() == ".git" || files.len() == MAX_FILES {
+            return fail(format!("The folder holds a repository or over {MAX_FILES} files. Use shell for it."));
+        }
+        files.extend(entry.file_type().is_some_and(|kind| !kind.is_dir()).then(|| entry.into_path()));
+    }
+    Ok(files)
+}

@@ -1,0 +1,196 @@
+//! Every tool, and the one way to call one.
+
+use std::panic::AssertUnwindSafe;
+
+use emendo_protocol::{Mode, Range, ToolCall, ToolStatus};
+use futures::FutureExt;
+use serde_json::{Map, Value, json};
+
+use crate::permission::Access;
+use crate::{Context, Info, Output, PartialArguments, Tool, ToolError, clip, fail};
+
+/// Sent with every request.
+const OFFERED: &[&dyn Tool] =
+    &[&crate::read::Read, &crate::edit::Edit, &crate::write::Write, &crate::grep::Grep, &crate::shell::Shell];
+/// Reached through `find_tools` and `call_tool`, so that they cost no tokens until they are wanted.
+const ON_DEMAND: &[&dyn Tool] = &[
+    &crate::append::Append,
+    &crate::files::Move,
+    &crate::files::Copy,
+    &crate::files::Delete,
+    &crate::replace::Replace,
+];
+
+const FIND_TOOLS: Info = Info {
+    name: "find_tools",
+    description: "Find more tools: append, move, copy, delete, replace across files.",
+    parameters: &[("query", "string", "")],
+    group: "Tools",
+    verb: "Finding tools for",
+    writes: false,
+};
+const CALL_TOOL: Info = Info {
+    name: "call_tool",
+    description: "Call a tool from find_tools.",
+    parameters: &[("name", "string", ""), ("arguments", "object", "")],
+    group: "Tools",
+    verb: "Calling",
+    writes: false,
+};
+const TARGET_BYTES: usize = 200;
+
+pub struct Registry;
+
+pub struct Called {
+    pub status: ToolStatus,
+    pub output: Output,
+}
+
+/// Where a call that is still streaming will land. It covers whole lines.
+pub struct Preview {
+    pub uri: String,
+    pub path: String,
+    pub range: Range,
+    /// The parameter that holds the new text.
+    pub parameter: &'static str,
+    /// The unchanged text on the first and last lines.
+    pub prefix: String,
+    pub suffix: String,
+}
+
+impl Info {
+    pub fn schema(&self) -> Value {
+        let property = |&(name, kind, description): &(&str, &str, &str)| {
+            let schema = if description.is_empty() {
+                json!({"type": kind})
+            } else {
+                json!({"type": kind, "description": description})
+            };
+            (name.trim_end_matches('?').to_owned(), schema)
+        };
+        let required: Vec<&str> =
+            self.parameters.iter().map(|parameter| parameter.0).filter(|name| !name.ends_with('?')).collect();
+        json!({"type": "object", "properties": self.parameters.iter().map(property).collect::<Map<_, _>>(), "required": required})
+    }
+
+    /// Small models quote numbers, truth values and objects.
+    fn unquote(&self, arguments: &mut Value) {
+        for (name, ..) in self.parameters.iter().filter(|parameter| parameter.1 != "string") {
+            if let Some(value) = arguments.get_mut(name.trim_end_matches('?'))
+                && let Some(unquoted) = value.as_str().and_then(|text| serde_json::from_str(text).ok())
+            {
+                *value = unquoted;
+            }
+        }
+    }
+}
+
+impl Registry {
+    /// The same in every mode, so that a change of mode keeps the provider's cache.
+    pub fn offered() -> impl Iterator<Item = &'static Info> {
+        OFFERED.iter().map(|tool| tool.info()).chain([&FIND_TOOLS, &CALL_TOOL])
+    }
+
+    /// How to show a call, given a way to look up its arguments.
+    pub fn describe<'a>(id: &str, name: &str, argument: impl Fn(&str) -> Option<&'a str>) -> ToolCall {
+        let info = Self::offered().chain(ON_DEMAND.iter().map(|tool| tool.info())).find(|info| info.name == name);
+        let (verb, group, target) = match info {
+            Some(info) => (info.verb, info.group, argument(info.parameters[0].0).unwrap_or_default()),
+            None => (CALL_TOOL.verb, CALL_TOOL.group, name),
+        };
+        let target = clip(target.trim().lines().next().unwrap_or_default(), TARGET_BYTES).to_owned();
+        let label = format!("{verb} {target}").trim_end().to_owned();
+        ToolCall { id: id.into(), name: name.into(), label, target, group: group.into() }
+    }
+
+    /// As [`Self::describe`], for a whole call. One made through `call_tool` is shown as the tool that it calls.
+    pub fn describe_whole(id: &str, name: &str, arguments: &Value) -> ToolCall {
+        let (shown, arguments) = match arguments["name"].as_str().filter(|_| name == CALL_TOOL.name) {
+            Some(inner) => (inner, &arguments["arguments"]),
+            None => (name, arguments),
+        };
+        ToolCall { name: name.into(), ..Self::describe(id, shown, |key| arguments[key].as_str()) }
+    }
+
+    /// Starts whatever a call of this tool would otherwise have to wait for.
+    pub fn anticipate(name: &str, context: &Context) {
+        if context.mode == Mode::Agent && name == crate::shell::Shell.info().name {
+            context.workspace.prepare_cover();
+        }
+    }
+
+    pub fn preview(name: &str, arguments: &PartialArguments, context: &Context) -> Option<Preview> {
+        let tool = find(name).filter(|_| context.mode == Mode::Agent)?;
+        let (parameter, workspace) = (tool.previewed()?, &context.workspace);
+        let path = workspace.resolve(arguments.complete("path")?);
+        context.concern(&path, Access::Write).is_none().then_some(())?;
+        let seen_by_model = workspace.read_for(&path, &context.origin.session).ok()?;
+        seen_by_model.inspect(|text| context.seen.lock().glimpse(&path, text));
+        arguments.so_far(parameter)?;
+        let text = workspace.read(&path).ok()?.unwrap_or_default();
+        let range = tool.preview_range(arguments, &path, &text)?;
+        let lines = emendo_workspace::whole_lines(&text, range.clone());
+        Some(Preview {
+            uri: workspace.uri(&path),
+            path: workspace.name(&path),
+            range: emendo_workspace::lsp_range(&text, &lines),
+            parameter,
+            prefix: text[lines.start..range.start].to_owned(),
+            suffix: text[range.end..lines.end].to_owned(),
+        })
+    }
+
+    /// Always gives a result. A tool that panics costs one call.
+    pub async fn call(name: &str, arguments: Value, context: &Context) -> Called {
+        let ran = AssertUnwindSafe(run(name, arguments, context)).catch_unwind().await;
+        let (status, output) = match ran.unwrap_or_else(|_| fail("Emendo failed inside this tool. Try another way.")) {
+            Ok(output) => (ToolStatus::Done, output),
+            Err(ToolError::Failed(text)) => (ToolStatus::Failed, text.into()),
+            Err(ToolError::Cancelled) => (ToolStatus::Cancelled, String::from("Cancelled by the user.").into()),
+        };
+        Called { status, output }
+    }
+}
+
+fn find(name: &str) -> Option<&'static dyn Tool> {
+    OFFERED.iter().chain(ON_DEMAND).copied().find(|tool| tool.info().name == name)
+}
+
+async fn run(name: &str, mut arguments: Value, context: &Context) -> Result<Output, ToolError> {
+    if context.cancel.is_cancelled() {
+        return Err(ToolError::Cancelled);
+    }
+    if name == FIND_TOOLS.name {
+        return Ok(matching_tools(arguments["query"].as_str().unwrap_or_default()).into());
+    }
+    let mut name = name.to_owned();
+    if name == CALL_TOOL.name {
+        CALL_TOOL.unquote(&mut arguments);
+        name = arguments["name"].as_str().unwrap_or_default().to_owned();
+        arguments = arguments["arguments"].take();
+    }
+    let Some(tool) = find(&name) else {
+        let names: Vec<&str> = Registry::offered().map(|info| info.name).collect();
+        return fail(format!("There is no tool {name:?}. The tools are {}.", names.join(", ")));
+    };
+    if tool.info().writes && context.mode != Mode::Agent {
+        return fail(format!(
+            "{name} is not allowed in this mode, which only reads. The user can switch to agent mode."
+        ));
+    }
+    tool.info().unquote(&mut arguments);
+    tool.run(arguments, context).await
+}
+
+/// The tools that the query has a word of, or else all of them.
+fn matching_tools(query: &str) -> String {
+    let query = query.to_lowercase();
+    let all = || ON_DEMAND.iter().map(|tool| tool.info());
+    let matches = |info: &&Info| {
+        let about = format!("{} {}", info.name, info.description).to_lowercase();
+        query.split_whitespace().any(|word| about.contains(word))
+    };
+    let any_matches = all().any(|info| matches(&info));
+    let line = |info: &Info| format!("{}: {} {}\n", info.name, info.description, info.schema());
+    all().filter(|info| !any_matches || matches(info)).map(line).collect()
+}

@@ -1,0 +1,116 @@
+//! `replace`: one replacement across many files, reviewed and undone as one change.
+
+use std::fmt::Write;
+
+use emendo_edit::Splice;
+use emendo_workspace::Change;
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::permission::Access;
+use crate::search::{MAX_FILES, regex, search};
+use crate::{Context, Info, Output, Tool, ToolError, clip, fail, parse};
+
+const REPORT_BYTES: usize = 6000;
+
+pub struct Replace;
+
+#[derive(Deserialize)]
+struct Arguments {
+    old: String,
+    new: String,
+    regex: Option<bool>,
+    path: Option<String>,
+    glob: Option<String>,
+}
+
+#[async_trait::async_trait]
+impl Tool for Replace {
+    fn info(&self) -> &'static Info {
+        &Info {
+            name: "replace",
+            description: "Replace every `old` with `new` across many files, as for a rename.",
+            parameters: &[
+                ("old", "string", ""),
+                ("new", "string", ""),
+                ("regex?", "boolean", "`old` is a regex, and `new` may use ${1}"),
+                ("path?", "string", ""),
+                ("glob?", "string", "e.g. *.py"),
+            ],
+            group: "Write",
+            verb: "Replacing",
+            writes: true,
+        }
+    }
+
+    async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
+        let arguments: Arguments = parse(arguments)?;
+        let pattern = arguments.pattern()?;
+        let wanted = pattern.clone();
+        let matches = move |text: &str| wanted.is_match(text).then_some(());
+        let files = search(arguments.path.as_deref(), arguments.glob.as_deref(), context, matches).await?;
+        if files.is_empty() {
+            return fail("No file holds that text.");
+        } else if files.len() > MAX_FILES {
+            return fail(format!(
+                "Over {MAX_FILES} files hold that text, so none was changed. Narrow it with `path` or `glob`."
+            ));
+        }
+        for (path, ()) in &files {
+            context.admit(path.clone(), &context.workspace.name(path), Access::Write).await?;
+        }
+        let (mut output, mut faults) = (Output::default(), String::new());
+        for (path, ()) in files.iter().take_while(|_| !context.cancel.is_cancelled()) {
+            let plan = |text: Option<&str>| {
+                Ok::<_, emendo_workspace::Error>(Change::Splices(arguments.splices(&pattern, text.unwrap_or_default())))
+            };
+            match context.workspace.edit(path, &context.origin, context.review, plan).await {
+                Ok(edited) => context.report(&mut output, "Edited", path, &edited),
+                Err(fault) => drop(writeln!(faults, "Not changed: {fault}")),
+            }
+        }
+        let stopped = if context.cancel.is_cancelled() { "The user cancelled this part-way.\n" } else { "" };
+        output.text =
+            format!("{stopped}{} files match.\n{}", files.len(), clip(&(faults + &output.text), REPORT_BYTES));
+        Ok(output)
+    }
+}
+
+impl Arguments {
+    fn pattern(&self) -> Result<Regex, ToolError> {
+        let literal = || regex::escape(&self.old.replace("\r\n", "\n")).replace('\n', r"\r?\n");
+        let pattern = regex(&if self.regex == Some(true) { self.old.clone() } else { literal() })?;
+        if self.old.is_empty() {
+            return fail("`old` is empty.");
+        }
+        // The library would put nothing in place of a group that does not exist.
+        let references = regex(r"\$\$|\$\{([^}]*)\}|\$([0-9A-Za-z_]+)")?;
+        for reference in references.captures_iter(&self.new).filter(|_| self.regex == Some(true)) {
+            let Some(name) = reference.get(1).or(reference.get(2)).map(|name| name.as_str()) else { continue };
+            let is_numbered = name.parse().is_ok_and(|number: usize| number < pattern.captures_len());
+            if !is_numbered && !pattern.capture_names().any(|known| known == Some(name)) {
+                return fail(format!("`old` has no group {name}. Write ${{1}} for a group, and $$ for a dollar sign."));
+            }
+        }
+        Ok(pattern)
+    }
+
+    fn splices(&self, pattern: &Regex, text: &str) -> Vec<Splice> {
+        let lf = self.new.replace("\r\n", "\n");
+        let crlf = lf.replace('\n', "\r\n");
+        let splice = |found: regex::Captures| {
+            let range = found.get_match().range();
+            let line_end = text[range.start..].find('\n').map(|end| range.start + end).or_else(|| text.rfind('\n'));
+            let new = if line_end.is_some_and(|end| text[..end].ends_with('\r')) { &crlf } else { &lf };
+            let mut text = String::new();
+            if self.regex == Some(true) {
+                found.expand(new, &mut text)
+            } else {
+                text += new
+            }
+            Splice { range, text }
+        };
+        pattern.captures_iter(text).map(splice).collect()
+    }
+}

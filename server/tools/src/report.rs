@@ -1,0 +1,74 @@
+//! What the model and the user are told about a change to a file.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use emendo_workspace::{Edited, unified_diff};
+
+use crate::{Context, Output};
+
+const FORMATTER_DIFF_BYTES: usize = 3000;
+const MAX_SYNTAX_ERRORS: usize = 5;
+/// Of the diff that goes with a call's last event. The hunks hold all of it.
+const DIFF_BYTES: usize = 64 << 10;
+
+/// The start of `text`, in no more than `bytes`.
+pub fn clip(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+impl Output {
+    /// Adds one file's diff, under its name.
+    pub(crate) fn add_diff(&mut self, name: &str, diff: &str) {
+        let all = self.diff.get_or_insert_default();
+        if let Some(room) = DIFF_BYTES.checked_sub(all.len()) {
+            let _ = write!(all, "--- {name}\n+++ {name}\n{}", clip(diff, room));
+            if diff.len() > room {
+                all.push_str("\n(the diff goes on)\n");
+            }
+        }
+    }
+}
+
+impl Context {
+    /// Adds the account of one change to `output`. `done` says what was done: "Edited".
+    pub(crate) fn report(&self, output: &mut Output, done: &str, path: &Path, edited: &Edited) {
+        let name = self.workspace.name(path);
+        let text = &mut output.text;
+        if edited.before == edited.after {
+            let _ = writeln!(text, "{name} was already like that.");
+            return;
+        }
+        let _ = writeln!(
+            text,
+            "{done} {name}{}.",
+            if edited.proposed { ", as a proposal for the user to review" } else { "" }
+        );
+        let mut seen = self.seen.lock();
+        seen.advance(path, edited.before.as_deref(), edited.after.as_deref());
+        if let Some(after) = &edited.after {
+            if let Some(formatted) = &edited.formatted {
+                let diff = unified_diff(after, formatted);
+                let _ = writeln!(text, "Saving then changed it:\n{}", clip(&diff, FORMATTER_DIFF_BYTES));
+                if diff.len() <= FORMATTER_DIFF_BYTES {
+                    seen.advance(path, Some(after), Some(formatted));
+                } else {
+                    seen.lose_sight(path, Some(formatted));
+                    text.push_str("(and more: read the file)\n");
+                }
+            }
+            let (before, now) =
+                (edited.before.as_deref().unwrap_or_default(), edited.formatted.as_ref().unwrap_or(after));
+            for error in emendo_syntax::new_errors(path, before, now).iter().take(MAX_SYNTAX_ERRORS) {
+                let _ = writeln!(text, "New syntax error at line {}: {}", error.line, error.message);
+            }
+        }
+        output.add_diff(&name, &edited.diff());
+    }
+
+    pub(crate) fn reported(&self, done: &str, path: &Path, edited: &Edited) -> Output {
+        let mut output = Output::default();
+        self.report(&mut output, done, path, edited);
+        output
+    }
+}

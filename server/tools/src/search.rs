@@ -1,0 +1,93 @@
+//! Finds the files whose live text matches a pattern, for `grep` and `replace`.
+
+use std::path::{Path, PathBuf};
+
+use ignore::overrides::OverrideBuilder;
+use ignore::{WalkBuilder, WalkState};
+use parking_lot::Mutex;
+use regex::{Regex, RegexBuilder};
+
+use crate::permission::Access;
+use crate::{Context, ToolError, fail, is_secret};
+
+/// The search stops once more files than this have matched.
+pub(crate) const MAX_FILES: usize = 1000;
+
+pub(crate) fn regex(pattern: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(pattern).multi_line(true).crlf(true).build()
+}
+
+/// What `look` finds in each text file under `within`, by path. Ignored and secret files are left out.
+pub(crate) async fn search<T: Send + 'static>(
+    within: Option<&str>,
+    glob: Option<&str>,
+    context: &Context,
+    look: impl Fn(&str) -> Option<T> + Send + Sync + 'static,
+) -> Result<Vec<(PathBuf, T)>, ToolError> {
+    let (workspace, session, cancel) =
+        (context.workspace.clone(), context.origin.session.clone(), context.cancel.clone());
+    let starts = match within.filter(|name| !name.is_empty()) {
+        Some(name) => vec![context.path(name, Access::Read).await?],
+        None => workspace.roots(),
+    };
+    let mut globs = OverrideBuilder::new(workspace.root());
+    if let Some(glob) = glob.filter(|glob| !glob.is_empty()) {
+        globs.add(glob)?;
+    }
+    let globs = globs.build()?;
+    let (open, proposed) = (workspace.open_files(), workspace.undecided(&session)?);
+    let not_on_disk: Vec<PathBuf> = open.iter().chain(&proposed).filter(|path| !path.exists()).cloned().collect();
+    if !starts[0].exists() && !not_on_disk.iter().any(|path| path.starts_with(&starts[0])) {
+        return crate::read::missing(&starts[0], context);
+    }
+    let walk = move || {
+        let found = Mutex::new(Vec::new());
+        let visit = |path: &Path| {
+            let was_named = starts.iter().any(|start| start == path);
+            if !was_named && (is_secret(path) || globs.matched(path, false).is_ignore()) {
+                return;
+            }
+            let is_live = open.iter().chain(&proposed).any(|live| live == path);
+            let text = if is_live {
+                workspace.read_for(path, &session).ok().flatten()
+            } else {
+                emendo_workspace::read_text(path)
+            };
+            if let Some(finding) = text.and_then(|text| look(&text)) {
+                found.lock().push((path.to_owned(), finding));
+            }
+        };
+        let mut walk = WalkBuilder::new(&starts[0]);
+        for start in &starts[1..] {
+            walk.add(start);
+        }
+        walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git").build_parallel().run(
+            || {
+                Box::new(|entry| {
+                    if let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+                    {
+                        visit(entry.path());
+                    }
+                    if cancel.is_cancelled() || found.lock().len() > MAX_FILES {
+                        WalkState::Quit
+                    } else {
+                        WalkState::Continue
+                    }
+                })
+            },
+        );
+        not_on_disk
+            .iter()
+            .filter(|path| starts.iter().any(|start| path.starts_with(start)))
+            .for_each(|path| visit(path));
+        let mut found = found.into_inner();
+        found.sort_by(|a, b| a.0.cmp(&b.0));
+        found.dedup_by(|a, b| a.0 == b.0);
+        found
+    };
+    let found = context.unless_cancelled(tokio::task::spawn_blocking(walk)).await?;
+    if context.cancel.is_cancelled() {
+        return Err(ToolError::Cancelled);
+    }
+    found.or_else(|_| fail("Emendo failed while searching."))
+}

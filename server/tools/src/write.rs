@@ -1,0 +1,57 @@
+//! `write`: makes a file, or replaces one that the model has seen.
+
+use std::ops::Range;
+use std::path::Path;
+
+use emendo_edit::Splice;
+use emendo_workspace::Change;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::permission::Access;
+use crate::{Context, Info, Output, PartialArguments, Tool, ToolError, parse};
+
+pub struct Write;
+
+#[derive(Deserialize)]
+pub(crate) struct Arguments {
+    pub path: String,
+    pub content: String,
+}
+
+#[async_trait::async_trait]
+impl Tool for Write {
+    fn info(&self) -> &'static Info {
+        &Info {
+            name: "write",
+            description: "Create a file, or replace one that you have read.",
+            parameters: &[("path", "string", ""), ("content", "string", "")],
+            group: "Write",
+            verb: "Writing",
+            writes: true,
+        }
+    }
+
+    async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
+        let Arguments { path, content } = parse(arguments)?;
+        let path = context.path(&path, Access::Write).await?;
+        let plan = |text: Option<&str>| {
+            let Some(text) = text else { return Ok(Change::Create(content.clone())) };
+            let mut seen = context.seen.lock();
+            if !seen.knows_all(&path, text) {
+                return seen.refuse_as_stale(&path, text);
+            }
+            Ok(Change::Splices(vec![Splice { range: 0..text.len(), text: emendo_edit::overwrite(text, &content)? }]))
+        };
+        let edited = context.workspace.edit(&path, &context.origin, context.review, plan).await?;
+        Ok(context.reported(if edited.before.is_some() { "Wrote" } else { "Created" }, &path, &edited))
+    }
+
+    fn previewed(&self) -> Option<&'static str> {
+        Some("content")
+    }
+
+    fn preview_range(&self, _: &PartialArguments, _: &Path, text: &str) -> Option<Range<usize>> {
+        Some(0..text.len())
+    }
+}
