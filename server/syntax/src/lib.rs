@@ -1,52 +1,59 @@
-//! Definitions, imports and syntax errors from tree-sitter.
+//! Definitions, imports and syntax errors from tree-sitter. All offsets are bytes.
+
+mod errors;
+mod language;
+mod outline;
+mod symbol;
 
 use std::ops::Range;
 use std::path::Path;
 
-pub struct Parsed;
+pub use errors::{SyntaxError, new_errors};
+use language::Language;
+pub use language::{MOST_BYTES, MOST_TIME};
+pub use symbol::SymbolError;
+
+/// The outline of a text.
+pub struct Parsed {
+    text: String,
+    entries: Vec<outline::Entry>,
+    imports: Vec<Range<usize>>,
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Definition {
+    /// Qualified, as in `Class.method`. A Rust `impl` block is `impl Type` or `impl Trait for Type`.
     pub name: String,
+    /// Whole lines, with decorators, attributes and `export`, but without the comments above.
     pub range: Range<usize>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct SyntaxError {
-    pub line: usize,
-    pub message: String,
+/// `None` if the language is unknown, or the text is over [`MOST_BYTES`] or takes over [`MOST_TIME`].
+pub fn parse(path: &Path, text: &str) -> Option<Parsed> {
+    let language = Language::of(path)?;
+    let (entries, imports) = outline::read(language.outline(), &language.parse(text)?, text);
+    Some(Parsed { text: text.to_owned(), entries, imports })
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("no such definition")]
-pub struct SymbolError;
-
-pub fn parse(_path: &Path, _text: &str) -> Option<Parsed> {
-    None
+/// The language's name, as a code fence spells it.
+pub fn language_name(path: &Path) -> Option<&'static str> {
+    Language::of(path).map(|language| language.name)
 }
 
 impl Parsed {
+    /// In file order, outer ones first. One that shares a line with other code is left out.
     pub fn definitions(&self) -> Vec<Definition> {
-        Vec::new()
+        self.entries.iter().map(|entry| entry.definition.clone()).collect()
     }
 
+    /// The whole lines of each import that is outside every definition.
     pub fn imports(&self) -> Vec<Range<usize>> {
-        Vec::new()
+        self.imports.clone()
     }
 
-    pub fn enclosing(&self, _range: Range<usize>) -> Option<Definition> {
-        None
+    /// The innermost definition that holds `range`.
+    pub fn enclosing(&self, range: Range<usize>) -> Option<Definition> {
+        let holds = |outer: &Range<usize>| outer.contains(&range.start) && range.end <= outer.end;
+        self.entries.iter().map(|entry| &entry.definition).rfind(|definition| holds(&definition.range)).cloned()
     }
-
-    pub fn symbol(&self, _name: &str, _new: &str) -> Result<Range<usize>, SymbolError> {
-        Err(SymbolError)
-    }
-}
-
-pub fn new_errors(_path: &Path, _before: &str, _after: &str) -> Vec<SyntaxError> {
-    Vec::new()
-}
-
-pub fn language_name(_path: &Path) -> Option<&'static str> {
-    None
 }
