@@ -139,9 +139,3 @@ wire! {
         Limit,
     }
 }
-
-impl EventBody {
-    pub fn ends_turn(&self) -> bool {
-        matches!(self, Self::AssistantDone { .. } | Self::AssistantError { .. })
-    }
-}

@@ -55,7 +55,7 @@ CREATE INDEX file_turns_by_turn ON file_turns (turn_id);
 CREATE TABLE undos (
     number INTEGER PRIMARY KEY,
     workspace TEXT NOT NULL,
-    session_id TEXT,
+    session_id TEXT NOT NULL REFERENCES sessions (id),
     created_at INTEGER NOT NULL,
     body TEXT NOT NULL
 ) STRICT;

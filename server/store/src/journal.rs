@@ -24,7 +24,7 @@ pub enum FileScope<'a> {
 
 pub struct UndoRow {
     pub number: i64,
-    pub session: Option<String>,
+    pub session: String,
     pub body: String,
 }
 
@@ -101,7 +101,7 @@ impl Store {
         self.all("SELECT body FROM files WHERE instr(body, ?)", [needle], |row| row.get(0))
     }
 
-    pub fn add_undo(&self, workspace: &Path, session: Option<&str>, body: &str) -> Result<()> {
+    pub fn add_undo(&self, workspace: &Path, session: &str, body: &str) -> Result<()> {
         let sql = "INSERT INTO undos (workspace, session_id, created_at, body) VALUES (?, ?, ?, ?)";
         self.execute(sql, params![text(workspace), session, now(), body]).map(drop)
     }

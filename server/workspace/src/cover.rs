@@ -11,7 +11,7 @@ use emendo_snapshot::{Entry, FileChange, Snapshot};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
 
-use crate::disk::DiskFile;
+use crate::disk::{self, DiskFile, Form};
 use crate::encoding::same_lines;
 use crate::live::{Body, Standing, body_of, is_opaque};
 use crate::review::readable_diff;
@@ -47,7 +47,10 @@ impl Workspace {
             let (roots, mut covered, mut warnings) = (self.roots(), Vec::new(), Vec::new());
             for root in roots.iter().filter(|root| !roots.iter().any(|outer| outer != *root && root.starts_with(outer)))
             {
-                let new = || Snapshot::new(root.clone(), self.cache_folder.join("snapshots"));
+                let new = || {
+                    Snapshot::new(root.clone(), self.cache_folder.join("snapshots"))
+                        .without(self.store.folder().to_owned())
+                };
                 match snapshots.entry(root.clone()).or_insert_with(new).refresh(&self.closing) {
                     Ok(coverage) => {
                         covered.push(root.clone());
@@ -164,7 +167,8 @@ impl Workspace {
                 (_, None) => entry.weave.propose_delete(origin),
             };
             entry.weave.set(&made, HunkState::Applied);
-            (entry.form, entry.follows) = (form, None);
+            let folders_made = form.folders_made.max(disk::folders_made_since(path, started_at));
+            (entry.form, entry.follows) = (Form { folders_made, ..form }, None);
             self.store_entry(entry, path, None, Some(&origin.turn))?;
         }
         self.store.note_write(path)?;

@@ -3,7 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -76,6 +76,15 @@ pub(crate) fn check_writable(path: &Path) -> Result<(), Problem> {
 
 pub(crate) fn missing_folders(path: &Path) -> usize {
     path.ancestors().skip(1).take_while(|folder| !folder.exists()).count()
+}
+
+/// How many of the folders above `path` were made after `time`, in milliseconds since 1970.
+pub(crate) fn folders_made_since(path: &Path, time: i64) -> usize {
+    // File times come from a clock that can lag by a tick.
+    let since = SystemTime::UNIX_EPOCH + Duration::from_millis(time.max(10) as u64 - 10);
+    let is_new =
+        |folder: &&Path| folder.metadata().and_then(|metadata| metadata.created()).is_ok_and(|made| made >= since);
+    path.ancestors().skip(1).take_while(is_new).count()
 }
 
 /// Writes beside the file and renames, so that a crash or a full disk leaves it whole.

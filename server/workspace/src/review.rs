@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use emendo_hunks::{HunkId, HunkView, Origin, Weave};
-use emendo_protocol::{FileChanges, Hunk, HunkFilter, HunkState};
+use emendo_protocol::{FileChanges, Hunk, HunkFilter, HunkState, Range};
 use emendo_store::FileScope;
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,8 @@ pub struct Outcome {
     /// The names of the files that those hunks are in.
     pub files: Vec<String>,
     pub conflicts: Vec<String>,
+    /// How many of those are conflicts because their lines were rewritten.
+    pub rewritten: usize,
     /// Why whole files were left alone. Their hunks are among the conflicts.
     pub faults: Vec<Error>,
 }
@@ -78,6 +80,21 @@ impl Workspace {
             }
         }
         Ok(files)
+    }
+
+    /// The hunks that await review on some lines of an open file.
+    pub fn pending_at(&self, path: &Path, range: Range) -> Vec<Hunk> {
+        let state = &mut *self.state.lock();
+        let Some(Ok(entry)) = state.published.contains_key(path).then(|| self.reviewable(state, path)) else {
+            return Vec::new();
+        };
+        let views = entry.weave.views(|_, state, _| state.is_pending());
+        let lines = |range: Range| {
+            (range.start.line, range.end.line.saturating_sub(u32::from(range.end.character == 0)).max(range.start.line))
+        };
+        let mut hunks = self.describe(state, path, views).hunks;
+        hunks.retain(|hunk| lines(hunk.range).0 <= lines(range).1 && lines(range).0 <= lines(hunk.range).1);
+        hunks
     }
 
     /// What undoing would do to each file, and which hunks it would leave alone.
@@ -205,6 +222,7 @@ impl Workspace {
                 let (moved, conflicts) = landed.value;
                 outcome.files.extend((!moved.is_empty()).then(|| self.name(path)));
                 outcome.moved.extend(moved);
+                outcome.rewritten += conflicts.len();
                 outcome.conflicts.extend(conflicts);
             }
             Err(fault) => {

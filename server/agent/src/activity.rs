@@ -1,0 +1,70 @@
+//! A turn's calls as the user sees them: each as it runs and ends, and all of them in one line.
+
+use emendo_model::ToolCall;
+use emendo_protocol::{EventBody, ToolEnd, ToolGroup, ToolStatus};
+use emendo_tools::{Called, Registry, clip};
+use serde_json::Value;
+
+use crate::turn::Turn;
+
+const OUTPUT_BYTES: usize = 4000;
+const TARGETS_SHOWN: usize = 3;
+const TARGET_BYTES: usize = 60;
+
+pub(crate) struct Activity<'a> {
+    turn: &'a Turn,
+    /// With all their targets.
+    groups: Vec<ToolGroup>,
+}
+
+impl<'a> Activity<'a> {
+    pub fn new(turn: &'a Turn) -> Self {
+        Self { turn, groups: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    pub fn run(&self, call: &ToolCall, arguments: &Value) {
+        self.turn.emit(EventBody::ToolStatusUpdate(Registry::describe_whole(&call.id, &call.name, arguments)));
+    }
+
+    pub fn end(&mut self, call: &ToolCall, arguments: Value, Called { status, output }: &Called) {
+        let call = Registry::describe_whole(&call.id, &call.name, &arguments);
+        let index = self.groups.iter().position(|group| group.group == call.group).unwrap_or_else(|| {
+            self.groups.push(ToolGroup { group: call.group.clone(), count: 0, failed: 0, targets: Vec::new() });
+            self.groups.len() - 1
+        });
+        let group = &mut self.groups[index];
+        group.count += 1;
+        group.failed += u32::from(*status == ToolStatus::Failed);
+        if !call.target.is_empty() && !group.targets.contains(&call.target) {
+            group.targets.push(call.target.clone());
+        }
+        let (diff, output) = (output.diff.clone(), clip(&output.text, OUTPUT_BYTES).to_owned());
+        self.turn.emit(EventBody::ToolStatusEnd(ToolEnd { call, arguments, status: *status, output, diff }));
+    }
+
+    pub fn summarise(mut self) {
+        let text = self.groups.iter_mut().map(summary).collect::<Vec<_>>().join(" · ");
+        if !self.groups.is_empty() {
+            self.turn.emit(EventBody::ToolStatusSummary { groups: self.groups, text });
+        }
+    }
+}
+
+/// "Read 6 (a, b, c, 2 more; 1 failed)". Leaves the group with only the targets that it names.
+fn summary(group: &mut ToolGroup) -> String {
+    let more = group.targets.len().saturating_sub(TARGETS_SHOWN);
+    group.targets.truncate(TARGETS_SHOWN);
+    let short = |target: &String| {
+        if target.len() > TARGET_BYTES { format!("{}…", clip(target, TARGET_BYTES)) } else { target.clone() }
+    };
+    let targets: Vec<String> =
+        group.targets.iter().map(short).chain((more > 0).then(|| format!("{more} more"))).collect();
+    let failed = (group.failed > 0).then(|| format!("{} failed", group.failed));
+    let details: Vec<String> = (!targets.is_empty()).then(|| targets.join(", ")).into_iter().chain(failed).collect();
+    let details = if details.is_empty() { String::new() } else { format!(" ({})", details.join("; ")) };
+    format!("{} {}{details}", group.group, group.count)
+}

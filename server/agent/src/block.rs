@@ -1,0 +1,70 @@
+//! Applies a code block from the chat to a file: by structure, and through the model only where that is ambiguous.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use emendo_edit::{Outlined, Splice};
+use emendo_protocol::{HunkFilter, Mode, Review, TurnKind, TurnStarted};
+use emendo_workspace::{Change, path_of};
+
+use crate::chat::Task;
+use crate::inline::{MAX_SELECTION_BYTES, Rewrite};
+use crate::prompt::fenced;
+use crate::turn::NewTurn;
+use crate::{Agent, Approvals, Error, Result, refuse};
+
+/// A model rewrites a file this short in one go. For a longer one it uses its tools.
+const MAX_REWRITTEN_BYTES: usize = 8000;
+
+impl Agent {
+    pub(crate) fn start_block(self: &Arc<Self>, code: String, target: HunkFilter) -> Result<TurnStarted> {
+        let Some(uri) = &target.uri else {
+            return refuse("Open the file that the code should go into, and try again.");
+        };
+        if code.trim().is_empty() || code.len() > MAX_SELECTION_BYTES {
+            return refuse(format!(
+                "A code block to apply must hold some code, and no more than {} KB.",
+                MAX_SELECTION_BYTES / 1000
+            ));
+        }
+        let path = path_of(uri)?;
+        let (text, name) = (self.workspace.read(&path)?, self.workspace.name(&path));
+        let new = NewTurn {
+            session: target.session_id,
+            kind: TurnKind::Edit,
+            mode: Mode::Agent,
+            text: format!("Apply a code block to {name}"),
+        };
+        self.start_turn(new, |turn| async move {
+            let Some(text) = text else {
+                let create = |text: Option<&str>| match text {
+                    None => Ok::<_, Error>(Change::Create(format!("{}\n", code.trim_end()))),
+                    Some(_) => refuse(format!("{name} was made meanwhile. Apply the block again.")),
+                };
+                turn.agent.workspace.edit(&path, &turn.origin, Review::Before, create).await?;
+                return Ok(emendo_protocol::StopReason::End);
+            };
+            if let Some(splices) = merge(&path, &text, &code) {
+                return turn.propose(path, text, splices, Review::Before).await;
+            }
+            turn.notice(format!("It is not plain where this code goes in {name}, so the model is placing it."));
+            let instruction =
+                format!("Merge this code into {name}, and change nothing else:\n{}", fenced(&path, &code));
+            if text.len() <= MAX_REWRITTEN_BYTES {
+                return turn
+                    .rewrite(Rewrite { path, lines: 0..text.len(), text, instruction, review: Review::Before })
+                    .await;
+            }
+            let (mode, review, approvals) = (Mode::Agent, Review::Before, Approvals::Decline);
+            turn.work(Task { text: instruction, notes: Vec::new(), mode, review, approvals }).await
+        })
+    }
+}
+
+fn merge(path: &Path, text: &str, code: &str) -> Option<Vec<Splice>> {
+    let outline = |text| -> Vec<Outlined> {
+        let definitions = emendo_syntax::parse(path, text).map(|parsed| parsed.definitions()).unwrap_or_default();
+        definitions.into_iter().map(|definition| Outlined { name: definition.name, range: definition.range }).collect()
+    };
+    emendo_edit::merge(text, &outline(text), code, &outline(code)).ok()
+}

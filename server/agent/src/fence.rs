@@ -1,0 +1,94 @@
+//! Takes the code out of a reply, while it streams and once it is whole.
+
+#[derive(Default)]
+pub(crate) struct Unfencer {
+    /// The whole reply so far.
+    pub reply: String,
+    /// The code to rewrite has fences of its own, so only the last one can close the block.
+    nested: bool,
+    /// Where the line that is still arriving starts.
+    line_start: usize,
+    /// The opening fence's length, and where the code starts.
+    opened: Option<(usize, usize)>,
+    /// Where the code ends, once a closing fence has been seen.
+    closed: Option<usize>,
+    shown: usize,
+}
+
+fn fence_length(line: &str) -> usize {
+    line.trim_start().bytes().take_while(|&byte| byte == b'`').count()
+}
+
+impl Unfencer {
+    pub fn for_code(code: &str) -> Self {
+        Self { nested: code.lines().any(|line| fence_length(line) >= 3), ..Self::default() }
+    }
+
+    /// The code that `delta` adds. A line is held back while it could still be a fence.
+    pub fn feed(&mut self, delta: &str) -> &str {
+        for piece in delta.split_inclusive('\n') {
+            self.reply += piece;
+            if piece.ends_with('\n') {
+                self.end_line();
+            }
+        }
+        let Some((_, start)) = self.opened else { return "" };
+        let could_be_fence =
+            self.reply[self.line_start..].trim_start().bytes().all(|byte| matches!(byte, b'`' | b'\r' | b' '));
+        let arrived = if could_be_fence { self.line_start } else { self.reply.len() };
+        let from = self.shown.max(start);
+        self.shown = self.closed.unwrap_or(arrived).max(from);
+        &self.reply[from..self.shown]
+    }
+
+    /// `None` if the reply has no code block.
+    pub fn code(&mut self) -> Option<&str> {
+        self.end_line();
+        Some(&self.reply[self.opened?.1..self.closed.unwrap_or(self.reply.len())])
+    }
+
+    fn end_line(&mut self) {
+        let start = std::mem::replace(&mut self.line_start, self.reply.len());
+        let line = &self.reply[start..];
+        let length = fence_length(line);
+        match self.opened {
+            None if length >= 3 && !line.trim_start()[length..].contains('`') => {
+                self.opened = Some((length, self.reply.len()))
+            }
+            Some((opening, _))
+                if length >= opening && line.trim().len() == length && (self.nested || self.closed.is_none()) =>
+            {
+                self.closed = Some(start);
+            }
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(selected: &str, reply: &str, wanted: Option<&str>) {
+        for step in 1..=reply.len() {
+            let (mut unfencer, mut shown) = (Unfencer::for_code(selected), String::new());
+            for piece in reply.chars().collect::<Vec<_>>().chunks(step) {
+                shown += unfencer.feed(&String::from_iter(piece));
+            }
+            assert_eq!(unfencer.code(), wanted);
+            assert_eq!(shown, wanted.unwrap_or_default(), "in steps of {step}");
+        }
+    }
+
+    #[test]
+    fn talk_around_the_block_is_dropped() {
+        check("x", "Sure:\n```py\n  `a` = '中'\n\n```\nAlso:\n```\nno\n```", Some("  `a` = '中'\n\n"));
+        check("x", "```\nunclosed\n", Some("unclosed\n"));
+        check("x", "I cannot ```do``` that.", None);
+    }
+
+    #[test]
+    fn fences_in_the_code_are_kept() {
+        check("```\na\n```", "```md\n```sh\nls\n```\nend\n```\n", Some("```sh\nls\n```\nend\n"));
+    }
+}

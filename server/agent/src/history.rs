@@ -1,0 +1,81 @@
+//! A session's messages, as stored.
+
+use emendo_model::Message;
+use emendo_protocol::{History, PastTurn, TurnKind};
+use emendo_tools::Seen;
+
+use crate::turn::{Turn, stored_name};
+use crate::{Agent, Result};
+
+const INTERRUPTED: &str = "Emendo stopped during this call, so it may or may not have run.";
+
+/// Each message is stored as it is added, so a crash loses none.
+pub(crate) struct Conversation<'a> {
+    turn: &'a Turn,
+    pub messages: Vec<Message>,
+}
+
+impl<'a> Conversation<'a> {
+    /// Calls that a crash left open are given their results.
+    pub fn resume(turn: &'a Turn) -> Result<Self> {
+        let (turns, messages): (Vec<String>, Vec<Message>) =
+            turn.agent.messages(&turn.origin.session)?.into_iter().unzip();
+        let mut conversation = Self { turn, messages };
+        let results =
+            conversation.messages.iter().rev().take_while(|message| matches!(message, Message::Tool { .. })).count();
+        if let Some(Message::Assistant { calls, .. }) = conversation.messages.iter().rev().nth(results).cloned() {
+            for call in calls.into_iter().skip(results) {
+                let result = Message::Tool { call_id: call.id, name: call.name, text: INTERRUPTED.into() };
+                conversation.add_to(&turns[turns.len() - 1], result)?;
+            }
+        }
+        Ok(conversation)
+    }
+
+    pub fn add(&mut self, message: Message) -> Result<()> {
+        self.add_to(&self.turn.origin.turn, message)
+    }
+
+    fn add_to(&mut self, turn: &str, message: Message) -> Result<()> {
+        self.turn.agent.store.add_message(turn, &serde_json::to_string(&message)?)?;
+        self.messages.push(message);
+        Ok(())
+    }
+}
+
+impl Agent {
+    fn messages(&self, session: &str) -> Result<Vec<(String, Message)>> {
+        self.store.messages(session)?.into_iter().map(|(turn, body)| Ok((turn, serde_json::from_str(&body)?))).collect()
+    }
+
+    pub(crate) fn chat_turns(&self, session: &str) -> Result<Vec<emendo_store::TurnRow>> {
+        let mut turns = self.store.turns(session)?;
+        turns.retain(|turn| turn.kind == stored_name(TurnKind::Chat));
+        Ok(turns)
+    }
+
+    pub(crate) fn history(&self, session: &str) -> Result<History> {
+        self.check_session(Some(session))?;
+        let mut messages = self.messages(session)?.into_iter().peekable();
+        let past = |turn: emendo_store::TurnRow| {
+            let own = std::iter::from_fn(|| messages.next_if(|(id, _)| *id == turn.id));
+            let texts = own.filter_map(|(_, message)| match message {
+                Message::Assistant { text, .. } if !text.is_empty() => Some(text),
+                _ => None,
+            });
+            let reply = texts.collect::<Vec<_>>().join("\n\n");
+            (turn.kind == stored_name(TurnKind::Chat)).then_some(PastTurn { turn_id: turn.id, text: turn.text, reply })
+        };
+        Ok(History { turns: self.store.turns(session)?.into_iter().filter_map(past).collect() })
+    }
+
+    pub(crate) fn load_seen(&self, session: &str) -> Result<Seen> {
+        let files = self.store.seen(session)?.into_iter().map(|(path, body)| Ok((path, serde_json::from_str(&body)?)));
+        Ok(Seen::new(files.collect::<Result<Vec<_>>>()?))
+    }
+
+    pub(crate) fn store_seen(&self, session: &str, seen: &Seen) -> Result<()> {
+        seen.changed()
+            .try_for_each(|(path, sight)| Ok(self.store.set_seen(session, path, &serde_json::to_string(sight)?)?))
+    }
+}

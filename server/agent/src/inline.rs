@@ -1,0 +1,236 @@
+//! Inline edit: the model rewrites the selected lines. It needs no tool calls, so small models manage it.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use emendo_edit::Splice;
+use emendo_model::{Delta, Finish, Message, Prompt};
+use emendo_protocol::{EditParams, EventBody, Mode, Review, StopReason, TurnKind, TurnStarted};
+use emendo_tools::{clip, is_secret};
+use emendo_workspace::{Change, Problem, byte_range, lsp_range, path_of, whole_lines};
+
+use crate::fence::Unfencer;
+use crate::prompt::fenced;
+use crate::turn::{NewTurn, Turn};
+use crate::{Agent, Error, Result, refuse};
+
+const SYSTEM: &str = "You rewrite code as instructed. Reply with only the rewritten code, in full, in one code block.";
+pub(crate) const MAX_SELECTION_BYTES: usize = 200_000;
+/// On each side of the selection, within the definition that encloses it.
+const CONTEXT_LINES: usize = 40;
+/// On each side, where the language has no definitions to go by.
+const PLAIN_CONTEXT_LINES: usize = 5;
+const MAX_CONTEXT_BYTES: usize = 4000;
+
+/// Lines to rewrite, in the text as it was when the user asked.
+pub(crate) struct Rewrite {
+    pub path: PathBuf,
+    pub text: String,
+    pub lines: Range<usize>,
+    pub instruction: String,
+    pub review: Review,
+}
+
+/// What the model is shown besides the selection.
+struct Surroundings<'a> {
+    imports: String,
+    before: &'a str,
+    after: &'a str,
+}
+
+impl Agent {
+    pub(crate) fn start_inline_edit(self: &Arc<Self>, params: EditParams) -> Result<TurnStarted> {
+        let EditParams { uri, range, instruction, session_id, review } = params;
+        let path = path_of(&uri)?;
+        let text = self.workspace.read(&path)?.ok_or_else(|| self.workspace.fault(&path, Problem::Missing))?;
+        let range = byte_range(&text, range);
+        let around = range.is_empty().then(|| emendo_syntax::parse(&path, &text)?.enclosing(range.clone())).flatten();
+        let lines = whole_lines(&text, around.map_or(range, |definition| definition.range));
+        if lines.len() > MAX_SELECTION_BYTES {
+            return refuse(format!(
+                "The selection is over {} KB. Select less, or ask in the chat.",
+                MAX_SELECTION_BYTES / 1000
+            ));
+        }
+        let new = NewTurn { session: session_id, kind: TurnKind::Edit, mode: Mode::Agent, text: instruction.clone() };
+        let rewrite = Rewrite { path, text, lines, instruction, review: review.unwrap_or(Review::Before) };
+        self.start_turn(new, |turn| async move { turn.rewrite(rewrite).await })
+    }
+}
+
+impl Turn {
+    pub(crate) async fn rewrite(&self, rewrite: Rewrite) -> Result<StopReason> {
+        let Some(model) = self.connect().await? else { return Ok(StopReason::Cancelled) };
+        let workspace = &self.agent.workspace;
+        let Rewrite { path, text, lines, .. } = &rewrite;
+        let (id, uri, name, range) =
+            (&self.origin.turn, workspace.uri(path), workspace.name(path), lsp_range(text, lines));
+        let preview = |text: &str| {
+            self.emit(EventBody::EditPreview {
+                id: id.clone(),
+                uri: uri.clone(),
+                path: name.clone(),
+                range,
+                text: text.into(),
+            });
+        };
+        let around = rewrite.surroundings();
+        let messages = [Message::User { text: rewrite.request(&name, &around) }];
+        let prompt =
+            Prompt { system: SYSTEM, tools: &[], messages: &messages, temperature: None, max_output_tokens: None };
+        let mut reply = Unfencer::for_code(&text[lines.clone()]);
+
+        // At once, since a local model can take a while over its first word.
+        preview("");
+        let take = |delta| {
+            if let Delta::Text(text) = delta {
+                Some(reply.feed(&text)).filter(|code| !code.is_empty()).inspect(|code| preview(code));
+            }
+        };
+        let finish = self.request(&model, &prompt, take).await;
+        self.emit(EventBody::EditPreviewEnd { id: id.clone() });
+        match finish? {
+            None => return Ok(StopReason::Cancelled),
+            Some(Finish::Stop) => {}
+            Some(_) => return refuse("The rewrite was cut off, so nothing was changed. Select fewer lines."),
+        }
+        let splice = rewrite.splice(&mut reply, &around)?;
+        self.propose(rewrite.path.clone(), rewrite.text.clone(), vec![splice], rewrite.review).await
+    }
+
+    /// Makes hunks of edits to `base`, which the user may have typed in since.
+    pub(crate) async fn propose(
+        &self,
+        path: PathBuf,
+        base: String,
+        splices: Vec<Splice>,
+        review: Review,
+    ) -> Result<StopReason> {
+        let workspace = &self.agent.workspace;
+        let changed = emendo_edit::apply(&base, &splices);
+        let plan = |text: Option<&str>| match text {
+            Some(_) => Ok(Change::Rebased { base: base.clone(), splices: splices.clone() }),
+            None => Err(workspace.fault(&path, Problem::Missing)),
+        };
+        if changed == base {
+            self.notice("Nothing changed: the result is the same as the code that is there.");
+        } else if workspace.edit(&path, &self.origin, review, plan).await?.conflicts > 0 {
+            self.notice(
+                "You changed some of the same lines meanwhile. Yours stay, and that part is shown as a conflict.",
+            );
+        }
+        if let Some(error) = emendo_syntax::new_errors(&path, &base, &changed).first() {
+            self.notice(format!("The change has a syntax error at line {}: {}", error.line, error.message));
+        }
+        Ok(StopReason::End)
+    }
+}
+
+impl Rewrite {
+    fn surroundings(&self) -> Surroundings<'_> {
+        let Self { text, lines, .. } = self;
+        let parsed = emendo_syntax::parse(&self.path, text);
+        let (scope, reach) = match &parsed {
+            Some(parsed) => {
+                let encloses =
+                    |range: &Range<usize>| range.start <= lines.start && lines.end <= range.end && range != lines;
+                let enclosing = parsed.definitions().into_iter().map(|definition| definition.range).filter(encloses);
+                (enclosing.min_by_key(Range::len).unwrap_or(lines.clone()), CONTEXT_LINES)
+            }
+            None if is_secret(&self.path) => (lines.clone(), 0),
+            None => (0..text.len(), PLAIN_CONTEXT_LINES),
+        };
+        let length = |lines: &mut dyn Iterator<Item = &str>| {
+            let totals =
+                lines.take(reach).scan(0, |total, line| Some(*total + line.len()).inspect(|sum| *total = *sum));
+            totals.take_while(|&total| total <= MAX_CONTEXT_BYTES).last().unwrap_or(0)
+        };
+        let start = lines.start - length(&mut text[scope.start..lines.start].split_inclusive('\n').rev());
+        let end = lines.end + length(&mut text[lines.end..scope.end].split_inclusive('\n'));
+        let imports = parsed.iter().flat_map(|parsed| parsed.imports()).filter(|import| import.end <= start);
+        let mut imports: String = imports.map(|import| format!("{}\n", text[import].trim_end())).collect();
+        imports.truncate(clip(&imports, MAX_CONTEXT_BYTES).rfind('\n').map_or(0, |end| end + 1));
+        // In a long definition, its first line is out of reach and says the most.
+        if parsed.is_some() && scope.start < start {
+            imports += clip(&text[whole_lines(text, scope.start..scope.start)], MAX_CONTEXT_BYTES);
+        }
+        Surroundings { imports, before: &text[start..lines.start], after: &text[lines.end..end] }
+    }
+
+    fn request(&self, name: &str, around: &Surroundings) -> String {
+        let mut request = format!("File: {name}\n\n");
+        let before = format!("{}{}", around.imports, around.before);
+        for (side, code) in [("before", before.as_str()), ("after", around.after)] {
+            if !code.trim().is_empty() {
+                let _ = write!(request, "Code {side} it, for context only:\n{}\n\n", fenced(&self.path, code));
+            }
+        }
+        let selected = &self.text[self.lines.clone()];
+        if selected.trim().is_empty() {
+            return request + "Write new code to go at the cursor.\n\nInstruction: " + &self.instruction;
+        }
+        request + "Code to rewrite:\n" + &fenced(&self.path, selected) + "\n\nInstruction: " + &self.instruction
+    }
+
+    fn splice(&self, reply: &mut Unfencer, around: &Surroundings) -> Result<Splice> {
+        let block = reply.code().map(str::to_owned);
+        let selected = &self.text[self.lines.clone()];
+        let attempt = |code: &str| {
+            let splice = emendo_edit::rewrite(&self.text, self.lines.clone(), code);
+            let splice = splice
+                .map_err(|why| Error::Refused(format!("The rewrite was refused, and nothing was changed. {why}")))?;
+            let changed = emendo_edit::apply(&self.text, std::slice::from_ref(&splice));
+            Ok((emendo_syntax::new_errors(&self.path, &self.text, &changed).is_empty(), splice))
+        };
+        let readings = without_echoes(block.as_deref().unwrap_or(&reply.reply), selected, around);
+        let mut attempts: Vec<Result<(bool, Splice)>> = readings.into_iter().map(attempt).collect();
+        let best = attempts.iter().position(|attempt| matches!(attempt, Ok((true, _)))).unwrap_or(0);
+        let (parses, splice) = attempts.swap_remove(best)?;
+        // Without a code block, only a reply that parses, or is asked for as prose, is taken for the new text.
+        if block.is_none() && (!parses || reply.reply.trim().is_empty()) {
+            return refuse(format!(
+                "The model gave no code, so nothing was changed. It said: {}",
+                clip(reply.reply.trim(), 500)
+            ));
+        }
+        Ok(splice)
+    }
+}
+
+/// Small models repeat the context that they were shown. Gives the readings of `code`, the likeliest first.
+fn without_echoes<'a>(code: &'a str, selected: &str, around: &Surroundings) -> Vec<&'a str> {
+    fn filled(text: &str) -> Vec<&str> {
+        text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
+    }
+    let (reply, own, imports, before, after) =
+        (filled(code), filled(selected), filled(&around.imports), filled(around.before), filled(around.after));
+    let is_import = |line: &&&str| imports.contains(line) && !own.contains(line);
+    let mut head = reply.iter().take_while(is_import).count();
+    let echoed_before = |&count: &usize| {
+        reply[head..].starts_with(&before[before.len() - count..]) && !own.starts_with(&before[before.len() - count..])
+    };
+    head += (1..=before.len()).rev().find(echoed_before).unwrap_or(0);
+    let echoed_after = |&count: &usize| reply[head..].ends_with(&after[..count]) && !own.ends_with(&after[..count]);
+    let tail = (1..=after.len()).rev().find(echoed_after).unwrap_or(0);
+
+    let offset = |line: &str| line.as_ptr() as usize - code.as_ptr() as usize;
+    let line_of = |index: usize| whole_lines(code, offset(reply[index])..offset(reply[index]));
+    let cut = |head: usize, tail: usize| match reply.len() - head - tail {
+        0 => &code[..0],
+        _ => {
+            &code[if head > 0 { line_of(head).start } else { 0 }..if tail > 0 {
+                line_of(reply.len() - tail - 1).end
+            } else {
+                code.len()
+            }]
+        }
+    };
+    // A closing bracket alone is as likely the rewrite's own as an echo.
+    let tail_is_telling = head > 0 || after[..tail].iter().any(|line| line.contains(char::is_alphanumeric));
+    let mut readings =
+        if tail_is_telling { vec![cut(head, tail), cut(head, 0), code] } else { vec![code, cut(0, tail)] };
+    readings.dedup();
+    readings
+}

@@ -1,0 +1,106 @@
+//! Inline edits from the terminal, and the demonstration that makes one.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use emendo_config::Config;
+use emendo_protocol::{ApplyParams, EditParams, HunkFilter, Position, Range, Request, StopReason};
+
+use crate::args::Setup;
+use crate::input::is_attended;
+use crate::review::{apply, paint_file};
+use crate::style::{self, BOLD, DIM};
+use crate::terminal::Terminal;
+
+const SAMPLE: &str = "def average(numbers):\n    return sum(numbers) / len(numbers)\n";
+const SAMPLE_NAME: &str = "average.py";
+const SAMPLE_INSTRUCTION: &str = "Return 0 when the list is empty.";
+
+impl Terminal {
+    pub async fn edit(&mut self, place: &str, instruction: String) -> Result<ExitCode> {
+        let (file, range) = parse_place(place)?;
+        let params = EditParams { uri: self.uri(Path::new(file)), range, instruction, session_id: None, review: None };
+        self.propose(Request::Edit(params)).await
+    }
+
+    pub async fn apply_block(&mut self, file: &Path) -> Result<ExitCode> {
+        let code = std::io::read_to_string(std::io::stdin()).context("The code on standard input must be UTF-8.")?;
+        let filter = HunkFilter { uri: Some(self.uri(file)), ..HunkFilter::default() };
+        self.propose(Request::Apply(ApplyParams { filter, code: Some(code) })).await
+    }
+
+    /// Runs a turn that proposes hunks, shows them, and applies them if the user agrees.
+    async fn propose(&mut self, request: Request) -> Result<ExitCode> {
+        let finished = self.turn(request).await?;
+        let filter = HunkFilter { turn_id: Some(finished.turn.turn_id.clone()), ..HunkFilter::default() };
+        let files = self.changes(filter.clone()).await?;
+        if finished.stop != Some(StopReason::End) || files.is_empty() {
+            return Ok(finished.status());
+        }
+        style::say(style::PLAIN, "");
+        files.iter().try_for_each(|file| style::print(&paint_file(file)))?;
+        if !self.yes && !is_attended() {
+            style::say(DIM, &format!("Not applied yet. To apply it: emendo apply --turn {}", finished.turn.turn_id));
+            return Ok(ExitCode::SUCCESS);
+        }
+        let agreed = self.yes || self.input.confirm("Apply it?").await;
+        self.review(if agreed { apply(filter) } else { Request::Undo(filter) }).await
+    }
+}
+
+/// `FILE`, `FILE:LINE` or `FILE:FIRST-LAST`, with lines counted from 1.
+fn parse_place(place: &str) -> Result<(&str, Range)> {
+    let at = |line: u32| Position { line, character: 0 };
+    let is_lines =
+        |(_, lines): &(&str, &str)| lines.starts_with(|c: char| c.is_ascii_digit()) && !Path::new(place).exists();
+    let Some((file, lines)) = place.rsplit_once(':').filter(is_lines) else {
+        return Ok((place, Range { start: at(0), end: at(u32::MAX) }));
+    };
+    let numbers: Option<Vec<u32>> =
+        lines.split('-').map(|number| number.parse().ok().filter(|&line| line > 0)).collect();
+    match numbers.as_deref() {
+        Some(&[line]) => Ok((file, Range { start: at(line - 1), end: at(line - 1) })),
+        Some(&[first, last]) if first <= last => Ok((file, Range { start: at(first - 1), end: at(last) })),
+        _ => bail!("{lines:?} is not a line or a range of lines. Write it as {file}:12 or {file}:12-30."),
+    }
+}
+
+pub async fn demo(yes: bool) -> Result<ExitCode> {
+    // Held to the end, so that a local model is started only once.
+    let _connection = match emendo_local::connect(&Config::load()?, &|text| style::say(DIM, &text)).await {
+        Err(error) if error.is_no_model() => {
+            crate::setup::run(Setup { yes, ..Setup::default() }).await?;
+            None
+        }
+        connection => Some(connection?).inspect(|found| style::say(DIM, &format!("Using {}.", found.model.name))),
+    };
+    let folder = tempfile::Builder::new().prefix("emendo-demo-").tempdir()?.keep();
+    let file = folder.join(SAMPLE_NAME);
+    std::fs::write(&file, SAMPLE)?;
+    style::say(BOLD, &format!("\n$ emendo edit {SAMPLE_NAME} \"{SAMPLE_INSTRUCTION}\""));
+
+    let mut terminal = Terminal::open(folder.clone())?;
+    terminal.yes = true;
+    let outcome = terminal.edit(&file.to_string_lossy(), SAMPLE_INSTRUCTION.into()).await;
+    terminal.agent.stop().await;
+    if std::fs::read(&file)? == SAMPLE.as_bytes() {
+        outcome?;
+        bail!("The sample was not changed. `emendo doctor` checks the model.");
+    }
+    style::say(DIM, &format!("The sample is in {}. There, `emendo undo` takes the change back.", folder.display()));
+    outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_is_a_file_with_optional_lines() {
+        let lines = |place| parse_place(place).map(|(file, range)| (file, range.start.line, range.end.line)).ok();
+        assert_eq!(lines(r"C:\代码\a.py"), Some((r"C:\代码\a.py", 0, u32::MAX)));
+        assert_eq!([lines("a.py:3"), lines("a.py:3-5")], [Some(("a.py", 2, 2)), Some(("a.py", 2, 5))]);
+        assert_eq!([lines("a.py:0"), lines("a.py:5-3"), lines("a.py:3,5")], [None; 3]);
+    }
+}

@@ -1,0 +1,60 @@
+//! `emendo setup`, drawn.
+
+use std::process::ExitCode;
+
+use emendo_config::Config;
+use emendo_local::{SetupOptions, SetupUi};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::args::Setup;
+use crate::{input, style};
+
+struct Screen {
+    yes: bool,
+    bar: Option<ProgressBar>,
+}
+
+pub async fn run(Setup { yes, gguf, model }: Setup) -> anyhow::Result<ExitCode> {
+    let name =
+        emendo_local::setup(&Config::load()?, SetupOptions { gguf, model }, &mut Screen { yes, bar: None }).await?;
+    style::say(style::GOOD, &format!("{name} is ready. Emendo starts and stops it as needed."));
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Screen {
+    fn clear_bar(&mut self) {
+        self.bar.take().inspect(|bar| bar.finish_and_clear());
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        self.clear_bar();
+    }
+}
+
+impl SetupUi for Screen {
+    fn confirm(&mut self, question: &str) -> bool {
+        self.step(question);
+        if self.yes {
+            return true;
+        }
+        input::prompt("[y/N]");
+        input::read_line().is_some_and(|answer| input::is_yes(&answer))
+    }
+
+    fn step(&mut self, text: &str) {
+        self.clear_bar();
+        style::say(style::PLAIN, text);
+    }
+
+    fn progress(&mut self, label: &str, done: u64, total: u64) {
+        let bar = self.bar.get_or_insert_with(|| {
+            let look = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {eta}");
+            ProgressBar::new(total).with_style(look.expect("the template is valid"))
+        });
+        bar.set_message(label.to_owned());
+        bar.set_length(total);
+        bar.set_position(done);
+    }
+}

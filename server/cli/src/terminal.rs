@@ -1,0 +1,118 @@
+//! Runs requests for a user at a terminal, or for a script.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use emendo_agent::{Agent, Approvals, Events};
+use emendo_protocol::{AnswerParams, Event, EventBody, Request, Response, SessionParams, StopReason, TurnStarted};
+
+use crate::input::{Input, is_attended};
+use crate::render::Renderer;
+use crate::style;
+
+pub struct Terminal {
+    pub agent: Arc<Agent>,
+    events: Events,
+    pub input: Input,
+    /// Approve without asking.
+    pub yes: bool,
+    pub json: bool,
+}
+
+pub struct Finished {
+    pub turn: TurnStarted,
+    /// `None` after an error, which has been shown.
+    pub stop: Option<StopReason>,
+}
+
+impl Finished {
+    pub fn status(&self) -> ExitCode {
+        match self.stop {
+            Some(StopReason::End) => ExitCode::SUCCESS,
+            Some(StopReason::Cancelled) => ExitCode::from(crate::INTERRUPTED),
+            Some(StopReason::Limit) | None => ExitCode::FAILURE,
+        }
+    }
+}
+
+impl Terminal {
+    pub fn open(folder: PathBuf) -> Result<Self> {
+        let (agent, events) = Agent::start(&[folder])?;
+        Ok(Self { agent, events, input: Input::default(), yes: false, json: false })
+    }
+
+    pub async fn request(&self, request: Request) -> Result<Response> {
+        let approvals = match (self.yes, is_attended()) {
+            (true, _) => Approvals::Approve,
+            (false, true) => Approvals::Ask,
+            (false, false) => Approvals::Decline,
+        };
+        Ok(self.agent.handle(request, approvals).await?)
+    }
+
+    /// Starts a turn and draws it to its end. Ctrl+C cancels it.
+    pub async fn turn(&mut self, request: Request) -> Result<Finished> {
+        let mut interrupted = std::pin::pin!(interruption());
+        let Response::Turn(turn) = self.request(request).await? else { bail!("That request starts no turn.") };
+        let cancel = Request::Cancel(SessionParams { session_id: turn.session_id.clone() });
+        let (mut renderer, mut cancelled) = (Renderer::new(), false);
+        loop {
+            let batch = tokio::select! {
+                batch = self.events.next_batch() => batch,
+                () = &mut interrupted, if !cancelled => {
+                    cancelled = true;
+                    self.request(cancel.clone()).await?;
+                    continue;
+                }
+            };
+            for event in batch {
+                self.show(&event, &mut renderer)?;
+                match event.body {
+                    EventBody::PermissionRequest { id, .. } => {
+                        let answer = |choice: &str| Request::Answer(AnswerParams { id, choice: choice.into() });
+                        let request = match self.input.ask("Allow? [y/N]").await {
+                            Some(line) => answer(if crate::input::is_yes(&line) { "allow" } else { "decline" }),
+                            None => cancel.clone(),
+                        };
+                        self.request(request).await?;
+                    }
+                    EventBody::AssistantDone { stop_reason } => return Ok(Finished { turn, stop: Some(stop_reason) }),
+                    EventBody::AssistantError { message } => {
+                        style::say(style::ERROR, &message);
+                        return Ok(Finished { turn, stop: None });
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn show(&self, event: &Event, renderer: &mut Renderer) -> Result<()> {
+        if self.json {
+            writeln!(std::io::stdout(), "{}", serde_json::to_string(event)?)?;
+        }
+        if !self.json || matches!(event.body, EventBody::PermissionRequest { .. }) {
+            renderer.draw(&event.body)?;
+        }
+        Ok(())
+    }
+}
+
+/// Ctrl+C, or the system asking the process to end. Either must also stop a running command.
+async fn interruption() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        if let (Ok(mut terminate), Ok(mut hangup)) = (signal(SignalKind::terminate()), signal(SignalKind::hangup())) {
+            return tokio::select! {
+                _ = tokio::signal::ctrl_c() => {}
+                _ = terminate.recv() => {}
+                _ = hangup.recv() => {}
+            };
+        }
+    }
+    let _ = tokio::signal::ctrl_c().await;
+}
