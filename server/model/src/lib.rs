@@ -103,6 +103,8 @@ pub enum Finish {
 #[async_trait]
 pub trait Provider: Send + Sync {
     /// Streams one reply. Dropping the future cancels it.
+    ///
+    /// Await it in a spawned task: under a threaded runtime's `block_on`, every delta costs a thread switch.
     async fn stream(&self, prompt: &Prompt<'_>, on: &mut (dyn FnMut(Delta) + Send)) -> Result<Finish, ModelError>;
 
     /// False once the server has said that the model cannot call tools.

@@ -94,6 +94,16 @@ fn framing_of_every_kind_is_read() {
 }
 
 #[test]
+fn cached_tokens_are_found_wherever_they_are_reported() {
+    for chunk in [
+        json!({"usage": {"prompt_tokens_details": {"cached_tokens": 7}}}),
+        json!({"usage": {"prompt_tokens_details": null}, "timings": {"cache_n": 7}}),
+    ] {
+        assert_eq!(hear::<Events>(&format!("data: {chunk}\n\ndata: [DONE]")).usage[0].cached_tokens, 7);
+    }
+}
+
+#[test]
 fn a_server_that_does_not_stream_is_understood() {
     let body = json!({"choices": [{"message": {"content": "hi"}, "finish_reason": "length"}]});
     let heard = hear::<Events>(&format!("\n\n{body:#}"));

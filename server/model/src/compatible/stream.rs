@@ -78,7 +78,7 @@ impl Events {
         // A whole chunk is read at once, since some relays send no blank line after it.
         if self.data.is_empty()
             && self.kind != Kind::Error
-            && let Ok(chunk) = serde_json::from_slice::<Chunk>(data)
+            && let Ok(Ok(chunk)) = str::from_utf8(data).map(serde_json::from_str::<Chunk>)
         {
             return chunk.read(reply);
         }
@@ -104,6 +104,8 @@ impl Events {
 struct Chunk {
     choices: Option<Vec<Choice>>,
     usage: Option<Value>,
+    /// Where llama.cpp reports cached tokens.
+    timings: Option<Value>,
     error: Option<Value>,
 }
 
@@ -140,7 +142,7 @@ struct Function {
 impl Chunk {
     fn read(self, reply: &mut Reply<'_>) -> Result<(), Failure> {
         if let Some(usage) = &self.usage {
-            reply.usage = Some(read_usage(usage));
+            reply.usage = Some(read_usage(usage, &self.timings.unwrap_or_default()));
         }
         if let Some(error) = &self.error {
             return Err(Failure::of_event(error));
@@ -186,12 +188,13 @@ impl Content {
     }
 }
 
-fn read_usage(usage: &Value) -> Usage {
+fn read_usage(usage: &Value, timings: &Value) -> Usage {
     let count = |value: &Value| value.as_u64().and_then(|count| u32::try_from(count).ok()).unwrap_or(0);
     Usage {
         input_tokens: count(&usage["prompt_tokens"]),
         cached_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"])
-            .max(count(&usage["prompt_cache_hit_tokens"])),
+            .max(count(&usage["prompt_cache_hit_tokens"]))
+            .max(count(&timings["cache_n"])),
         output_tokens: count(&usage["completion_tokens"]),
         reasoning_tokens: count(&usage["completion_tokens_details"]["reasoning_tokens"]),
         cost: usage["cost"].as_f64(),
