@@ -22,6 +22,9 @@ T['an edit lands above someone typing, who never notices'] = function(e)
   e:type('2 <Esc>')
   expect.equal(e:text(), 'ONE\nAND MORE\ntwo\n1 2 three')
   expect.equal(e:disk('a.txt'), 'one\ntwo\nthree\n')
+  e:type('uu')
+  expect.equal(e:text(), 'one\ntwo\n1 three')
+  e:type('<C-r><C-r>')
   e:command('Emendo undo all')
   e:await('text', 'one\ntwo\n1 2 three')
 end
@@ -55,12 +58,17 @@ T['typing that races twenty edits loses nothing'] = function(e)
   e:start('a.txt', 'top\n-\n' .. table.concat(old))
   model.script(calls)
   e:type(':Emendo chat Change it<CR>A')
-  local typed = 'top'
+  local typed, keys = 'top', {}
   while e:probe('ended_turns') == 0 do
     local key = #typed % 7 == 0 and '\n' or string.char(97 + #typed % 26)
-    e:type(key)
-    typed = typed .. key
-    vim.wait(10)
+    -- Four keys an edit: the server gives up on a buffer that never holds still.
+    local landed = select(2, e:text():gsub('more', ''))
+    keys[landed] = (keys[landed] or 0) + 1
+    if keys[landed] <= 4 then
+      e:type(key)
+      typed = typed .. key
+    end
+    vim.wait(2)
   end
   e:type('<Esc>')
   expect.equal(e:text() .. '\n', typed .. '\n-\n' .. table.concat(old):gsub('old (%d+);', 'new %1;\nmore;'))
@@ -143,6 +151,16 @@ T['undoing a created file closes its buffer, and leaves its window'] = function(
   e:await('text', '')
   expect.equal(e:lua('return vim.fn.bufloaded("src/made.txt")'), 0)
   expect.equal(e:probe('focus').win, win)
+end
+
+T['a buffer whose file changed on disk is not saved over it'] = function(e)
+  e:start('a.txt', 'one\n')
+  e:await('is_attached', true)
+  e:type('A mine<Esc>')
+  e:write('a.txt', 'theirs\n')
+  vim.uv.fs_utime(e.root .. '/a.txt', 1, 1)
+  local answer = e:lua('return require("emendo.editor").save({ uri = vim.uri_from_bufnr(0) })')
+  expect.equal({ answer.saved, e:text(), e:disk('a.txt') }, { false, 'one mine', 'theirs\n' })
 end
 
 T['hunks outlive :edit and a rename'] = function(e)

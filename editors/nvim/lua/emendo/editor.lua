@@ -198,7 +198,7 @@ function M.save(params)
     return { saved = false }
   end
   -- With `undojoin`, one `u` takes back the edit together with what a formatter makes of it.
-  run_with(buf, 'fixendofline', false, 'silent! undojoin | silent lockmarks update ++p')
+  run_with(buf, 'fixendofline', false, 'silent! undojoin | silent lockmarks update')
   break_undo(buf)
   sync.flush()
   return { saved = not vim.bo[buf].modified }
@@ -228,7 +228,7 @@ function M.reload(params)
       -- `checktime` is gentler than `edit`, but stops at a question for a file that was made after its buffer.
       run_with(buf, 'autoread', true, document.mtime and 'silent checktime ' .. buf or 'silent edit')
       break_undo(buf)
-    else
+    elseif document.mtime then
       close(buf)
     end
   end

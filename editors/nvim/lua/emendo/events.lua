@@ -29,6 +29,11 @@ function M.dispatch(event)
   end
 end
 
+---@return boolean
+function M.is_running()
+  return next(running) ~= nil
+end
+
 --- Cancels every running turn.
 function M.cancel()
   for session in pairs(running) do

@@ -40,8 +40,9 @@ local function draw_hunk(buf, hunk)
   elseif first == last then
     sign, sign_group = first < api.nvim_buf_line_count(buf) and '‾' or '_', absent .. 'Sign'
   end
-  local label = hunk.conflict and 'conflict' or proposed and 'proposed' or nil
-  ui.mark_rows(buf, namespace, first, math.max(first, last - 1), {
+  local label = hunk.conflict and 'conflict' or proposed and ':Emendo keep or undo' or nil
+  local sign_row = math.min(first, api.nvim_buf_line_count(buf) - 1)
+  ui.mark_rows(buf, namespace, sign_row, math.max(sign_row, last - 1), {
     sign_text = sign,
     sign_hl_group = sign_group,
     virt_text = label and { { label .. ' ', hunk.conflict and 'EmendoConflict' or 'EmendoMuted' } },
@@ -67,9 +68,9 @@ local function draw(file)
     return
   elseif #file.hunks > 0 and file.version ~= document.version then
     -- The ranges are for text that has changed since.
+    local version = document.version
     return client.request('emendo/changes', { uri = file.uri, pending = true }, function(changes)
-      local fresh = changes.files[1] or { hunks = {} }
-      draw({ uri = file.uri, version = fresh.version or document.version, hunks = fresh.hunks })
+      draw({ uri = file.uri, version = version, hunks = vim.tbl_get(changes.files, 1, 'hunks') or {} })
     end)
   end
   api.nvim_buf_clear_namespace(buf, namespace, 0, -1)

@@ -31,7 +31,8 @@ end
 ---@param preview emendo.Preview
 ---@param buf integer
 local function draw(preview, buf)
-  if preview.buf ~= buf then
+  -- A reload wipes the marks.
+  if preview.buf ~= buf or #api.nvim_buf_get_extmark_by_id(buf, namespace, preview.old, {}) == 0 then
     erase(preview)
     local first, last = text.rows(preview.range)
     preview.buf, preview.old = buf, ui.mark_rows(buf, namespace, first, last, { hl_group = 'EmendoRemoved' })

@@ -8,7 +8,7 @@ local text = require('emendo.text')
 local M = {}
 
 --- The server edits no larger file, and sending one would stall the editor.
-local MAX_BYTES = 16 * 1024 * 1024
+local MAX_BYTES = 32 * 1024 * 1024
 
 ---@class emendo.Document
 ---@field name string
@@ -24,6 +24,9 @@ local MAX_BYTES = 16 * 1024 * 1024
 
 ---@type table<integer, emendo.Document>
 local documents = {}
+--- Buffers to open at the next flush, which spares those that are loaded only for a moment, as by `:vimgrep`.
+---@type table<integer, true>
+local arrived = {}
 ---@type vim.lsp.Client?
 local client
 local flush_due = false
@@ -163,13 +166,19 @@ end
 --- Sends the server all that it does not know yet.
 function M.flush()
   for buf, document in pairs(documents) do
-    if not api.nvim_buf_is_loaded(buf) then
+    if not api.nvim_buf_is_loaded(buf) or vim.bo[buf].buftype ~= '' then
       close(buf, document)
     else
       send_changes(buf, document)
       if not document.watched then
         watch(buf, document)
       end
+    end
+  end
+  for buf in pairs(arrived) do
+    arrived[buf] = nil
+    if client and M.is_file(buf) then
+      open(buf)
     end
   end
 end
@@ -179,15 +188,16 @@ local function on_read(buf)
   local document = documents[buf]
   if document then
     document.mtime = mtime(document.name)
-  elseif client and M.is_file(buf) then
-    open(buf)
+  else
+    arrived[buf] = true
+    flush_soon()
   end
 end
 
 ---@param buf integer
 local function on_written(buf)
-  M.flush()
   on_read(buf)
+  M.flush()
   if documents[buf] then
     notify('textDocument/didSave', { textDocument = { uri = documents[buf].uri } })
   end

@@ -67,7 +67,7 @@ end
 function M.mark_rows(buf, namespace, first, last, options)
   local count = api.nvim_buf_line_count(buf)
   options = vim.tbl_extend('keep', options, { end_row = math.min(last, count), hl_eol = true, strict = false })
-  return api.nvim_buf_set_extmark(buf, namespace, math.min(first, count - 1), 0, options)
+  return api.nvim_buf_set_extmark(buf, namespace, math.min(first, count), 0, options)
 end
 
 --- Shows `lines` just above `row`, which may be one past the end.

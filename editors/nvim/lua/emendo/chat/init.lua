@@ -31,7 +31,7 @@ local function draw_bars()
 end
 
 ---@param target emendo.Target?
-local function set_context(target)
+function M.set_context(target)
   if context then
     context:release()
   end
@@ -70,7 +70,7 @@ local function send(message)
       left[this.session] = true
       client.request('emendo/cancel', { sessionId = this.session })
     elseif context == target then
-      set_context(nil)
+      M.set_context(nil)
     end
   end, function(problem)
     this.busy = false
@@ -83,7 +83,7 @@ end
 ---@param target emendo.Target?
 ---@param message string?
 function M.open(target, message)
-  set_context(target)
+  M.set_context(target)
   view.open()
   if message then
     send(message)

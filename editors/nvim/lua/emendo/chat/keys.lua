@@ -1,5 +1,6 @@
 --- The mappings of the chat's two buffers.
 local chat = require('emendo.chat')
+local events = require('emendo.events')
 local permissions = require('emendo.chat.permissions')
 local view = require('emendo.chat.view')
 
@@ -16,13 +17,13 @@ end
 
 --- Maps a key that does its usual job unless `applies()`.
 ---@param buf integer
----@param mode string
+---@param modes string|string[]
 ---@param key string
 ---@param applies fun(): boolean
 ---@param action string
 ---@param description string
-local function map_if(buf, mode, key, applies, action, description)
-  vim.keymap.set(mode, key, function()
+local function map_if(buf, modes, key, applies, action, description)
+  vim.keymap.set(modes, key, function()
     return applies() and ('<Cmd>lua %s<CR>'):format(action) or key
   end, { buffer = buf, desc = description, expr = true })
 end
@@ -30,7 +31,7 @@ end
 ---@param buf integer
 local function shared(buf)
   map(buf, 'n', 'q', view.close, 'Close the chat')
-  map(buf, { 'n', 'i' }, '<C-c>', '<Cmd>Emendo cancel<CR>', 'Cancel the turn')
+  map_if(buf, { 'n', 'i' }, '<C-c>', events.is_running, 'require("emendo.events").cancel()', 'Cancel the turn')
   map(buf, { 'n', 'i' }, '<S-Tab>', '<Cmd>Emendo mode<CR>', 'Next mode')
   for number = 1, 9 do
     map_if(buf, 'n', tostring(number), function()

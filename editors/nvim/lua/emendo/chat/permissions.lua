@@ -14,11 +14,11 @@ local function draw()
   if not request then
     return transcript.set_live('permission', nil)
   end
-  local lines = { request.title, '', vim.trim(request.detail), '' }
+  local lines = { request.title, vim.trim(request.detail), '' }
   for number, choice in ipairs(request.choices) do
     table.insert(lines, ('[%d] %s'):format(number, choice.label))
   end
-  vim.list_extend(lines, { '', 'Press a number in Normal mode.' })
+  table.insert(lines, 'Press a number in Normal mode.')
   transcript.set_live('permission', { style = 'permission', text = table.concat(lines, '\n') })
 end
 
@@ -26,7 +26,7 @@ end
 function M.on.permission_request(request)
   table.insert(waiting, request)
   draw()
-  if not view.is_open() then
+  if not view.has_focus() then
     ui.warn('Waiting for your permission. Run :Emendo answer.')
   end
 end

@@ -13,6 +13,10 @@ local M = {}
 ---@return integer win
 local function show(preview)
   local lines = text.lines(preview.message)
+  -- Every name comes first, since the diffs may not all fit.
+  for _, file in ipairs(#preview.files > 1 and preview.files or {}) do
+    table.insert(lines, '  ' .. text.printable(file.path))
+  end
   for _, file in ipairs(preview.files) do
     vim.list_extend(lines, { '', '--- ' .. text.printable(file.path) })
     vim.list_extend(lines, text.lines(file.diff or ''))
@@ -22,15 +26,17 @@ local function show(preview)
   vim.bo[buf].bufhidden = 'wipe'
   vim.bo[buf].filetype = 'diff'
   local width = math.min(100, vim.o.columns - 4)
+  local height = math.max(1, math.min(#lines, vim.o.lines - 10))
   return api.nvim_open_win(buf, false, {
     relative = 'editor',
     row = 0,
     col = (vim.o.columns - width) / 2 - 1,
     width = width,
-    height = math.max(1, math.min(#lines, vim.o.lines - 10)),
+    height = height,
     style = 'minimal',
     border = 'rounded',
     title = ' Rewind ',
+    footer = #lines > height and (' %d more lines '):format(#lines - height) or nil,
     zindex = 40,
   })
 end
@@ -48,7 +54,7 @@ local function confirm(session, turn)
     )
   end
   rewind({ files = true, preview = true }, function(preview)
-    local choices = { 'The conversation only', #preview.files > 0 and 'The conversation and these changes' or nil }
+    local choices = { 'The conversation only', #preview.files > 0 and 'The conversation and the files' or nil }
     local win = show(preview)
     vim.cmd.redraw()
     vim.ui.select(choices, { prompt = 'Rewind:' }, function(_, number)

@@ -78,7 +78,15 @@ local function draw()
   api.nvim_buf_set_lines(buffer, written, -1, false, new)
   vim.bo[buffer].modifiable = false
   for index, group in pairs(highlights) do
-    api.nvim_buf_set_extmark(buffer, namespace, written + index - 1, 0, { end_col = #new[index], hl_group = group })
+    local bar = new[index]:match('^(▌) ') or new[index]:match('^(│) ') or new[index]:match('^(┃) ')
+    api.nvim_buf_set_extmark(buffer, namespace, written + index - 1, 0, {
+      end_col = #new[index],
+      hl_group = group,
+      -- The bar goes on down a wrapped line.
+      virt_text = bar and { { bar, group } },
+      virt_text_win_col = 0,
+      virt_text_repeat_linebreak = true,
+    })
   end
   written = math.max(#lines - 1, 0)
   vim.tbl_map(M.scroll_to_end, following)

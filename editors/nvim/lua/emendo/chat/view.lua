@@ -32,7 +32,6 @@ local window_options = {
   relativenumber = false,
   scrolloff = 0,
   signcolumn = 'no',
-  smoothscroll = true,
   spell = false,
   statuscolumn = ' ',
   winfixbuf = true,
@@ -41,8 +40,8 @@ local window_options = {
 }
 
 local hints = {
-  transcript = ' %<a apply code  i write  q close',
-  prompt = ' %<Enter send  ^J new line  S-Tab mode  ^C cancel',
+  transcript = ' %<a apply code · i write · q close',
+  prompt = ' %<Enter send · ^J new line · S-Tab mode · ^C cancel',
 }
 
 api.nvim_create_autocmd('WinLeave', {
@@ -103,6 +102,14 @@ local function buffer(name)
   return buf
 end
 
+--- The two windows close together.
+local function on_closed()
+  if not (window('transcript') and window('prompt')) then
+    M.close()
+    require('emendo.chat').set_context(nil)
+  end
+end
+
 ---@param name string
 ---@param place vim.api.keyset.win_config
 ---@return integer
@@ -112,13 +119,13 @@ local function open_window(name, place)
     vim.wo[win][0][option] = value
   end
   vim.wo[win][0].winbar = bars[name]
-  vim.wo[win][0].statusline = '%#EmendoMuted#' .. hints[name]
+  vim.wo[win][0].statusline = hints[name]
   vim.wo[win].winfixheight = name == 'prompt'
   -- Last, so that the user's own FileType settings win.
   vim.bo[buffers[name]].filetype = 'emendo-' .. name
   api.nvim_create_autocmd(
     'WinClosed',
-    { group = group, pattern = tostring(win), callback = vim.schedule_wrap(M.close) }
+    { group = group, pattern = tostring(win), callback = vim.schedule_wrap(on_closed) }
   )
   return win
 end
