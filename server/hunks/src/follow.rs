@@ -7,7 +7,7 @@ use emendo_edit::Splice;
 use emendo_protocol::HunkState;
 
 use crate::review::Survey;
-use crate::weave::{Kind, Span};
+use crate::weave::{Kind, Record, Span};
 use crate::{HunkId, Weave, diff, line_edits};
 
 /// Lines with fewer letters and digits than this, such as `}`, are found all over a file.
@@ -59,13 +59,11 @@ impl Weave {
         let now = Some(self.next_id);
         let mut typed = Vec::new();
         for (edit, run) in edits.into_iter().zip(runs) {
-            let mut rewrites = false;
             for index in run.clone().filter(|&index| shown[index]) {
                 let span = &mut self.spans[index];
-                rewrites |= span.is_owned() || span.rewrites;
-                span.erased = now;
+                (span.erased, span.rewritten) = (now, !edit.text.is_empty());
             }
-            typed.push((run.end, Span { typed: now, rewrites, ..Span::plain(edit.text) }));
+            typed.push((run.end, Span { typed: now, ..Span::plain(edit.text) }));
         }
         self.insert_spans(typed);
         self.compact();
@@ -85,16 +83,19 @@ impl Weave {
         let survey = self.survey();
         let offsets = self.offsets(&|id| self.is_on(id));
         let changed = edits[0].range.start..=edits[edits.len() - 1].range.end;
-        let mut by_edit: BTreeMap<(HunkId, bool), Vec<HunkId>> = BTreeMap::new();
-        let mut near = Vec::new();
-        for (&id, record) in self.hunks.iter().rev() {
-            let Some(extent) = survey.extents.get(&id) else { continue };
-            by_edit.entry((record.edit, record.is_on())).or_default().push(id);
-            if edits.len() == 1 && offsets[extent.start] <= *changed.end() && *changed.start() <= offsets[extent.end] {
-                near.push(vec![id]);
+        let is_near =
+            |extent: &Range<usize>| offsets[extent.start] <= *changed.end() && *changed.start() <= offsets[extent.end];
+        let near: Vec<HunkId> =
+            self.hunks.keys().rev().copied().filter(|id| survey.extents.get(id).is_some_and(is_near)).collect();
+        let grouped = |key: fn(&Record) -> u32| {
+            let mut groups: BTreeMap<(u32, bool), Vec<HunkId>> = BTreeMap::new();
+            for id in &near {
+                groups.entry((key(&self.hunks[id]), self.is_on(*id))).or_default().push(*id);
             }
-        }
-        let flips = near.into_iter().chain(by_edit.into_values().rev()).find_map(|ids| {
+            groups.into_values().rev().filter(|group| group.len() > 1 || edits.len() > 1)
+        };
+        let alone = near.iter().filter(|_| edits.len() == 1).map(|&id| vec![id]);
+        let flips = grouped(|record| record.batch).chain(alone).chain(grouped(|record| record.edit)).find_map(|ids| {
             let flips = self.flipping_together(&ids, &survey)?;
             let on = |id| self.is_on(id) != flips.contains(&id);
             let touched: BTreeSet<usize> =

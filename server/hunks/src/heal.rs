@@ -71,9 +71,14 @@ impl Weave {
         let now = |id| self.is_on(id);
         let then = |id| self.is_on(id) != flips.contains(&id);
         let mut mended: Vec<Span> = self.spans[extent.clone()].iter().filter(|span| span.is_owned()).cloned().collect();
+        // Lines of the user's that a later hunk holds cannot be given to this one.
+        if mended.iter().any(|span| is_new(span.typed)) {
+            return None;
+        }
         let mut marks_cleared = mended.len() < extent.len();
         for span in &mut mended {
             marks_cleared |= span.erased.take_if(|time| *time > since).is_some();
+            span.rewritten &= span.erased.is_some();
         }
         let shown = |spans: &[Span], on: &dyn Fn(HunkId) -> bool| -> String {
             spans.iter().filter(|span| span.shows(&on)).map(|span| span.text.as_str()).collect()
@@ -88,7 +93,7 @@ impl Weave {
             |side: &[Span]| side.iter().filter(|span| is_new(span.typed)).map(|span| span.text.len()).sum::<usize>();
         let room = inside_start - usable(before)..inside_start + inside.len() + usable(after);
         let start = if wanted.is_empty() {
-            let is_rewritten = before.iter().chain(after).any(|span| span.rewrites);
+            let is_rewritten = self.spans[extent.clone()].iter().any(|span| span.rewritten && is_new(span.erased));
             (inside.is_empty() && !is_rewritten).then_some(inside_start)?
         } else {
             let line_starts = std::iter::once(0).chain(found.match_indices('\n').map(|(at, _)| at + 1));

@@ -40,7 +40,8 @@ impl Weave {
         let id = self.next_id;
         self.next_id += 1;
         let (state, origin) = (HunkState::Proposed, origin.clone());
-        self.hunks.insert(id, Record { state, kind: Kind::Edit, origin, edit: id, over: Vec::new(), adrift: true });
+        self.hunks
+            .insert(id, Record { state, kind: Kind::Edit, origin, edit: id, batch: 0, over: Vec::new(), adrift: true });
         let old = Span { removed_by: vec![id], erased: Some(0), ..Span::plain(clash.old) };
         self.insert_spans(vec![(place, old), (place, Span { added_by: Some(id), ..Span::plain(clash.new) })]);
         self.compact();
@@ -109,8 +110,10 @@ impl Weave {
             }
             added.push((run.end, Span { added_by: Some(id), ..Span::plain(edit.text) }));
             let (over, origin) = (self.requirements(under, &is_on), origin.clone());
-            self.hunks
-                .insert(id, Record { state: HunkState::Proposed, kind, origin, edit: first_id, over, adrift: false });
+            self.hunks.insert(
+                id,
+                Record { state: HunkState::Proposed, kind, origin, edit: first_id, batch: 0, over, adrift: false },
+            );
         }
         self.insert_spans(added);
         self.compact();

@@ -77,6 +77,7 @@ impl Weave {
         } else {
             BTreeSet::from_iter(known).into_iter().rev().collect()
         };
+        let batch = self.hunks.values().map(|record| record.batch).max().unwrap_or(0) + 1;
         let mut conflicts = Vec::new();
         for id in order {
             let flips = self.is_on(id) != turns_on;
@@ -86,6 +87,9 @@ impl Weave {
             }
             let record = self.hunks.get_mut(&id).expect("only known hunks are in the order");
             record.state = state;
+            if flips {
+                record.batch = batch;
+            }
             match record.kind {
                 Kind::Create if flips => self.exists = turns_on || !self.is_blank(&|id| self.is_on(id)),
                 Kind::Delete if flips => self.exists = !turns_on,

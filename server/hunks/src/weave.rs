@@ -28,12 +28,12 @@ pub(crate) struct Span {
     /// When the user wrote these lines, if they are in or beside a hunk.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub typed: Option<HunkId>,
-    /// The user wrote these lines in place of a hunk's.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub rewrites: bool,
     /// When the user deleted these lines.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub erased: Option<HunkId>,
+    /// The user wrote other lines in their place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rewritten: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,8 @@ pub(crate) struct Record {
     pub origin: Origin,
     /// The first hunk of the edit that made this one.
     pub edit: HunkId,
+    /// Shared by the hunks that were last applied or undone together.
+    pub batch: u32,
     /// Earlier hunks in the same lines, and whether each must be on or off for this one to be on.
     pub over: Vec<(HunkId, bool)>,
     /// The lines around it are gone, so its place is no longer known.
@@ -179,7 +181,7 @@ impl Weave {
     }
 
     /// Splits spans so that each range of the text is a run of spans, and returns those runs.
-    /// An empty range gets the place, among the hidden spans there, that cuts into the fewest hunks.
+    /// An empty range gets the place, among the hidden spans there, that cuts into the fewest hunks that matter.
     pub(crate) fn isolate(&mut self, ranges: &[Range<usize>], shown: &[bool]) -> Vec<Range<usize>> {
         let mut cuts = ranges.iter().flat_map(|range| [range.start, range.end]).peekable();
         let (mut spans, mut offsets) = (Vec::new(), vec![0]);
@@ -200,10 +202,15 @@ impl Weave {
         }
         self.spans = spans;
 
-        let mut depth = vec![0; self.spans.len() + 1];
-        for extent in self.extents().into_values() {
-            depth[extent.start + 1] += 1;
-            depth[extent.end] -= 1;
+        let mut depth = vec![0i64; self.spans.len() + 1];
+        for (id, extent) in self.extents() {
+            let harm = match self.hunks[&id].state {
+                HunkState::Applied | HunkState::Kept => 1 << 40,
+                HunkState::Proposed => 1 << 20,
+                HunkState::Undone => 1,
+            };
+            depth[extent.start + 1] += harm;
+            depth[extent.end] -= harm;
         }
         for index in 1..depth.len() {
             depth[index] += depth[index - 1];
@@ -245,7 +252,7 @@ impl Weave {
             let tail = run[head..].iter().rev().take_while(|span| span.typed.is_some()).count();
             let far_from_hunks = head..run.len() - tail;
             for span in &mut run[far_from_hunks] {
-                (span.typed, span.rewrites) = (None, false);
+                span.typed = None;
             }
         }
         self.spans.dedup_by(|span, kept| {
@@ -253,7 +260,6 @@ impl Weave {
             if joins {
                 kept.text += &span.text;
                 kept.typed = kept.typed.max(span.typed);
-                kept.rewrites |= span.rewrites;
             }
             joins
         });

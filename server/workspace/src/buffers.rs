@@ -70,8 +70,11 @@ impl Workspace {
                 entry.follow_buffer(&buffer.rope, Some(Splice { range: bytes, text }));
             }
         }
-        if let Some(entry) = entry.filter(|_| !singly) {
-            entry.follow_buffer(&buffer.rope, None);
+        if let Some(entry) = entry {
+            if !singly {
+                entry.follow_buffer(&buffer.rope, None);
+            }
+            entry.give_up_overdue_edit();
         }
         let path = buffer.path.clone();
         self.set_claim(state, &path, true);

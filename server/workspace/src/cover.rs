@@ -159,6 +159,7 @@ impl Workspace {
             let state = &mut *self.state.lock();
             self.load_entry(state, path)?;
             let entry = state.entry(path);
+            entry.give_up_overdue_edit();
             entry.forget_old_hunks(origin);
             entry.weave.follow(before.as_deref());
             let made = match (before, after) {

@@ -35,8 +35,12 @@ pub(crate) struct Entry {
     pub follows: Option<String>,
     /// What the weave becomes once the editor has made an edit that was sent to it, and its text.
     pub awaited: Option<(Weave, String)>,
+    /// Nobody waits for that edit any more. It can still arrive, but only as the buffer's next change.
+    pub overdue: bool,
     /// The user has typed since the entry was stored.
     pub unstored: bool,
+    /// The user has undone or redone a hunk since then, which a diff may not find again after more typing.
+    pub flipped: bool,
     pub commits_checked: Option<Instant>,
 }
 
@@ -54,7 +58,8 @@ impl Entry {
 
     /// Follows the buffer to `rope`, by `splice` if that is the one change.
     pub fn follow_buffer(&mut self, rope: &Rope, splice: Option<Splice>) {
-        self.unstored = true;
+        let states = |weave: &Weave| weave.states().map(|(_, state, _)| state).collect::<Vec<_>>();
+        let before = states(&self.weave);
         let landed = self.awaited.take_if(|(_, text)| rope == text || same_lines(text, &rope.to_string()));
         match (landed, splice) {
             (Some((weave, _)), _) => {
@@ -64,6 +69,14 @@ impl Entry {
             _ if self.weave.is_empty() => self.follows = None,
             (None, Some(splice)) => self.weave.follow_splice(splice),
             (None, None) => self.weave.follow(Some(&rope.to_string())),
+        }
+        self.unstored = true;
+        self.flipped |= states(&self.weave) != before;
+    }
+
+    pub fn give_up_overdue_edit(&mut self) {
+        if std::mem::take(&mut self.overdue) {
+            self.awaited = None;
         }
     }
 
@@ -146,7 +159,7 @@ impl Workspace {
         let body = body.map_err(|error| self.fault(path, error))?;
         let pending = weave.states().any(|(_, state, _)| state.is_pending());
         (entry.id, entry.revision) = self.store.put_file(path, &body, pending, turn)?;
-        entry.unstored = false;
+        (entry.unstored, entry.flipped) = (false, false);
         Ok(())
     }
 

@@ -73,6 +73,7 @@ impl Workspace {
             let (begun, made, value) = {
                 let state = &mut *self.state.lock();
                 let live = self.synced(state, path)?;
+                state.entry(path).give_up_overdue_edit();
                 let Step { staged, target, made, value } = plan(state.entry(path), live.standing)?;
                 (self.begin(state, path, turn, &live, staged, target)?, made, value)
             };
@@ -194,10 +195,10 @@ impl Workspace {
         let (landed, moved_on) = (has_landed(state), has_moved_on(state));
         let now = state.buffers.get(&sent.uri).map(|buffer| buffer.rope.to_string()).unwrap_or_default();
         let entry = state.entry(path);
-        let exactly = entry.awaited.take().is_none();
+        let awaited = entry.awaited.take();
         if landed {
             // The weave worked out which hunks are in the text, but not whether they were to be kept.
-            for &(id, wanted) in sent.moves.iter().filter(|_| !exactly) {
+            for &(id, wanted) in sent.moves.iter().filter(|_| awaited.is_some()) {
                 entry.weave.set(&[id], wanted);
             }
             return Ok(true);
@@ -208,6 +209,7 @@ impl Workspace {
         }
         // Should the edit arrive after all, the weave will know it.
         entry.weave.set(made, HunkState::Undone);
+        (entry.awaited, entry.overdue) = (awaited, true);
         Err(self.fault(path, Problem::Unconfirmed))
     }
 

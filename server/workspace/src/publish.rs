@@ -13,6 +13,9 @@ impl Workspace {
     pub(crate) fn publish(&self, path: &Path) -> Result<()> {
         let state = &mut *self.state.lock();
         self.load_entry(state, path)?;
+        if state.entry(path).flipped {
+            self.store_progress(state, path);
+        }
         if state.entry(path).weave.is_empty() && !state.published.contains_key(path) {
             return self.live(state, path).map(drop);
         }
@@ -42,7 +45,7 @@ impl Workspace {
             self.backlog.notified().await;
             tokio::time::sleep(PAUSE).await;
             let workspace = self.clone();
-            let catch_up = move || {
+            let catch_up = async move {
                 let paths = std::mem::take(&mut workspace.state.lock().backlog);
                 for path in paths {
                     workspace.keep_committed(&path, false);
@@ -50,7 +53,8 @@ impl Workspace {
                     let _ = workspace.publish(&path);
                 }
             };
-            let _ = tokio::task::spawn_blocking(catch_up).await;
+            // In a task of its own, so that a panic costs one round.
+            let _ = tokio::spawn(catch_up).await;
         }
     }
 }
