@@ -26,6 +26,11 @@ pub fn is_comment(line: &str) -> bool {
     comment(line).is_some()
 }
 
+/// The marks that a line starts with, which tell one kind of comment from another.
+pub fn opening(line: &str) -> &str {
+    &line[..line.find(|c: char| !c.is_ascii_punctuation()).unwrap_or(line.len())]
+}
+
 /// Each character with its offset, and whether it is inside a string that starts and ends on this line.
 pub fn quoted_chars(line: &str) -> impl Iterator<Item = (usize, char, bool)> {
     let (mut open, mut escaped, mut previous) = (None, false, ' ');

@@ -24,6 +24,11 @@ fn fold(c: char, buffer: &mut [u8; 4]) -> &str {
     }
 }
 
+/// Whether a byte may start a character outside ASCII that `fold` changes. Chinese letters do not.
+fn may_fold(byte: u8) -> bool {
+    matches!(byte, 0xc2 | 0xe1..=0xe3 | 0xef)
+}
+
 pub fn key(line: &str) -> String {
     let mut key = String::with_capacity(line.len());
     line.chars().for_each(|c| key.push_str(fold(c, &mut [0; 4])));
@@ -72,20 +77,21 @@ impl<'a> Keyed<'a> {
         let mut keys = vec![b'\n'; text.len() + 2];
         let (mut rows, mut len, mut start) = (Vec::new(), 1, 0);
         for end in memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
-            let (line, key) = (text[start..end].trim_ascii_start(), len);
-            if line.is_ascii() {
+            let (mut rest, key) = (text[start..end].trim_ascii_start(), len);
+            let is_ascii = rest.is_ascii();
+            loop {
+                let plain = if is_ascii { None } else { rest.bytes().position(may_fold) }.unwrap_or(rest.len());
                 // Without a branch, as this loop is most of the cost of a loose match.
-                for &byte in line.as_bytes() {
+                for &byte in &rest.as_bytes()[..plain] {
                     keys[len] = byte;
                     len += usize::from(byte > b' ');
                 }
-            } else {
-                for c in line.chars() {
-                    for &byte in fold(c, &mut [0; 4]).as_bytes() {
-                        keys[len] = byte;
-                        len += 1;
-                    }
+                let Some(c) = rest[plain..].chars().next() else { break };
+                for &byte in fold(c, &mut [0; 4]).as_bytes() {
+                    keys[len] = byte;
+                    len += 1;
                 }
+                rest = &rest[plain + c.len_utf8()..];
             }
             if len > key {
                 rows.push(Row { key, line: start });
@@ -126,5 +132,16 @@ impl<'a> Keyed<'a> {
     /// All the keys as one needle, without the outer newlines.
     pub fn inner(&self) -> &[u8] {
         self.keys.trim_ascii()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_keys_every_character_as_key_does() {
+        let text: String = ('\0'..='\u{1ffff}').filter(|&c| c != '\n').collect();
+        assert!(Keyed::new(&text).key(0) == key(&text).as_bytes());
     }
 }

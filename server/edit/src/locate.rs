@@ -12,25 +12,22 @@ use crate::quote::Quote;
 /// Places past this many are not counted, when one was wanted.
 pub const MOST_PLACES: usize = 50;
 
-/// Where `needle` starts in `haystack`. Overlapping places count, unless `all` are to be replaced.
-fn occurrences<'a>(haystack: &'a [u8], needle: &'a [u8], all: bool) -> impl Iterator<Item = usize> + 'a {
+/// Where `needle` starts in `haystack`, at least `stride` apart. Without one, overlapping places count, up to a limit.
+fn occurrences<'a>(haystack: &'a [u8], needle: &'a [u8], stride: Option<usize>) -> impl Iterator<Item = usize> + 'a {
     let (finder, mut from) = (Finder::new(needle), 0);
-    // Two loose matches share the newline between them.
-    let shared = usize::from(needle.len() > 1 && needle.starts_with(b"\n") && needle.ends_with(b"\n"));
-    std::iter::from_fn(move || {
+    let found = std::iter::from_fn(move || {
         let at = from + finder.find(haystack.get(from..)?)?;
-        from = at + if all { needle.len() - shared } else { 1 };
+        from = at + stride.unwrap_or(1);
         Some(at)
-    })
+    });
+    found.take(stride.map_or(MOST_PLACES, |_| usize::MAX))
 }
 
 /// The places that hold `old`, which has LF endings, whatever the text's endings are.
 pub fn exact(text: &str, old: &str, all: bool) -> Vec<Range<usize>> {
     let plain = if old.contains('\n') { lines::with_lf(text) } else { text.into() };
-    let mut reached = 0;
-    let disjoint = |&at: &usize| !all || (at >= reached && (reached = at + old.len(), true).1);
-    let found = occurrences(plain.as_bytes(), old.as_bytes(), all).filter(disjoint);
-    let found = found.take(if all { usize::MAX } else { MOST_PLACES }).map(|at| at..at + old.len());
+    let found = occurrences(plain.as_bytes(), old.as_bytes(), all.then_some(old.len()));
+    let found = found.map(|at| at..at + old.len());
     if plain.len() == text.len() {
         return found.collect();
     }
@@ -50,7 +47,8 @@ pub fn loose(file: &Keyed, old: &Keyed, all: bool) -> Vec<Range<usize>> {
     let whole_end = old.text[old.start(old.rows() - 1)..].contains('\n');
     let needle = &old.keys[usize::from(!whole_start)..old.keys.len() - usize::from(!whole_end)];
     let mut cursor = Cursor { file, row: usize::MAX, key: 0, at: 0 };
-    let found = occurrences(&file.keys, needle, all).take(if all { usize::MAX } else { MOST_PLACES });
+    // Two places may share the newline between them.
+    let found = occurrences(&file.keys, needle, all.then_some(needle.len() - usize::from(whole_end)));
     let found: Vec<_> = found
         .map(|at| {
             let first = at + usize::from(whole_start);

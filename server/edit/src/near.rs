@@ -14,6 +14,8 @@ use crate::quote::Quote;
 const CANDIDATES: usize = 6;
 /// The most lines, on both sides together, that are skipped to get back in step.
 const MOST_SKIPPED: usize = 6;
+/// Past this many misquoted lines, `old` is not a quotation, however long it is.
+const MOST_SLIPS: usize = 32;
 /// A place is a rival unless it is at least this many whole lines further from `old` than the best.
 const MARGIN: f32 = 0.75;
 
@@ -118,9 +120,8 @@ impl<'a> Near<'a> {
         pairs.extend(self.walk((i, j), |(i, j), (a, b)| Some((i + a, j + b))));
         let unpaired = old.rows() + (pairs[pairs.len() - 1].file + 1 - pairs[0].file) - 2 * pairs.len();
         let unlike = |pair: &Pair| (1.0 - likeness(old.line(pair.old), file.line(pair.file))).max(0.05);
-        // Past a few dozen differences, how large each one is no longer matters.
         let differing = pairs.iter().filter(|pair| !pair.same).enumerate();
-        let distance: f32 = differing.map(|(count, pair)| if count < 32 { unlike(pair) } else { 1.0 }).sum();
+        let distance: f32 = differing.map(|(count, pair)| if count < MOST_SLIPS { unlike(pair) } else { 1.0 }).sum();
         Candidate { distance: distance + unpaired as f32, pairs }
     }
 
@@ -150,7 +151,7 @@ impl<'a> Near<'a> {
     }
 
     /// The other places that are about as near as the nearest.
-    pub fn runners_up(&self) -> impl Iterator<Item = &Candidate> {
+    fn runners_up(&self) -> impl Iterator<Item = &Candidate> {
         self.candidates.iter().skip(1).filter(|other| other.distance < self.candidates[0].distance + MARGIN)
     }
 
@@ -169,10 +170,18 @@ impl<'a> Near<'a> {
         })
     }
 
-    /// Whether a place is indented just as `old` is.
-    pub fn is_level(&self, candidate: &Candidate) -> bool {
-        let indent = |keyed: &Keyed<'a>, row| lines::indent(keyed.line(row));
-        candidate.pairs.iter().all(|pair| indent(self.old, pair.old) == indent(self.file, pair.file))
+    /// A place that is indented just as `old` is and differs in one line, where the nearest is indented otherwise.
+    pub fn level_twin(&self) -> Option<&Candidate> {
+        let is_level = |place: &Candidate| {
+            let indent = |keyed: &Keyed<'a>, row| lines::indent(keyed.line(row));
+            place.pairs.iter().all(|pair| indent(self.old, pair.old) == indent(self.file, pair.file))
+        };
+        let is_twin = |place: &&Candidate| {
+            let same = || place.pairs.iter().filter(|pair| pair.same);
+            same().count() + 1 == self.old.rows()
+                && same().filter(|pair| is_telling(self.old.line(pair.old))).count() >= 2
+        };
+        self.runners_up().filter(is_twin).find(|twin| is_level(twin) && !is_level(&self.candidates[0]))
     }
 
     /// The site of `candidate`, if it differs from `old` only by harmless slips in the context.
@@ -196,7 +205,8 @@ impl<'a> Near<'a> {
                 continue;
             }
             let omits_code = omitted.clone().any(|j| !is_comment(file.line(j)));
-            if quote.touches(index[before.old], index[after.old])
+            if slips > MOST_SLIPS
+                || quote.touches(index[before.old], index[after.old])
                 || invented.clone().any(|i| !is_comment(old.line(i)))
                 || (omits_code && (evidence < 4 || omitted.len() > 2))
             {
@@ -207,7 +217,7 @@ impl<'a> Near<'a> {
         for pair in pairs.iter().filter(|pair| !pair.same) {
             slips += 1;
             let line = index[pair.old];
-            if slips > 32 || quote.changed[line] || !self.is_slip(pair, evidence, heads_change(quote, line)) {
+            if slips > MOST_SLIPS || quote.changed[line] || !self.is_slip(pair, evidence, heads_change(quote, line)) {
                 return None;
             }
         }

@@ -9,115 +9,26 @@ use std::ops::Range;
 use similar::DiffTag;
 
 use crate::Refusal;
-use crate::code::{self, Bag, is_comment, is_telling};
+use crate::code::{self, Bag, is_comment, is_telling, opening};
 use crate::lines::{self, Line};
 use crate::refusal::clip;
 
-const KEEPING: &[&str] = &[
-    "unchanged",
-    "existing code",
-    "existing impl",
-    "existing method",
-    "existing func",
-    "existing logic",
-    "existing import",
-    "existing content",
-    "keep existing",
-    "rest of",
-    "the rest",
-    "remaining code",
-    "remaining method",
-    "remaining func",
-    "remains the same",
-    "remain the same",
-    "stays the same",
-    "stay the same",
-    "same as before",
-    "same as above",
-    "as before",
-    "omitted",
-    "brevity",
-    "elided",
-    "snip",
-    "truncated",
-    "previous code",
-    "original code",
-    "other methods",
-    "other functions",
-    "code here",
-    "goes here",
-    "no changes",
-    "not shown",
-    "不变",
-    "不變",
-    "省略",
-    "其余",
-    "其餘",
-    "原有",
-    "现有代码",
-    "同上",
-    "其他代码",
-    "変更なし",
-    "既存",
-    "そのまま",
-    "생략",
-    "기존",
-    "나머지",
-    "sin cambios",
-    "resto del",
-    "inchangé",
-    "reste du",
-    "unverändert",
-    "без изменений",
-    "остальн",
-    "inalterado",
-    "invariato",
-];
+/// Starts of words that say that code is left out, parted by `|`.
+const KEEPING: &str = "\
+    unchanged|existing code|existing impl|existing method|existing func|existing logic|existing import|\
+    existing content|keep existing|rest of|the rest|remaining code|remaining method|remaining func|\
+    remains the same|remain the same|stays the same|stay the same|same as before|same as above|as before|omitted|\
+    brevity|elided|snip|truncated|previous code|original code|other methods|other functions|code here|goes here|\
+    no changes|not shown|不变|不變|省略|其余|其餘|原有|现有代码|同上|其他代码|変更なし|\
+    既存|そのまま|생략|기존|나머지|sin cambios|resto del|inchangé|reste du|unverändert|\
+    без изменений|остальн|inalterado|invariato";
 
-const EXPLAINING: &[&str] = &[
-    "remov",
-    "delet",
-    "dropped",
-    "no longer",
-    "deprecat",
-    "obsolete",
-    "moved",
-    "replaced",
-    "instead",
-    "not needed",
-    "no need",
-    "unnecessary",
-    "unused",
-    "handled",
-    "handles",
-    "because",
-    "intentional",
-    "on purpose",
-    "nothing to",
-    "no-op",
-    "disabled",
-    " now",
-    "删除",
-    "刪除",
-    "移除",
-    "不再",
-    "废弃",
-    "已移",
-    "移至",
-    "移到",
-    "改为",
-    "改由",
-    "无需",
-    "不需要",
-    "削除",
-    "不要",
-    "삭제",
-    "제거",
-    "eliminad",
-    "supprim",
-    "entfernt",
-    "удал",
-];
+/// Starts of words that say why code is gone.
+const EXPLAINING: &str = "\
+    remov|delet|dropped|no longer|deprecat|obsolete|moved|replaced|instead|not needed|no need|unnecessary|unused|\
+    handled|handles|because|intentional|on purpose|nothing to|no-op|disabled|now|删除|刪除|移除|不再|\
+    废弃|已移|移至|移到|改为|改由|无需|不需要|削除|不要|삭제|제거|eliminad|supprim|\
+    entfernt|удал";
 
 /// An unmarked comment is suspect once this many more lines of code vanish than appear.
 const RUN: usize = 3;
@@ -134,13 +45,13 @@ enum Mark {
     Plain,
 }
 
-fn mentions(text: &str, phrases: &[&str]) -> bool {
+fn mentions(text: &str, phrases: &str) -> bool {
     let text = text.to_lowercase();
     let starts_word = |phrase: &str| {
         text.match_indices(phrase)
             .any(|(at, _)| !phrase.starts_with(code::is_word) || !text[..at].ends_with(code::is_word))
     };
-    phrases.iter().any(|phrase| starts_word(phrase))
+    phrases.split('|').any(starts_word)
 }
 
 /// How much a line looks like a placeholder. `None` for ordinary code.
@@ -151,8 +62,7 @@ fn mark(line: &str) -> Option<Mark> {
         return None;
     }
     let (code, trailing) = code::split_comment(line);
-    let dotted =
-        |text: &str| text.replace('…', "...").replace('⋯', "...").replace("。。。", "...").replace("· · ·", "...");
+    let dotted = |text: &str| text.replace(['…', '⋯'], "...").replace("。。。", "...").replace("· · ·", "...");
     // A note may come bare, or in brackets, as in a file of prose.
     let is_prose = !code.contains(['=', ';', '{', '"', '\'', '`', '_']) && !code.ends_with([',', ':', '(']);
     let is_bracketed = code.starts_with(['(', '[', '<', '（', '【']) && code.ends_with([')', ']', '>', '）', '】']);
@@ -223,9 +133,13 @@ pub fn check(old: &[Line], new: &[Line]) -> Result<(), Refusal> {
     {
         let skipped = skipped_over(&old, &new[..k], &new[k + 1..]);
         let is_foreign = |line: &&&str| opening(line) != opening(new[k]) || !is_comment(line);
-        let is_run = skipped.iter().filter(|line| is_telling(line)).count() >= RUN
-            && skipped.iter().any(|line| lost.contains(line))
-            && (mark > Mark::Unmarked || skipped.iter().filter(is_foreign).any(|line| lost.contains(line)));
+        let telling = skipped.iter().filter(|line| is_telling(line)).count();
+        let gone: Vec<_> = skipped.iter().filter(|line| lost.contains(*line)).collect();
+        let is_run = telling >= RUN
+            && match mark {
+                Mark::Unmarked => gone.len() * 2 >= telling && gone.iter().any(is_foreign),
+                _ => !gone.is_empty(),
+            };
         let is_reworded =
             || skipped.iter().take(64).any(|line| is_comment(line) && code::likeness(line, new[k]) >= 0.5);
         if is_run && !is_reworded() {
@@ -251,11 +165,6 @@ fn skipped_over<'a>(old: &'a [&'a str], above: &[&str], below: &[&str]) -> &'a [
     // A lone bracket is no anchor, unless it is all that there is.
     let is_anchored = |agreement: usize, lines: &[&str]| !lines.is_empty() && agreement >= lines.len().min(2);
     if is_anchored(up(start), above) && is_anchored(down(end), below) { &old[start..end] } else { &[] }
-}
-
-/// The marks that a line starts with, which tell one kind of comment from another.
-fn opening(line: &str) -> &str {
-    &line[..line.find(|c: char| !c.is_ascii_punctuation()).unwrap_or(line.len())]
 }
 
 fn trimmed<'a>(lines: &'a [Line]) -> impl Iterator<Item = &'a str> {
@@ -285,7 +194,7 @@ fn displacing<'a>(lost: &mut Vec<&str>, lines: &[&'a str], is_new: impl Fn(&str)
         parts.len() > 3 || parts.iter().any(|j| rewritten.contains(j) || mentions(lines[*j], EXPLAINING))
     };
     let displaces = |k: usize| match marks[k] {
-        _ if rewritten.contains(&k) => false,
+        _ if rewritten.contains(&k) && is_comment(lines[k]) => false,
         Some(Mark::Plain) => !lost.is_empty(),
         Some(Mark::Hinted) => {
             let next = || (k + 1..lines.len()).find(|&next| !is_comment(lines[next]));

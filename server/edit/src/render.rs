@@ -15,11 +15,13 @@ use crate::{Splice, key};
 pub struct Output<'a> {
     text: String,
     ending: &'a str,
+    /// The length of `text` without its last ending.
+    bodies_end: usize,
 }
 
 impl<'a> Output<'a> {
     pub fn new(ending: &'a str) -> Self {
-        Self { text: String::new(), ending }
+        Self { text: String::new(), ending, bodies_end: 0 }
     }
 
     pub fn keep(&mut self, lines: &[Line<'a>]) {
@@ -37,17 +39,14 @@ impl<'a> Output<'a> {
     }
 
     pub fn add(&mut self, indent: &str, content: &str) {
-        self.text.extend([indent, content, self.ending]);
+        self.text.extend([indent, content]);
+        self.bodies_end = self.text.len();
+        self.text.push_str(self.ending);
     }
 
     pub fn finish(mut self, final_newline: bool) -> String {
-        if !final_newline && !self.text.is_empty() {
-            let ending = if self.text.ends_with(self.ending) {
-                self.ending
-            } else {
-                crate::lines::ending_at(&self.text, self.text.len()).unwrap_or_default()
-            };
-            self.text.truncate(self.text.len() - ending.len());
+        if !final_newline {
+            self.text.truncate(self.bodies_end);
         }
         self.text
     }

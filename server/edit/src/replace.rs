@@ -105,6 +105,7 @@ fn one_or_all(text: &str, found: Vec<Range<usize>>, all: bool) -> Result<Vec<Ran
 fn land_exact(text: &str, quote: &Quote, found: &[Range<usize>]) -> Result<Vec<Splice>, Refusal> {
     let (old, new) = (quote.old_text, quote.new_text);
     if !old.contains('\n') && !new.contains('\n') {
+        placeholder::check(&quote.old, &quote.new)?;
         return Ok(found.iter().map(|range| Splice { range: range.clone(), text: new.into() }).collect());
     }
     // An insertion leaves `old` in the file, so sending it again would match again.
@@ -134,9 +135,7 @@ fn land_loose(file: &Keyed, old: &Keyed, quote: &Quote, found: &[Range<usize>]) 
             return Err(Refusal::AlreadyApplied { line: lines::number(text, range.start) });
         }
         // The model may have indented rightly, and meant a twin that has changed a little since.
-        let near = Near::new(file, old);
-        let is_shifted = near.candidates.first().is_some_and(|best| !near.is_level(best));
-        if let Some(twin) = near.runners_up().find(|rival| is_shifted && old.rows() > 2 && near.is_level(rival)) {
+        if let Some(twin) = Near::new(file, old).level_twin() {
             return Err(Refusal::ambiguous(text, [range.start, file.start(twin.pairs[0].file)].into_iter()));
         }
     }

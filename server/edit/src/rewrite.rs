@@ -103,29 +103,37 @@ fn indents(text: &str, range: &Range<usize>, old: &[Line], new: &[Line]) -> Opti
     }
 
     let (real_margin, sent_margin) = (margin(old), margin(new));
-    let mut restyles = Restyle::likely(&[], new, old, style);
-    restyles.truncate(1);
-    let mut options = Vec::new();
-    for restyle in restyles {
-        let still = Shift::restyling(restyle);
-        let as_sent = still.lay(new)?;
-        let is_level = still.apply(sent_margin)? == real_margin && !new[0].indent().is_empty();
-        if as_sent[0] == first.indent() || is_level {
-            return Some(as_sent);
+    let restyle = match [old, new].map(|lines| shape::unit(lines.iter().map(|line| line.body))) {
+        // The model's habit, unless all that it did was to change the step.
+        [Some(to), Some(from)] if to != from && kept.len() < new.iter().filter(|line| !line.is_blank()).count() => {
+            let scale = Restyle::Scale { from, to };
+            let shift = Shift::between(scale, new[0].indent(), first.indent());
+            let fits = |&(i, k): &(usize, usize)| shift.apply(new[k].indent()).as_deref() == Some(old[i].indent());
+            (kept.iter().any(|&(i, _)| old[i].indent() != first.indent()) && kept.iter().all(fits)).then_some(scale)
         }
-        let shifts = [(new[0].indent(), first.indent()), (sent_margin, real_margin)];
-        options.extend(shifts.iter().filter_map(|(sent, real)| Shift::between(restyle, sent, real).lay(new)));
-        // A reply that was trimmed has lost the indent of its first line alone.
-        if new[0].indent().is_empty() {
-            options.push([&[first.indent().to_owned()], &as_sent[1..]].concat());
-        }
+        _ => None,
+    };
+    let restyle = restyle.unwrap_or_else(|| Restyle::likely(&[], new, old, style)[0]);
+    let still = Shift::restyling(restyle);
+    let as_sent = still.lay(new)?;
+    let is_level = still.apply(sent_margin)? == real_margin && !new[0].indent().is_empty();
+    if as_sent[0] == first.indent() || is_level {
+        return Some(as_sent);
+    }
+    let shifts = [(new[0].indent(), first.indent()), (sent_margin, real_margin)];
+    let mut options: Vec<_> =
+        shifts.iter().filter_map(|(sent, real)| Shift::between(restyle, sent, real).lay(new)).collect();
+    // A reply that was trimmed has lost the indent of its first line alone.
+    if new[0].indent().is_empty() {
+        options.push([&[first.indent().to_owned()], &as_sent[1..]].concat());
     }
     let below = lines::next_filled(text, range.end);
     options.into_iter().min_by_key(|indents| {
         let outside =
             indents.iter().zip(new).any(|(indent, line)| !line.is_blank() && width(indent) < width(real_margin));
         let moved = kept.iter().filter(|&&(i, k)| old[i].indent() != indents[k]).count();
-        (indent::awkwardness(indents, new, below, style) + usize::from(outside), moved)
+        let second_moved = old.get(1).map(Line::indent) != indents.get(1).map(String::as_str);
+        (2 * (indent::awkwardness(indents, new, below, style) + usize::from(outside)) + moved.min(3), second_moved)
     })
 }
 

@@ -105,7 +105,9 @@ pub fn awkwardness<'a>(lines: impl Iterator<Item = (usize, &'a str)>, unit: usiz
                 let defines = apart && (line.starts_with('@') || ["def", "class", "async"].contains(&first_word(line)));
                 cost += match (opens(above), closes(line), level.cmp(&start)) {
                     (true, true, order) => 2 * usize::from(order.is_ne()),
-                    (true, false, Ordering::Greater) => usize::from(level - start != unit),
+                    (true, false, Ordering::Greater) => {
+                        usize::from(level - start != unit && !(above.ends_with('(') && level - start == 2 * unit))
+                    }
                     (true, false, _) | (false, false, Ordering::Greater) => 2,
                     (false, true, order) => 2 * usize::from(order.is_ge()),
                     (false, false, Ordering::Equal) => usize::from(leaves),

@@ -133,6 +133,10 @@ fn place(text: &str, found: Found, extras: &[Extra]) -> Option<Entry> {
             (comments, at) = (line, line);
         }
     }
+    // In Python, comments at the end of a body may be left outside it.
+    let margin = |line: &str| line.len() - line.trim_start().len();
+    let is_inside = |line: &&str| line.trim_start().starts_with("# ") && margin(line) > margin(&text[header..end]);
+    let end = end + text[end..].split_inclusive('\n').take_while(is_inside).map(str::len).sum::<usize>();
     let definition = Definition { name: found.name, range: start..end };
     Some(Entry { definition, comments, header, is_interleaved, scope: found.scope, has_error: found.node.has_error() })
 }

@@ -28,7 +28,7 @@ pub enum SymbolError {
 /// How a model's version of a definition starts.
 #[derive(Default)]
 struct Opening<'a> {
-    has_comments: bool,
+    first_comment: Option<&'a str>,
     attributes: Vec<&'a str>,
     header: &'a str,
 }
@@ -44,7 +44,7 @@ impl<'a> Opening<'a> {
                 && (in_comment || ["//", "/*", "#", "--"].iter().any(|mark| code.starts_with(mark)))
             {
                 in_comment = (in_comment || code.starts_with("/*")) && !code.contains("*/");
-                opening.has_comments = true;
+                opening.first_comment.get_or_insert(code);
             } else if depth > 0
                 || (code.starts_with('@') && !code.starts_with("@interface"))
                 || code.starts_with("#[")
@@ -85,7 +85,11 @@ impl Parsed {
         }
         let attributes = &self.text[range.start..entry.header];
         let erased = || SymbolError::Preamble { name, erased: clip(attributes) };
-        let start = match (opening.has_comments, !opening.attributes.is_empty()) {
+        // A remark does not replace documentation.
+        let is_doc = |comment: &str| ["///", "/**", "---"].iter().any(|mark| comment.trim_start().starts_with(mark));
+        let has_comments =
+            opening.first_comment.is_some_and(|first| is_doc(first) || !is_doc(&self.text[entry.comments..]));
+        let start = match (has_comments, !opening.attributes.is_empty()) {
             _ if new.trim().is_empty() => entry.comments,
             (true, false) if !attributes.is_empty() && entry.comments == range.start && !entry.is_interleaved => {
                 entry.header

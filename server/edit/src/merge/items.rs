@@ -67,6 +67,35 @@ impl<'a> Source<'a> {
         Item { kind, name, text: self.text, range, comments: &before[before.len() - size..] }
     }
 
+    /// The outline, with the methods of `file` that stand here without their class, which few grammars can read.
+    pub fn outline_with_members_of(&self, file: Source) -> Vec<Outlined> {
+        let mut outline = self.outline.to_vec();
+        let (mut reach, mut decorated) = (0, None);
+        for item in self.items(lines::bom_len(self.text)..self.text.len()) {
+            let start = item.range.start;
+            if item.kind != Kind::Statement || start < reach {
+                continue;
+            }
+            let code = balanced(&self.text[start..]);
+            reach = start + code.len();
+            if code.trim_start().starts_with('@') {
+                decorated = decorated.or(Some(start));
+                continue;
+            }
+            let start = decorated.take().unwrap_or(start);
+            let lead = code.split(['(', '<']).next().unwrap_or_default().trim();
+            let name = lead.rsplit(' ').next().unwrap_or_default();
+            let is_plain = lead.chars().all(|c| code::is_word(c) || " #*$".contains(c));
+            let has_body =
+                code.lines().next_back().is_some_and(|last| last.trim_end().trim_end_matches(',').ends_with('}'));
+            if is_plain && has_body && file.members(name).iter().any(Item::is_function) {
+                outline.push(Outlined { name: name.into(), range: start..reach });
+            }
+        }
+        outline.sort_by_key(|found| found.range.start);
+        outline
+    }
+
     /// The definitions called `name` that are inside others.
     pub fn members(&self, name: &str) -> Vec<Item<'a>> {
         let is_member = |other: &&Outlined| other.name.strip_suffix(name).is_some_and(|owner| owner.ends_with('.'));
@@ -125,6 +154,12 @@ impl<'a> Item<'a> {
         start
             ..self.range.end
                 - last.filter(|line| shape::closes(line.body) && is_outer(line)).map_or(0, |line| line.size())
+    }
+
+    /// Whether it is a function. What is defined inside one is only part of its code.
+    pub fn is_function(&self) -> bool {
+        let is_type = |word| ["class", "record", "impl", "struct", "trait", "mod"].contains(&word);
+        self.header().contains('(') && !code::words(self.header().split('{').next().unwrap_or_default()).any(is_type)
     }
 
     /// Whether its first parameter says that it is a method.

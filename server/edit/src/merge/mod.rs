@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use items::{Item, Kind, Source};
 
+use crate::code;
 use crate::indent::{Restyle, Shift};
 use crate::key::key;
 use crate::lines::{self, without_bom};
@@ -35,7 +36,9 @@ pub fn merge(
     block: &str,
     block_outline: &[Outlined],
 ) -> Result<Vec<Splice>, Refusal> {
-    let (file, block) = (Source { text, outline }, Source { text: block, outline: block_outline });
+    let file = Source { text, outline };
+    let block_outline = Source { text: block, outline: block_outline }.outline_with_members_of(file);
+    let block = Source { text: block, outline: &block_outline };
     let mut merger = Merger { file, block, splices: Vec::new() };
     let [ours, theirs] = [file, block].map(|source| lines::bom_len(source.text)..source.text.len());
     if without_bom(text).trim().is_empty() {
@@ -48,10 +51,20 @@ pub fn merge(
     let mut splices: Vec<_> = merger.splices.into_iter().map(|splice| trimmed(text, splice)).collect();
     splices.retain(|splice| text[splice.range.clone()] != splice.text);
     splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
-    match splices.windows(2).find(|pair| pair[0].range.end > pair[1].range.start) {
-        Some(pair) => Err(Refusal::unplaced("it changes one place twice", &pair[1].text)),
-        None => Ok(splices),
+    let mut joined: Vec<Splice> = Vec::new();
+    for splice in splices {
+        match joined.last_mut() {
+            Some(last) if last.range.end > splice.range.start => {
+                return Err(Refusal::unplaced("it changes one place twice", &splice.text));
+            }
+            Some(last) if last.range.end == splice.range.start => {
+                last.range.end = splice.range.end;
+                last.text += &splice.text;
+            }
+            _ => joined.push(splice),
+        }
     }
+    Ok(joined)
 }
 
 struct Merger<'a> {
@@ -149,9 +162,17 @@ impl<'a> Merger<'a> {
 
     /// Replaces `ours` by `theirs`, or merges them member by member if `theirs` shows only some.
     fn definition(&mut self, ours: &Item<'a>, theirs: &Item<'a>) -> Result<(), Refusal> {
+        if !theirs.comments.is_empty() {
+            let text = self.relaid(theirs.comments, lines::indent(theirs.header()), lines::indent(ours.header()))?;
+            // A remark does not replace documentation.
+            let is_same_kind = code::opening(theirs.comments.trim_start()) == code::opening(ours.comments.trim_start());
+            let end = if is_same_kind { ours.range.start } else { ours.start() };
+            self.splices.push(Splice { range: ours.start()..end, text });
+        }
         let (present, sent) = (self.file.inner(&ours.range), self.block.inner(&theirs.range));
         let has_gap = lines::each(theirs.code()).any(|line| gaps::is_gap_in(line.body, ours.code()));
-        let is_partial = !present.is_empty() && (has_gap || present.iter().any(|name| !sent.contains(name)));
+        let is_partial =
+            !ours.is_function() && !present.is_empty() && (has_gap || present.iter().any(|name| !sent.contains(name)));
         let (range, code) = match (is_partial && !sent.is_empty(), is_partial && !has_gap) {
             (true, _) => {
                 let (our_body, their_body) = (ours.body(), theirs.body());
@@ -167,15 +188,10 @@ impl<'a> Merger<'a> {
             }
             _ => (ours.range.clone(), theirs.code().to_owned()),
         };
-        // Comments and attributes are replaced only by their own kind, so none is lost or doubled.
+        // Attributes are replaced only by attributes, so none is lost or doubled.
         let keeps_attributes = theirs.attributes().is_empty();
         let start = range.start + if keeps_attributes { ours.attributes().len() } else { 0 };
         self.splices.push(rewrite(self.file.text, start..range.end, &code)?);
-        if !theirs.comments.is_empty() {
-            let margin = lines::indent(ours.header());
-            let comments = self.relaid(theirs.comments, lines::indent(theirs.header()), margin)?;
-            self.splices.push(Splice { range: ours.start()..ours.range.start, text: comments });
-        }
         Ok(())
     }
 
