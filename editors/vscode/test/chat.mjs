@@ -142,7 +142,7 @@ export function chatTests(world) {
     const rewind = code.button("Rewind to before this message").nth(1);
 
     await rewind.click();
-    await shows(code.chat.locator(".rewind"), /rewind.txt[\s\S]*-one\n\+two/);
+    await shows(code.chat.locator(".rewind"), /rewind.txt[\s\S]*-two\n\+one/);
     assert.equal(code.disk("rewind.txt"), "two\n");
     await code.button("Chat and files").click();
     await becomes(() => code.turns.count(), 1);

@@ -73,7 +73,8 @@ export function inlineEditTests(world) {
     await code.inlineEdit("A long instruction");
     await shows(code.toasts, /bad key/);
     await code.press("Control+i");
-    await becomes(() => code.page.getByPlaceholder("What should change?").inputValue(), "A long instruction");
-    await code.keyboard.press("Escape");
+    await code.instruction.waitFor();
+    assert.equal(await code.instruction.inputValue(), "A long instruction");
+    await code.instruction.press("Escape");
   });
 }

@@ -62,6 +62,24 @@ export function reviewTests(world) {
     assert.equal(code.disk("typing.txt"), before);
   });
 
+  it("edits and saves a background tab without showing it", async () => {
+    const { code, model } = world;
+    await code.openFile("behind.txt", "old\n");
+    await code.openFile("front.txt", "mine\n");
+    await model.script([{ gate: "edit" }, edit("behind.txt", "old", "new")], DONE);
+    await code.send("Change the other file");
+    await code.press("End");
+    await model.open("edit");
+    await code.turnEnded();
+    await code.keyboard.type("!");
+    await becomes(() => code.buffer(), "mine!\n");
+    assert.equal(code.disk("behind.txt"), "new\n");
+
+    await code.tabs.getByText("behind.txt").click();
+    await shows(code.insets, /- +old/);
+    assert.equal(await code.isDirty(), false);
+  });
+
   it("takes back one edit with one Ctrl+Z", async () => {
     const { code, model } = world;
     await code.openFile("steps.txt", "a\n-\n-\nb\n");
@@ -84,15 +102,16 @@ export function reviewTests(world) {
     await code.openFile("many.txt", lines("a", "b", "c", "d"));
     const change = (old, replacement) => edit("many.txt", old, replacement);
     await model.script(
-      [change("a", "A"), change("b", "b\nadded"), change("c", "C")],
+      [change("a", "A"), change("b", "b\nnew"), change("c", "C")],
       DONE,
       [change("d", "D")],
       DONE,
     );
     await code.ask("Three");
     await code.ask("One more");
+    assert.equal(code.disk("many.txt"), lines("A", "b\nnew", "C", "D"));
     await code.command("Emendo: Undo Last Turn");
-    await becomes(() => code.disk("many.txt"), lines("A", "b\nadded", "C", "d"));
+    await becomes(() => code.disk("many.txt"), lines("A", "b\nnew", "C", "d"));
 
     await code.editor.locator(".codelens-decoration a").getByText("Undo").click();
     await becomes(() => code.disk("many.txt"), lines("A", "b", "C", "d"));

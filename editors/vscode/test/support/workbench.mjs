@@ -37,6 +37,7 @@ export class Workbench {
     this.toasts = page.locator(".notification-toast");
     this.tabs = page.locator(".tab");
     this.quickInput = page.locator(".quick-input-box input");
+    this.instruction = page.getByPlaceholder("What should change?");
   }
 
   write(path, text) {
@@ -50,7 +51,7 @@ export class Workbench {
 
   /** The text in the active editor. */
   buffer() {
-    return this.editor.locator(".view-line").evaluateAll((lines) =>
+    return this.editor.locator(".view-line:not(.review-widget *)").evaluateAll((lines) =>
       lines
         .sort((a, b) => a.offsetTop - b.offsetTop)
         .map((line) => line.textContent.replaceAll("\u00a0", " "))
@@ -96,7 +97,7 @@ export class Workbench {
   }
 
   async instruct(instruction) {
-    await this.page.getByPlaceholder("What should change?").fill(instruction);
+    await this.instruction.fill(instruction);
     await this.keyboard.press("Enter");
   }
 
@@ -127,7 +128,7 @@ export class Workbench {
 
   /** Leaves no turn, hunk, editor or notification for the next test. */
   async reset() {
-    await this.page.locator('.sidebar a[aria-label*="New Chat"]').click();
+    await this.page.locator('.sidebar .title-actions a[aria-label*="New Chat"]').click();
     await gone(this.turns);
     await this.input.fill("");
     if ((await this.files.count()) > 0) await this.button("Keep all").click();
