@@ -69,6 +69,12 @@ T['bytes that are not UTF-8 stay as they are'] = function(e)
   expect.equal(e:text(), 'caf\233\nB')
 end
 
+T['a lone carriage return does not shift the lines below it'] = function(e)
+  e:start('a.txt', 'a\rb\nc\nd\ne\n')
+  e:turn(model.edit('a.txt', 'c\n', 'c\nnew\n'))
+  expect.equal(e:text(), 'a\rb\nc\nnew\nd\ne')
+end
+
 -- The law: whatever is typed, replaying the notifications gives the bytes that :write would.
 T['the server is told exactly what any typing does'] = function(e)
   e:start('a.txt', 'one\n二 😀\n\nfour\nfive')

@@ -29,9 +29,9 @@ local P, R, tail = lpeg.P, lpeg.R, lpeg.R('\128\191')
 local three = P('\224') * R('\160\191') + P('\237') * R('\128\159') + R('\225\236', '\238\239') * tail
 local four = P('\240') * R('\144\191') + R('\241\243') * tail + P('\244') * R('\128\143')
 local character = R('\0\127') + (R('\194\223') + three + four * tail) * tail
-local scrubber = lpeg.Cs((character + P(1) / '?') ^ 0)
+local scrubber = lpeg.Cs((P('\r\n') + (character - P('\r')) + P(1) / '?') ^ 0)
 
---- Replaces the bytes that are not UTF-8, which a buffer may hold and JSON may not.
+--- Masks what a line may hold in Neovim but not in LSP: bytes that are not UTF-8, and a lone carriage return.
 ---@param text string
 ---@return string
 function M.valid(text)
@@ -43,7 +43,7 @@ end
 function M.whole(buf)
   local newline = M.newline(buf)
   local lines = api.nvim_buf_get_lines(buf, 0, -1, true)
-  return M.valid(table.concat(lines, newline)) .. (M.has_final_newline(buf) and newline or '')
+  return M.valid(table.concat(lines, newline) .. (M.has_final_newline(buf) and newline or ''))
 end
 
 --- Splits text for display. A final newline adds no line.
