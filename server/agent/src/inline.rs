@@ -11,6 +11,7 @@ use emendo_protocol::{EditParams, EventBody, Mode, Review, StopReason, TurnKind,
 use emendo_tools::{clip, is_secret};
 use emendo_workspace::{Change, Problem, byte_range, lsp_range, path_of, whole_lines};
 
+use crate::echo::{Surroundings, without_echoes, without_redefinitions};
 use crate::fence::Unfencer;
 use crate::prompt::fenced;
 use crate::turn::{NewTurn, Turn};
@@ -31,13 +32,6 @@ pub(crate) struct Rewrite {
     pub lines: Range<usize>,
     pub instruction: String,
     pub review: Review,
-}
-
-/// What the model is shown besides the selection.
-struct Surroundings<'a> {
-    imports: String,
-    before: &'a str,
-    after: &'a str,
 }
 
 impl Agent {
@@ -96,7 +90,12 @@ impl Turn {
             Some(Finish::Stop) => {}
             Some(_) => return refuse("The rewrite was cut off, so nothing was changed. Select fewer lines."),
         }
-        let splice = rewrite.splice(&mut reply, &around)?;
+        let mut splice = rewrite.splice(&mut reply, &around)?;
+        for name in without_redefinitions(path, text, &mut splice) {
+            self.notice(format!(
+                "The model also rewrote {name}, which is outside the selection. That part was left out."
+            ));
+        }
         self.propose(rewrite.path.clone(), rewrite.text.clone(), vec![splice], rewrite.review).await
     }
 
@@ -197,40 +196,4 @@ impl Rewrite {
         }
         Ok(splice)
     }
-}
-
-/// Small models repeat the context that they were shown. Gives the readings of `code`, the likeliest first.
-fn without_echoes<'a>(code: &'a str, selected: &str, around: &Surroundings) -> Vec<&'a str> {
-    fn filled(text: &str) -> Vec<&str> {
-        text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
-    }
-    let (reply, own, imports, before, after) =
-        (filled(code), filled(selected), filled(&around.imports), filled(around.before), filled(around.after));
-    let is_import = |line: &&&str| imports.contains(line) && !own.contains(line);
-    let mut head = reply.iter().take_while(is_import).count();
-    let echoed_before = |&count: &usize| {
-        reply[head..].starts_with(&before[before.len() - count..]) && !own.starts_with(&before[before.len() - count..])
-    };
-    head += (1..=before.len()).rev().find(echoed_before).unwrap_or(0);
-    let echoed_after = |&count: &usize| reply[head..].ends_with(&after[..count]) && !own.ends_with(&after[..count]);
-    let tail = (1..=after.len()).rev().find(echoed_after).unwrap_or(0);
-
-    let offset = |line: &str| line.as_ptr() as usize - code.as_ptr() as usize;
-    let line_of = |index: usize| whole_lines(code, offset(reply[index])..offset(reply[index]));
-    let cut = |head: usize, tail: usize| match reply.len() - head - tail {
-        0 => &code[..0],
-        _ => {
-            &code[if head > 0 { line_of(head).start } else { 0 }..if tail > 0 {
-                line_of(reply.len() - tail - 1).end
-            } else {
-                code.len()
-            }]
-        }
-    };
-    // A closing bracket alone is as likely the rewrite's own as an echo.
-    let tail_is_telling = head > 0 || after[..tail].iter().any(|line| line.contains(char::is_alphanumeric));
-    let mut readings =
-        if tail_is_telling { vec![cut(head, tail), cut(head, 0), code] } else { vec![code, cut(0, tail)] };
-    readings.dedup();
-    readings
 }

@@ -4,6 +4,7 @@ mod activity;
 mod approval;
 mod block;
 mod chat;
+mod echo;
 mod events;
 mod fence;
 mod history;
