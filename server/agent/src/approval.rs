@@ -64,7 +64,7 @@ impl Drop for Asked<'_> {
 impl User for Asker {
     async fn ask(&self, Question { title, detail, offers_saving }: Question) -> Answer {
         match self.approvals {
-            Approvals::Approve => return Answer::Allow,
+            Approvals::Approve => return Answer::Approved,
             Approvals::Decline => return Answer::Unattended,
             Approvals::Ask => {}
         }

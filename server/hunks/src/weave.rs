@@ -109,6 +109,14 @@ impl Weave {
         self.exists.then(|| self.text())
     }
 
+    /// Whether [`Self::content`] is `content`.
+    pub fn holds(&self, content: Option<&str>) -> bool {
+        let mut shown = self.spans.iter().filter(|span| span.shows(&|id| self.is_on(id)));
+        self.exists == content.is_some()
+            && shown.try_fold(content.unwrap_or_default(), |rest, span| rest.strip_prefix(&span.text)) == Some("")
+    }
+
+    /// Whether it has no hunks.
     pub fn is_empty(&self) -> bool {
         self.hunks.is_empty()
     }

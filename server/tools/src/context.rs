@@ -37,6 +37,8 @@ pub struct Question {
 pub enum Answer {
     Allow,
     SaveAndAllow,
+    /// The user approved everything beforehand, and has not seen the question.
+    Approved,
     Decline,
     /// There is nobody to ask.
     Unattended,

@@ -75,9 +75,7 @@ impl Seen {
 
     /// A command changed the file: the model knows that, but not the new text.
     pub(crate) fn lose_sight(&mut self, path: &Path, text: Option<&str>) {
-        if self.files.contains_key(path) {
-            self.set(path, text, 0);
-        }
+        self.set(path, text, 0);
     }
 
     /// The diff from what the model saw to `text`, which then counts as seen. `None` if there is no news.

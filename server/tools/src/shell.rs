@@ -13,6 +13,8 @@ use crate::{Answer, Context, Info, Output, Question, Tool, ToolError, fail, pars
 const DEFAULT_SECONDS: f64 = 120.0;
 const MAX_SECONDS: f64 = 3600.0;
 const NAMES_SHOWN: usize = 10;
+/// Of the files that a command changed, how many the model hears of if the user undoes them.
+const FILES_WATCHED: usize = 50;
 
 pub struct Shell;
 
@@ -39,10 +41,12 @@ impl Tool for Shell {
         let Arguments { command, timeout } = parse(arguments)?;
         let workspace = &context.workspace;
         wait_for_review(context).await?;
-        ask(&command, context).await?;
+        let warned = context.unless_cancelled(workspace.cover_warnings()).await?;
+        let answer = ask(&command, &warned, context).await?;
 
         let cover = context.unless_cancelled(workspace.clone().cover()).await?;
-        cover.warnings.iter().for_each(|warning| context.user.tell(warning.clone()));
+        let unheard = cover.warnings().iter().filter(|warning| answer == Answer::Approved || !warned.contains(warning));
+        unheard.for_each(|warning| context.user.tell(warning.clone()));
         let unsaved = workspace.unsaved_files();
         let seconds = timeout.filter(|&seconds| seconds > 0.0).unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
         let (folder, timeout) = (workspace.root(), Duration::from_secs_f64(seconds));
@@ -56,6 +60,8 @@ impl Tool for Shell {
         let mut output = Output::from(ran.text);
         for (path, diff) in &covered.files {
             output.add_diff(&workspace.name(path), diff);
+        }
+        for (path, _) in covered.files.iter().take(FILES_WATCHED) {
             let text = workspace.read_for(path, &context.origin.session).ok().flatten();
             context.seen.lock().lose_sight(path, text.as_deref());
         }
@@ -96,22 +102,23 @@ async fn wait_for_review(context: &Context) -> Result<(), ToolError> {
     Ok(context.unless_cancelled(context.workspace.decided(&context.origin.session)).await??)
 }
 
-async fn ask(command: &str, context: &Context) -> Result<(), ToolError> {
+async fn ask(command: &str, warnings: &[String], context: &Context) -> Result<Answer, ToolError> {
     let workspace = &context.workspace;
     let unsaved = workspace.unsaved_files();
-    let mut title = String::from("Run this command?");
+    let mut title = [&["Run this command?".into()], warnings].concat().join(" ");
     if !unsaved.is_empty() {
         let _ = write!(title, " It will not see unsaved changes in {}.", names(&unsaved, context));
     }
     let offers_saving = !unsaved.is_empty() && workspace.can_save();
-    if context.approve(Question { title, detail: command.to_owned(), offers_saving }).await? == Answer::SaveAndAllow {
+    let answer = context.approve(Question { title, detail: command.to_owned(), offers_saving }).await?;
+    if answer == Answer::SaveAndAllow {
         for path in &unsaved {
             if !workspace.save(path).await {
                 return fail(format!("Not run: {} could not be saved.", workspace.name(path)));
             }
         }
     }
-    Ok(())
+    Ok(answer)
 }
 
 fn names(paths: &[PathBuf], context: &Context) -> String {

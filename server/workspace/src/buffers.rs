@@ -9,7 +9,7 @@ use ropey::Rope;
 
 use crate::live::Standing;
 use crate::positions::{bytes_of, chars_in};
-use crate::{Result, State, Workspace, path_of};
+use crate::{State, Workspace, path_of};
 
 /// A notification with more changes than this is cheaper to follow with one diff.
 const MOST_FOLLOWED_SINGLY: usize = 32;
@@ -43,6 +43,7 @@ impl State {
 impl Workspace {
     pub fn did_open(&self, uri: &str, version: i32, text: &str) {
         let Ok(path) = path_of(uri) else { return };
+        self.follow_renames(Some(&path));
         let mut state = self.state.lock();
         state.clock += 1;
         let (rope, changed_at) = (Rope::from_str(text), state.clock);
@@ -100,25 +101,6 @@ impl Workspace {
         self.queue(&mut state, buffer.path);
     }
 
-    /// Hunks go with a file or folder that the user renamed.
-    pub fn did_rename(&self, old_uri: &str, new_uri: &str) -> Result<()> {
-        let (old, new) = (path_of(old_uri)?, path_of(new_uri)?);
-        let mut state = self.state.lock();
-        let moved: Vec<PathBuf> =
-            state.entries.keys().chain(state.published.keys()).filter(|path| path.starts_with(&old)).cloned().collect();
-        for path in &moved {
-            self.store_progress(&mut state, path);
-            state.entries.remove(path);
-        }
-        self.store.rename_files(&old, &new)?;
-        for path in moved {
-            let renamed = new.components().chain(path.components().skip(old.components().count())).collect();
-            self.queue(&mut state, renamed);
-            self.queue(&mut state, path);
-        }
-        Ok(())
-    }
-
     pub fn open_files(&self) -> Vec<PathBuf> {
         let mut paths: Vec<PathBuf> = self.state.lock().buffers.values().map(|buffer| buffer.path.clone()).collect();
         paths.sort();
@@ -166,7 +148,7 @@ impl Workspace {
         }
     }
 
-    fn queue(&self, state: &mut State, path: PathBuf) {
+    pub(crate) fn queue(&self, state: &mut State, path: PathBuf) {
         state.backlog.insert(path);
         self.backlog.notify_one();
         self.changed.notify_waiters();

@@ -65,6 +65,7 @@ impl Workspace {
         });
         let ids: Vec<_> = in_head.map(|(id, ..)| id).collect();
         (!ids.is_empty()).then_some(())?;
+        entry.drop_alternatives();
         entry.weave.set(&ids, HunkState::Kept);
         self.store_entry(entry, path, None, None).ok()
     }

@@ -17,13 +17,24 @@ use crate::live::{Body, Standing, body_of, is_opaque};
 use crate::review::readable_diff;
 use crate::{Change, Error, Result, Workspace};
 
+#[derive(Default)]
+pub(crate) struct Baselines {
+    snapshots: HashMap<PathBuf, Snapshot>,
+    /// What an undo could not take back, as of the last look.
+    warnings: Vec<String>,
+}
+
 /// The state of the workspace before a command. Commands take turns, so that each gets only its own changes.
 pub struct Cover {
-    snapshots: OwnedMutexGuard<HashMap<PathBuf, Snapshot>>,
+    baselines: OwnedMutexGuard<Baselines>,
     covered: Vec<PathBuf>,
     started_at: i64,
-    /// What an undo will not be able to take back, for the user to hear before the command runs.
-    pub warnings: Vec<String>,
+}
+
+impl Cover {
+    pub fn warnings(&self) -> &[String] {
+        &self.baselines.warnings
+    }
 }
 
 #[derive(Default)]
@@ -36,13 +47,24 @@ pub struct Covered {
 impl Workspace {
     /// Takes the first baseline in the background, so that a command need not wait for it.
     pub fn prepare_cover(self: &Arc<Self>) {
-        if self.snapshots.try_lock().is_ok_and(|snapshots| snapshots.is_empty()) {
+        if self.baselines.try_lock().is_ok_and(|baselines| baselines.snapshots.is_empty()) {
             tokio::spawn(self.clone().cover());
         }
     }
 
+    /// What the user should know before approving a command.
+    pub async fn cover_warnings(self: &Arc<Self>) -> Vec<String> {
+        let known = Some(self.baselines.lock().await)
+            .filter(|known| !known.snapshots.is_empty())
+            .map(|known| known.warnings.clone());
+        match known {
+            Some(warnings) => warnings,
+            None => self.clone().cover().await.warnings().to_vec(),
+        }
+    }
+
     pub async fn cover(self: Arc<Self>) -> Cover {
-        let mut snapshots = self.snapshots.clone().lock_owned().await;
+        let mut baselines = self.baselines.clone().lock_owned().await;
         let refresh = move || {
             let (roots, mut covered, mut warnings) = (self.roots(), Vec::new(), Vec::new());
             for root in roots.iter().filter(|root| !roots.iter().any(|outer| outer != *root && root.starts_with(outer)))
@@ -51,15 +73,17 @@ impl Workspace {
                     Snapshot::new(root.clone(), self.cache_folder.join("snapshots"))
                         .without(self.store.folder().to_owned())
                 };
-                match snapshots.entry(root.clone()).or_insert_with(new).refresh(&self.closing) {
+                match baselines.snapshots.entry(root.clone()).or_insert_with(new).refresh(&self.closing) {
                     Ok(coverage) => {
                         covered.push(root.clone());
-                        warnings.extend(self.list("Changes to these large files cannot be undone", &coverage.skipped));
+                        warnings
+                            .extend(self.list("Changes to these large files could not be undone", &coverage.skipped));
                     }
                     Err(reason) => warnings.push(format!("What this command changes cannot be undone. {reason}")),
                 }
             }
-            Cover { snapshots, covered, started_at: emendo_store::now(), warnings }
+            baselines.warnings = warnings;
+            Cover { baselines, covered, started_at: emendo_store::now() }
         };
         spawn_blocking(refresh).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
     }
@@ -68,8 +92,8 @@ impl Workspace {
     pub async fn uncover(&self, mut cover: Cover, origin: &Origin) -> Covered {
         let started_at = cover.started_at;
         let find = move || {
-            let Cover { snapshots, covered, .. } = &mut cover;
-            covered.iter().filter_map(|root| Some(snapshots.get_mut(root)?.changes())).collect::<Vec<_>>()
+            let Cover { baselines, covered, .. } = &mut cover;
+            covered.iter().filter_map(|root| Some(baselines.snapshots.get_mut(root)?.changes())).collect::<Vec<_>>()
         };
         let found = spawn_blocking(find).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
         let (mut covered, mut missed) = (Covered::default(), Vec::new());
@@ -159,9 +183,9 @@ impl Workspace {
             let state = &mut *self.state.lock();
             self.load_entry(state, path)?;
             let entry = state.entry(path);
-            entry.give_up_overdue_edit();
+            entry.follow(before.as_deref());
+            entry.drop_alternatives();
             entry.forget_old_hunks(origin);
-            entry.weave.follow(before.as_deref());
             let made = match (before, after) {
                 (Some(old), Some(new)) => entry.weave.propose(&whole(&old, new), origin, false),
                 (None, Some(new)) => entry.weave.propose_create(new, origin),

@@ -7,7 +7,7 @@ use emendo_hunks::{HunkId, Origin, Weave, rebase};
 use emendo_protocol::{HunkState, Review};
 
 use crate::disk::Form;
-use crate::journal::Entry;
+use crate::entry::Entry;
 use crate::land::Step;
 use crate::live::{Standing, is_opaque};
 use crate::{Error, Problem, Result, Workspace};

@@ -1,95 +1,29 @@
-//! Each file's hunks: in memory while they follow the user's typing, and in the store.
+//! Loading and storing each file's entry, and collecting the journal's garbage.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use emendo_edit::Splice;
-use emendo_hunks::{Origin, Weave};
-use emendo_protocol::HunkState;
-use emendo_store::Claim;
-use ropey::Rope;
+use emendo_hunks::Weave;
+use emendo_store::{Claim, FileRow};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::Form;
-use crate::encoding::same_lines;
+use crate::entry::Entry;
 use crate::live::{BLOB, Body, LINK, Live};
 use crate::{Result, State, Workspace};
 
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+pub(crate) const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_JOURNAL_BYTES: i64 = 512 << 20;
-/// In one file, besides those of the running turn.
-const MAX_HUNKS: usize = 2000;
 const MAX_CACHED_FILES: usize = 16;
 const TIDY_EVERY: Duration = Duration::from_secs(24 * 3600);
-
-#[derive(Default)]
-pub(crate) struct Entry {
-    /// Both are 0 until the entry is stored.
-    pub id: i64,
-    pub revision: i64,
-    pub weave: Weave,
-    pub form: Form,
-    /// The buffer whose text the weave has, if it has a buffer's.
-    pub follows: Option<String>,
-    /// What the weave becomes once the editor has made an edit that was sent to it, and its text.
-    pub awaited: Option<(Weave, String)>,
-    /// Nobody waits for that edit any more. It can still arrive, but only as the buffer's next change.
-    pub overdue: bool,
-    /// The user has typed since the entry was stored.
-    pub unstored: bool,
-    /// The user has undone or redone a hunk since then, which a diff may not find again after more typing.
-    pub flipped: bool,
-    pub commits_checked: Option<Instant>,
-}
 
 /// An entry's stored body.
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
     form: Form,
     weave: Cow<'a, Weave>,
-}
-
-impl Entry {
-    pub fn has_proposals(&self, session: &str) -> bool {
-        self.weave.states().any(|(_, state, origin)| state == HunkState::Proposed && origin.session == session)
-    }
-
-    /// Follows the buffer to `rope`, by `splice` if that is the one change.
-    pub fn follow_buffer(&mut self, rope: &Rope, splice: Option<Splice>) {
-        let states = |weave: &Weave| weave.states().map(|(_, state, _)| state).collect::<Vec<_>>();
-        let before = states(&self.weave);
-        let landed = self.awaited.take_if(|(_, text)| rope == text || same_lines(text, &rope.to_string()));
-        match (landed, splice) {
-            (Some((weave, _)), _) => {
-                self.weave = weave;
-                self.weave.follow(Some(&rope.to_string()));
-            }
-            _ if self.weave.is_empty() => self.follows = None,
-            (None, Some(splice)) => self.weave.follow_splice(splice),
-            (None, None) => self.weave.follow(Some(&rope.to_string())),
-        }
-        self.unstored = true;
-        self.flipped |= states(&self.weave) != before;
-    }
-
-    pub fn give_up_overdue_edit(&mut self) {
-        if std::mem::take(&mut self.overdue) {
-            self.awaited = None;
-        }
-    }
-
-    /// Drops the hunks that are too old or too many to be wanted.
-    pub fn forget_old_hunks(&mut self, running: &Origin) {
-        let earlier = || self.weave.states().filter(|(.., origin)| origin.turn != running.turn);
-        let expired =
-            earlier().take_while(|(.., origin)| origin.time + KEPT_FOR.as_secs() as i64 <= running.time).last();
-        let last = expired.into_iter().chain(earlier().rev().nth(MAX_HUNKS)).map(|(id, ..)| id).max();
-        if let Some(last) = last {
-            self.weave.forget(|id, origin| id <= last && origin.turn != running.turn);
-        }
-    }
 }
 
 impl State {
@@ -112,14 +46,22 @@ impl Workspace {
         }
         let entry = state.entry(path);
         match self.store.file(path, (entry.id, entry.revision))? {
-            Some(emendo_store::FileRow { id, revision, body: Some(body) }) => {
-                let Stored { form, weave } = serde_json::from_str(&body).map_err(|error| self.fault(path, error))?;
-                *entry = Entry { id, revision, form, weave: weave.into_owned(), ..Entry::default() };
-            }
-            None if entry.id != 0 => *entry = Entry::default(),
-            _ => {}
+            Some(FileRow { body: None, .. }) => {}
+            None if entry.id == 0 => {}
+            row => *entry = self.entry_from(path, row)?,
         }
         Ok(())
+    }
+
+    /// The entry as it was last stored, whatever has happened to the file since.
+    pub(crate) fn stored_entry(&self, path: &Path) -> Result<Entry> {
+        self.entry_from(path, self.store.file(path, (0, 0))?)
+    }
+
+    fn entry_from(&self, path: &Path, row: Option<FileRow>) -> Result<Entry> {
+        let Some(FileRow { id, revision, body: Some(body) }) = row else { return Ok(Entry::default()) };
+        let Stored { form, weave } = serde_json::from_str(&body).map_err(|error| self.fault(path, error))?;
+        Ok(Entry { id, revision, form, weave: weave.into_owned(), ..Entry::default() })
     }
 
     /// Brings the entry up to the live text, which moves into its weave.
@@ -130,7 +72,7 @@ impl Workspace {
         let text = self.journal_text(body).map_err(|error| self.fault(path, error))?;
         let follows = live.standing.in_buffer().then(|| state.uri(path));
         let entry = state.entry(path);
-        entry.weave.follow(text.as_deref());
+        entry.follow(text.as_deref());
         (entry.form, entry.follows) = (live.form, follows);
         Ok(live)
     }
@@ -138,8 +80,7 @@ impl Workspace {
     /// As [`Self::synced`], for looking at hunks. If another editor has the file unsaved, its record is the true one.
     pub(crate) fn reviewable<'a>(&self, state: &'a mut State, path: &Path) -> Result<&'a mut Entry> {
         if state.buffer_of(path).is_none() && self.store.claimed_elsewhere(Claim::Unsaved(path))? {
-            state.entries.remove(path);
-            self.load_entry(state, path)?;
+            *state.entry(path) = self.stored_entry(path)?;
         } else {
             self.synced(state, path)?;
         }

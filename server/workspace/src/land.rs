@@ -11,7 +11,7 @@ use ropey::Rope;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::encoding::same_lines;
-use crate::journal::Entry;
+use crate::entry::Entry;
 use crate::live::{Body, Live, Standing, is_opaque};
 use crate::positions::range_of;
 use crate::{Error, MAX_FILE_BYTES, Problem, Result, State, Workspace, disk, line_edits};
@@ -73,7 +73,7 @@ impl Workspace {
             let (begun, made, value) = {
                 let state = &mut *self.state.lock();
                 let live = self.synced(state, path)?;
-                state.entry(path).give_up_overdue_edit();
+                state.entry(path).drop_alternatives();
                 let Step { staged, target, made, value } = plan(state.entry(path), live.standing)?;
                 (self.begin(state, path, turn, &live, staged, target)?, made, value)
             };
@@ -234,6 +234,7 @@ impl Workspace {
         };
         edited.follow_formatting(&sent.moves.iter().map(|(id, _)| *id).collect::<Vec<_>>(), &saved);
         let entry = state.entry(path);
+        entry.drop_alternatives();
         entry.weave = edited;
         self.store_entry(entry, path, None, None)?;
         Ok(true)

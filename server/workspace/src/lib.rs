@@ -7,6 +7,7 @@ mod disk;
 mod edit;
 mod editor;
 mod encoding;
+mod entry;
 mod error;
 mod journal;
 mod land;
@@ -14,6 +15,7 @@ mod live;
 mod paths;
 mod positions;
 mod publish;
+mod renames;
 mod review;
 
 use std::collections::{HashMap, HashSet};
@@ -22,7 +24,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use emendo_protocol::FileChanges;
-use emendo_snapshot::{Blobs, Snapshot};
+use emendo_snapshot::Blobs;
 use emendo_store::Store;
 use parking_lot::{Mutex, RwLock};
 use tokio::sync::Notify;
@@ -57,7 +59,7 @@ pub struct Workspace {
     changed: Notify,
     /// Wakes the task that catches up after typing.
     backlog: Notify,
-    snapshots: Arc<tokio::sync::Mutex<HashMap<PathBuf, Snapshot>>>,
+    baselines: Arc<tokio::sync::Mutex<cover::Baselines>>,
     closing: AtomicBool,
 }
 
@@ -65,7 +67,7 @@ pub struct Workspace {
 struct State {
     /// By URI, as the editor spells it.
     buffers: HashMap<String, buffers::Buffer>,
-    entries: HashMap<PathBuf, journal::Entry>,
+    entries: HashMap<PathBuf, entry::Entry>,
     /// Files that other processes have been told are unsaved here.
     claimed: HashSet<PathBuf>,
     /// Files that changed in the editor and have not been looked at since.
@@ -89,7 +91,7 @@ impl Workspace {
             state: Mutex::default(),
             changed: Notify::new(),
             backlog: Notify::new(),
-            snapshots: Arc::default(),
+            baselines: Arc::default(),
             closing: AtomicBool::new(false),
         })
     }

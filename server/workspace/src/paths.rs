@@ -1,5 +1,6 @@
 //! One spelling for each file, whatever the editor or the model calls it.
 
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use url::Url;
@@ -16,7 +17,7 @@ pub fn real_path(path: &Path) -> PathBuf {
 
 fn follow_links(path: &Path, links_left: usize) -> PathBuf {
     if let Ok(real) = dunce::canonicalize(path) {
-        return real;
+        return spelled_as_on_disk(real);
     }
     let (Some(parent), Some(last)) = (path.parent(), path.components().next_back()) else { return path.to_owned() };
     let parent = follow_links(parent, links_left);
@@ -29,6 +30,24 @@ fn follow_links(path: &Path, links_left: usize) -> PathBuf {
         Ok(target) if links_left > 0 => follow_links(&parent.join(target), links_left - 1),
         _ => dunce::canonicalize(&joined).unwrap_or(joined),
     }
+}
+
+/// Windows and macOS have done this already. Linux has not, for a disk that ignores case, as Windows' do under WSL.
+fn spelled_as_on_disk(path: PathBuf) -> PathBuf {
+    let other_case = |name: &OsStr| {
+        if name.to_ascii_lowercase() == name { name.to_ascii_uppercase() } else { name.to_ascii_lowercase() }
+    };
+    let lettered = path.ancestors().find_map(|path| {
+        Some((path, path.file_name().map(other_case)?)).filter(|(path, other)| path.file_name() != Some(other))
+    });
+    if !cfg!(target_os = "linux") || !lettered.is_some_and(|(path, other)| path.with_file_name(other).exists()) {
+        return path;
+    }
+    path.iter().fold(PathBuf::new(), |folder, name| {
+        let names = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let alike = names.filter(|entry| entry.eq_ignore_ascii_case(name)).max_by_key(|entry| entry == name);
+        folder.join(alike.as_deref().unwrap_or(name))
+    })
 }
 
 /// Editors spell a drive as `c%3A` or `C:`.

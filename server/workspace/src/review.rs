@@ -9,7 +9,7 @@ use emendo_store::FileScope;
 use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
-use crate::journal::Entry;
+use crate::entry::Entry;
 use crate::land::Step;
 use crate::live::is_opaque;
 use crate::positions::range_of;
@@ -194,6 +194,8 @@ impl Workspace {
             |entry: &Entry| moves(&entry.weave).iter().map(|(id, _)| hunk_name(entry.id, *id)).collect::<Vec<_>>();
         // A file with nothing to do is no fault even if it cannot be written.
         if self.reviewable(&mut self.state.lock(), path).is_ok_and(|entry| moves(&entry.weave).is_empty()) {
+            // Another window may have got there first, and this one's drawing be out of date.
+            let _ = self.publish(path);
             return;
         }
         let step = |entry: &mut Entry, _| -> Result<Step<(Vec<Moved>, Vec<String>)>> {
@@ -233,6 +235,7 @@ impl Workspace {
     }
 
     fn choose<'a>(&self, filter: &'a HunkFilter) -> Result<Choice<'a>> {
+        self.follow_renames(None);
         let wants_last = filter.last_turn == Some(true);
         let turn = if wants_last { self.last_turn(filter.session_id.as_deref())? } else { filter.turn_id.clone() };
         let only = filter.uri.as_deref().map(path_of).transpose()?;
