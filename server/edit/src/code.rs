@@ -28,6 +28,9 @@ pub fn is_comment(line: &str) -> bool {
 
 /// The marks that a line starts with, which tell one kind of comment from another.
 pub fn opening(line: &str) -> &str {
+    if line.starts_with("/*") || line.starts_with('*') {
+        return "/*";
+    }
     &line[..line.find(|c: char| !c.is_ascii_punctuation()).unwrap_or(line.len())]
 }
 

@@ -135,10 +135,13 @@ pub fn check(old: &[Line], new: &[Line]) -> Result<(), Refusal> {
         let is_foreign = |line: &&&str| opening(line) != opening(new[k]) || !is_comment(line);
         let telling = skipped.iter().filter(|line| is_telling(line)).count();
         let gone: Vec<_> = skipped.iter().filter(|line| lost.contains(*line)).collect();
+        // A long comment may be shortened, but then some word of it remains.
+        let is_unrelated = || skipped.iter().take(64).all(|line| code::likeness(line, new[k]) == 0.0);
         let is_run = telling >= RUN
             && match mark {
-                Mark::Unmarked => gone.len() * 2 >= telling && gone.iter().any(is_foreign),
-                _ => !gone.is_empty(),
+                Mark::Unmarked if gone.len() * 2 < telling => false,
+                Mark::Unmarked => gone.iter().any(is_foreign) || (telling >= 2 * RUN && is_unrelated()),
+                _ => !gone.is_empty() || !is_telling(new[k]),
             };
         let is_reworded =
             || skipped.iter().take(64).any(|line| is_comment(line) && code::likeness(line, new[k]) >= 0.5);

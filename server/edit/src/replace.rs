@@ -130,8 +130,13 @@ fn land_loose(file: &Keyed, old: &Keyed, quote: &Quote, found: &[Range<usize>]) 
         let new = Keyed::new(quote.new_text);
         let holds_old = new.rows() > old.rows() && memmem::find(&new.keys, &old.keys).is_some();
         let covers = |applied: &Range<usize>| applied.start <= range.start && range.end <= applied.end;
-        if holds_old && new.inner().len() > old.inner().len() + 4 && locate::loose(file, &new, false).iter().any(covers)
-        {
+        // An insertion or a change of white space leaves `old` to be matched again.
+        let applied = match holds_old && new.inner().len() > old.inner().len() + 4 {
+            true => locate::loose(file, &new, false),
+            false if new.keys == old.keys => locate::exact(text, quote.new_text, false),
+            false => Vec::new(),
+        };
+        if applied.iter().any(covers) {
             return Err(Refusal::AlreadyApplied { line: lines::number(text, range.start) });
         }
         // The model may have indented rightly, and meant a twin that has changed a little since.

@@ -107,9 +107,11 @@ fn indents(text: &str, range: &Range<usize>, old: &[Line], new: &[Line]) -> Opti
         // The model's habit, unless all that it did was to change the step.
         [Some(to), Some(from)] if to != from && kept.len() < new.iter().filter(|line| !line.is_blank()).count() => {
             let scale = Restyle::Scale { from, to };
-            let shift = Shift::between(scale, new[0].indent(), first.indent());
-            let fits = |&(i, k): &(usize, usize)| shift.apply(new[k].indent()).as_deref() == Some(old[i].indent());
-            (kept.iter().any(|&(i, _)| old[i].indent() != first.indent()) && kept.iter().all(fits)).then_some(scale)
+            let fits = |restyle| {
+                let shift = Shift::between(restyle, new[0].indent(), first.indent());
+                kept.iter().all(|&(i, k)| shift.apply(new[k].indent()).as_deref() == Some(old[i].indent()))
+            };
+            (fits(scale) && !fits(Restyle::Keep)).then_some(scale)
         }
         _ => None,
     };

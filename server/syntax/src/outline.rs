@@ -99,7 +99,7 @@ fn place(text: &str, found: Found, extras: &[Extra]) -> Option<Entry> {
     // Some grammars put the attributes inside the definition.
     let mut first = range.start;
     let ending_after = |at: usize| extras[extras.partition_point(|extra| extra.range.end <= at)..].iter();
-    while let Some(extra) = ending_after(first).take(32).filter(|extra| extra.range.start == first).last() {
+    while let Some(extra) = ending_after(first).take(32).rfind(|extra| extra.range.start == first) {
         first = text.len() - text[extra.range.end..].trim_start().len();
     }
     let header = line_start(text, first).filter(|_| first < range.end)?;

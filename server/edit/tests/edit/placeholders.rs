@@ -76,6 +76,8 @@ fn honest_deletions_and_comments_land() {
     ] {
         lands(&text, &text, &function(&body), &function(&body));
     }
+    let docs = "a();\n/**\n * @param x\n * @param y\n * @param z\n */\nb();\n";
+    lands(docs, docs, "a();\n/** @type {Handler} */\nb();\n", "a();\n/** @type {Handler} */\nb();\n");
     lands("def f():\n    pass\n", "    pass\n", "    ...\n", "def f():\n    ...\n");
 }
 

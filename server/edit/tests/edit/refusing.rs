@@ -80,6 +80,7 @@ fn a_line_that_the_model_has_not_seen_is_never_deleted() {
 
 #[test]
 fn an_edit_sent_twice() {
+    refused("f:\n    a()\n    b()\n", "  a()\n  b()\n", "    a()\n    b()\n", &["already applied", "line 2"]);
     for (old, new) in [("def width(box):", "def breadth(box):"), ("def width(box):\n", "@cached\ndef width(box):\n")] {
         assert!(matches!(edit(&edit(TWINS, old, new).unwrap(), old, new), Err(Refusal::AlreadyApplied { .. })));
     }

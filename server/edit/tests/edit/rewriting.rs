@@ -34,6 +34,11 @@ fn a_rewrite_may_nest_or_mend_the_selection() {
         "def f():\n    try:\n        a()\n        b()\n    except E:\n        pass\n",
     );
     check("def f():\n«      a()\n    b()\n»", "    a()\n    b()\n", "def f():\n    a()\n    b()\n");
+    check(
+        "«f() {\n  a();\n}\n»",
+        "f() {\n  a();\n  b(\n      c);\n  d(\n      e);\n}",
+        "f() {\n  a();\n  b(\n      c);\n  d(\n      e);\n}\n",
+    );
     check("«a  \nb\n»", "a\nb\n", "a\nb\n");
 }
 
