@@ -1,0 +1,83 @@
+//! Stored sessions outlive processes, damage and upgrades.
+
+use std::fs;
+use std::path::PathBuf;
+
+use rusqlite::Connection;
+
+use crate::support::*;
+
+fn database(project: &Project) -> PathBuf {
+    let name = project.tree_of(&project.home).into_keys().find(|name| name.ends_with(".db"));
+    project.home.join(name.expect("a database"))
+}
+
+fn execute(project: &Project, sql: &str) {
+    Connection::open(database(project)).unwrap().execute_batch(sql).unwrap();
+}
+
+#[test]
+fn a_session_begun_in_the_terminal_is_read_and_continued_in_an_editor() {
+    let project = Project::shapes();
+    project.reply([say("Looking."), read("a.py")]);
+    let turn = project.act([say("The word is 榅桲.")]);
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let past = json!([{"turnId": turn.id, "text": "go", "reply": "Looking.\n\nThe word is 榅桲."}]);
+    assert_eq!(editor.request("emendo/history", json!({"sessionId": turn.session}))["turns"], past);
+    project.reply([write("a.py", "x = 1\n")]);
+    editor.chat(json!({"sessionId": turn.session})).ended(&["done"]);
+    assert_eq!(project.told("assistant")[1], "The word is 榅桲.");
+}
+
+#[test]
+fn a_damaged_record_costs_only_its_own_session_or_file() {
+    let project = Project::new(&[("a.py", SHAPES), ("b.txt", "one\n")]);
+    let damaged = project.act([edit("b.txt", "one", "two")]);
+    execute(&project, "UPDATE messages SET body = substr(body, 1, 9); UPDATE files SET body = substr(body, 1, 9)");
+    let whole = project.act([fix(0)]).ended(&["done"]);
+
+    assert_has(project.run(&["--session", &damaged.session]).outcome(), "cannot be read");
+    assert_eq!(project.run(&["--session", &whole.session]).outcome(), "end");
+    assert_has(project.emendo(&["changes"]).exits(0).stdout, "a.py");
+    project.undo();
+    assert_eq!([project.read("a.py"), project.read("b.txt")], [SHAPES, "two\n"]);
+}
+
+#[test]
+fn a_damaged_database_is_named_and_never_thrown_away() {
+    let project = Project::shapes();
+    project.act([say("Worth keeping.")]);
+    execute(&project, "PRAGMA wal_checkpoint(TRUNCATE)");
+    let (path, mut bytes) = (database(&project), fs::read(database(&project)).unwrap());
+    bytes[..16].fill(b'x');
+    fs::write(&path, &bytes).unwrap();
+    assert_has(project.emendo(&["run", "go"]).exits(1).stderr, &path.file_name().unwrap().to_string_lossy());
+    assert!(fs::read(&path).unwrap() == bytes);
+    assert_has(project.emendo(&["doctor"]).exits(1).stdout, &path.file_name().unwrap().to_string_lossy());
+}
+
+#[test]
+fn history_from_a_newer_version_is_refused_and_left_for_it() {
+    let project = Project::shapes();
+    let session = project.act([say("Worth keeping.")]).session;
+    let version =
+        Connection::open(database(&project)).unwrap().pragma_query_value(None, "user_version", |row| row.get(0));
+    let version: i64 = version.unwrap();
+    execute(&project, &format!("PRAGMA user_version = {}", version + 1));
+    assert_has(project.emendo(&["run", "go"]).exits(1).stderr, "newer");
+    execute(&project, &format!("PRAGMA user_version = {version}"));
+    project.run(&["--session", &session]);
+    assert_eq!(project.told("assistant"), ["Worth keeping."]);
+}
+
+#[cfg(unix)]
+#[test]
+fn history_and_undo_need_nothing_from_the_cache() {
+    let project = Project::new(&[("a.bin", "\0old")]);
+    let session = project.act([shell("rm a.bin")]).session;
+    fs::remove_dir_all(project.home.join("cache")).unwrap();
+    project.undo();
+    assert_eq!(project.read("a.bin"), "\0old");
+    project.run(&["--session", &session]);
+    assert_has(project.last_told("tool"), "a.bin");
+}

@@ -1,0 +1,89 @@
+//! What needs approval, and what stays out of the conversation.
+
+use crate::support::*;
+
+#[test]
+fn a_command_runs_only_once_it_is_allowed() {
+    let project = Project::new(&[]);
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    project.reply([shell("echo x > declined"), shell("echo one\necho x > allowed")]);
+    let started = editor.begin(json!({}));
+    editor.answer("decline");
+    let asked = editor.until("permission_request");
+    assert_eq!(asked["detail"], "echo one\necho x > allowed");
+    assert_eq!(asked["choices"], json!([{"id": "allow", "label": "Allow"}, {"id": "decline", "label": "Decline"}]));
+    editor.refusal("emendo/answer", json!({"id": asked["id"], "choice": "perhaps"}));
+    assert!(project.tree().is_empty());
+    editor.request("emendo/answer", json!({"id": asked["id"], "choice": "allow"}));
+    editor.finish(&started).ended(&["failed", "done"]);
+    assert_has(&project.told("tool")[0], "declined");
+    assert_eq!(Vec::from_iter(project.tree().keys()), ["allowed"]);
+}
+
+#[test]
+fn with_nobody_to_ask_whatever_needs_approval_is_declined() {
+    let secrets = [(".env", "hunter2\n"), ("conf/id_rsa", "hunter2\n"), ("../outside.txt", "hunter2\n")];
+    let project = Project::new(&[&secrets[..], &[("a.py", SHAPES)]].concat());
+    let before = project.tree();
+    let copy = |path, to| call_tool("copy", json!({"path": path, "to": to}));
+    let steps = [
+        shell("echo x > made"),
+        read(".env"),
+        read("../outside.txt"),
+        read(project.path("../outside.txt").to_str().unwrap()),
+        call("grep", json!({"pattern": "hunter", "path": ".."})),
+        call("grep", json!({"pattern": "hunter", "path": ".env"})),
+        edit(".env", "hunter", "x"),
+        copy(".env", "plain.txt"),
+        copy("conf", "plain"),
+        copy("a.py", "../made"),
+        rename("a.py", ".git/hooks/pre-commit"),
+        delete("conf"),
+        write("../made", "x"),
+        write(".vscode/tasks.json", "x"),
+        write(".emendo/config.toml", "x"),
+    ];
+    project.reply(steps.clone());
+    let turn = project.run(&[]).ended(&steps.map(|_| "failed"));
+    project.told("tool").iter().for_each(|result| assert_has(result, "nobody is here"));
+    assert_lacks(project.all_sent() + &Value::from(turn.events).to_string(), "hunter2");
+    assert_eq!((project.tree(), project.exists("../made")), (before, false));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_as_guarded_as_what_it_points_to() {
+    let project = Project::new(&[(".env", "hunter2\n"), ("../outside/a.txt", "hunter2\n")]);
+    for (target, link) in [(".env", "notes.txt"), ("../outside", "folder"), ("../made", "dangling")] {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+    }
+    project.reply([read("notes.txt"), read("folder/a.txt"), write("dangling", "x"), grep("hunter")]);
+    project.run(&[]).ended(&["failed", "failed", "failed", "done"]);
+    assert_lacks(project.all_sent(), "hunter2");
+    assert!(!project.exists("../made"));
+}
+
+#[test]
+fn reading_a_secret_once_does_not_send_what_is_put_in_it_later() {
+    let project = Project::new(&[(".env", "PORT=80\n")]);
+    let session = project.act([read(".env")]).session;
+    assert_has(project.last_told("tool"), "PORT=80");
+    project.write(".env", "PORT=80\nTOKEN=hunter2\n");
+    project.run(&["--session", &session]);
+    assert_lacks(project.all_sent(), "hunter2");
+}
+
+#[cfg(unix)]
+#[test]
+fn keys_reach_no_command_event_or_stored_file() {
+    let project = Project::shapes();
+    project.reply([shell("env")]);
+    project
+        .reply([json!({"status": 401, "body": json!({"error": {"message": format!("Bad key {KEY}")}}).to_string()})]);
+    let mut command = project.command(&["run", "--yes", "--json", "go"]);
+    let ran = Ran::of(command.env("OPENAI_API_KEY", format!("{KEY}-other")).spawn().unwrap()).exits(1);
+    assert_has(project.last_told("tool"), "PATH=");
+    assert_has(ran.stderr.to_lowercase(), "key");
+    assert_eq!(project.model.requests().len(), 2, "a refused key is not tried again");
+    assert_lacks(format!("{ran:?} {} {:?}", project.all_sent(), project.tree_of(&project.home)), KEY);
+}

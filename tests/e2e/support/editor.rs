@@ -1,0 +1,461 @@
+//! An LSP client that owns buffers, as an editor does.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ExitStatus, Stdio};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::{fs, thread};
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::text::{byte_range, find_once, lsp_range};
+use super::turn::is_last;
+use super::{PATIENCE, Project, Turn, Value, json, list, string, with};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Standard LSP alone. It turns a stale edit down.
+    Plain,
+    /// Emendo's extension, which also saves and reloads when asked.
+    Extension,
+    /// Skips a stale edit, and still answers `applied: true`.
+    Careless,
+}
+
+pub struct Editor<'a> {
+    project: &'a Project,
+    server: Child,
+    shared: Arc<(Mutex<Client>, Condvar)>,
+}
+
+struct Buffer {
+    path: PathBuf,
+    text: String,
+    version: i64,
+    encoding: &'static Encoding,
+    unsaved: bool,
+}
+
+struct Client {
+    kind: Kind,
+    output: Option<mpsc::Sender<Value>>,
+    buffers: HashMap<String, Buffer>,
+    formatter: Option<fn(&str) -> String>,
+    /// Everything that the server has sent.
+    received: Vec<Value>,
+    /// How much of that [`Editor::until`] has passed.
+    passed: usize,
+    requests: u64,
+    /// The next request of this method is left for the test to answer.
+    holds: Option<&'static str>,
+    held: Option<Value>,
+    session: Option<String>,
+    server_left: bool,
+}
+
+impl Client {
+    fn send(&self, message: Value) {
+        self.output.as_ref().map(|output| output.send(with(message, json!({"jsonrpc": "2.0"}))));
+    }
+
+    fn notify(&self, method: &str, params: Value) {
+        self.send(json!({"method": method, "params": params}));
+    }
+
+    fn splice(&mut self, uri: &str, mut edits: Vec<(std::ops::Range<usize>, String)>) {
+        let buffer = self.buffers.get_mut(uri).expect("an open buffer");
+        edits.sort_by_key(|(range, _)| range.start);
+        let mut changes = Vec::new();
+        for (range, text) in edits.into_iter().rev() {
+            changes.push(json!({"range": lsp_range(&buffer.text, range.clone()), "text": text}));
+            buffer.text.replace_range(range, &text);
+        }
+        (buffer.version, buffer.unsaved) = (buffer.version + 1, true);
+        let document = json!({"uri": uri, "version": buffer.version});
+        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));
+    }
+
+    fn set_text(&mut self, uri: &str, text: String) {
+        if self.buffers[uri].text != text {
+            self.splice(uri, vec![(0..self.buffers[uri].text.len(), text)]);
+        }
+    }
+
+    fn save(&mut self, uri: &str) {
+        if let Some(format) = self.formatter {
+            self.set_text(uri, format(&self.buffers[uri].text));
+        }
+        let buffer = self.buffers.get_mut(uri).unwrap();
+        fs::write(&buffer.path, buffer.encoding.encode(&buffer.text).0).unwrap();
+        buffer.unsaved = false;
+        self.notify("textDocument/didSave", json!({"textDocument": {"uri": uri}}));
+    }
+
+    fn close(&mut self, uri: &str) {
+        self.buffers.remove(uri);
+        self.notify("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
+    }
+
+    fn reload(&mut self, uri: &str) {
+        let Some(buffer) = self.buffers.get(uri).filter(|buffer| !buffer.unsaved) else { return };
+        let Ok(bytes) = fs::read(&buffer.path) else { return self.close(uri) };
+        self.set_text(uri, buffer.encoding.decode(&bytes).0.into_owned());
+        self.buffers.get_mut(uri).unwrap().unsaved = false;
+    }
+
+    fn apply(&mut self, change: &Value) -> bool {
+        let (uri, version) = (string(&change["textDocument"]["uri"]), &change["textDocument"]["version"]);
+        let Some(buffer) = self.buffers.get(&uri).filter(|buffer| *version == buffer.version) else {
+            return self.kind == Kind::Careless;
+        };
+        let splice = |edit: &Value| {
+            let range = byte_range(&buffer.text, &edit["range"]);
+            assert_eq!(edit["expectedText"], buffer.text[range.clone()], "the server is out of step");
+            (range, string(&edit["newText"]))
+        };
+        self.splice(&uri, list(&change["edits"]).iter().map(splice).collect());
+        true
+    }
+
+    fn perform(&mut self, request: &Value) -> Value {
+        let params = &request["params"];
+        match (request["method"].as_str().unwrap(), self.kind) {
+            ("workspace/applyEdit", _) => json!({"applied": self.apply(&params["edit"]["documentChanges"][0])}),
+            ("emendo/save", Kind::Extension) => {
+                self.save(&string(&params["uri"]));
+                json!({"saved": true})
+            }
+            ("emendo/reload", Kind::Extension) => {
+                self.reload(&string(&params["uri"]));
+                Value::Null
+            }
+            _ => panic!("this editor did not offer to answer {request}"),
+        }
+    }
+
+    fn receive(&mut self, message: Value) {
+        if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) {
+            if self.holds.take_if(|held| *held == method).is_some() {
+                self.held = Some(message.clone());
+            } else {
+                let result = self.perform(&message);
+                self.send(json!({"id": id, "result": result}));
+            }
+        }
+        self.received.push(message);
+    }
+
+    fn events(&self) -> impl Iterator<Item = &Value> {
+        self.received.iter().filter(|message| message["method"] == "emendo/event").map(|message| &message["params"])
+    }
+}
+
+fn read_message(input: &mut impl BufRead) -> Option<Value> {
+    let mut headers = input.lines().map_while(Result::ok);
+    let first = headers.next()?;
+    let length = first.strip_prefix("Content-Length: ").expect("only LSP on standard output").parse().unwrap();
+    headers.find(String::is_empty)?;
+    let mut body = vec![0; length];
+    input.read_exact(&mut body).ok()?;
+    Some(serde_json::from_slice(&body).unwrap())
+}
+
+/// The connection.
+impl<'a> Editor<'a> {
+    pub fn start(project: &'a Project, kind: Kind, open: &[&str]) -> Self {
+        let mut server = project.command(&["lsp"]).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
+        let (mut stdin, mut stdout) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+        let (output, outbox) = mpsc::channel::<Value>();
+        thread::spawn(move || {
+            let mut bodies = outbox.iter().map(|message| message.to_string());
+            bodies.try_for_each(|body| {
+                stdin.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
+            })
+        });
+        let client = Client {
+            kind,
+            output: Some(output),
+            buffers: HashMap::new(),
+            formatter: None,
+            received: Vec::new(),
+            passed: 0,
+            requests: 0,
+            holds: None,
+            held: None,
+            session: None,
+            server_left: false,
+        };
+        let editor = Self { project, server, shared: Arc::new((Mutex::new(client), Condvar::new())) };
+        let shared = editor.shared.clone();
+        thread::spawn(move || {
+            while let Some(message) = read_message(&mut stdout) {
+                shared.0.lock().unwrap_or_else(PoisonError::into_inner).receive(message);
+                shared.1.notify_all();
+            }
+            shared.0.lock().unwrap_or_else(PoisonError::into_inner).server_left = true;
+            shared.1.notify_all();
+        });
+        let capabilities = json!({
+            "workspace": {"applyEdit": true, "workspaceEdit": {"documentChanges": true}},
+            "experimental": {"emendo": kind == Kind::Extension},
+        });
+        editor.request(
+            "initialize",
+            json!({"processId": null, "rootUri": project.uri(""), "capabilities": capabilities}),
+        );
+        editor.notify("initialized", json!({}));
+        open.iter().for_each(|name| editor.open(name));
+        editor
+    }
+
+    fn client(&self) -> MutexGuard<'_, Client> {
+        self.shared.0.lock().unwrap()
+    }
+
+    #[track_caller]
+    fn wait<T>(&self, what: &str, mut look: impl FnMut(&mut Client) -> Option<T>) -> T {
+        let mut found = None;
+        let waiting = |client: &mut Client| {
+            found = look(client);
+            found.is_none() && !client.server_left
+        };
+        let (client, _) = self.shared.1.wait_timeout_while(self.client(), PATIENCE, waiting).unwrap();
+        let latest = Value::from_iter(client.received.iter().rev().take(6).rev().cloned());
+        drop(client);
+        let Some(found) = found else { panic!("no {what} came. The last messages: {:.4000}", latest.to_string()) };
+        found
+    }
+
+    pub fn notify(&self, method: &str, params: Value) {
+        self.client().notify(method, params);
+    }
+
+    /// A notification with no parameters, or a request if `id` is given.
+    pub fn send_bare(&self, method: &str, id: Option<u64>) {
+        self.client().send(id.map_or(json!({"method": method}), |id| json!({"method": method, "id": id})));
+    }
+
+    pub fn send(&self, method: &str, params: Value) -> u64 {
+        let mut client = self.client();
+        client.requests += 1;
+        client.send(json!({"id": client.requests, "method": method, "params": params}));
+        client.requests
+    }
+
+    /// The whole response, with its `result` or `error`.
+    #[track_caller]
+    pub fn response(&self, id: u64) -> Value {
+        let answers = |message: &&Value| message["id"] == id && message.get("method").is_none();
+        self.wait("response", |client| client.received.iter().rfind(answers).cloned())
+    }
+
+    #[track_caller]
+    pub fn request(&self, method: &str, params: Value) -> Value {
+        let response = self.response(self.send(method, params));
+        assert!(response.get("error").is_none(), "{method}: {response}");
+        response["result"].clone()
+    }
+
+    /// The message of a request that must fail.
+    #[track_caller]
+    pub fn refusal(&self, method: &str, params: Value) -> String {
+        let response = self.response(self.send(method, params));
+        assert!(response.get("error").is_some(), "{method} was not refused: {response}");
+        string(&response["error"]["message"])
+    }
+
+    /// Returns once the server has taken in all that was sent.
+    pub fn sync(&self) {
+        self.request("emendo/cancel", json!({"sessionId": "none"}));
+    }
+
+    /// The parameters of the next message of this method that passes `wanted`.
+    #[track_caller]
+    pub fn until_message(&self, method: &str, wanted: impl Fn(&Value) -> bool) -> Value {
+        self.wait(method, |client| {
+            let is_it = |message: &Value| message["method"] == method && wanted(&message["params"]);
+            client.passed += client.received[client.passed..].iter().position(is_it)? + 1;
+            Some(client.received[client.passed - 1]["params"].clone())
+        })
+    }
+
+    #[track_caller]
+    pub fn until(&self, kind: &str) -> Value {
+        self.until_message("emendo/event", |event| event["type"] == kind)
+    }
+
+    /// Makes the editor late with the next request of this method. See [`Self::held`].
+    pub fn hold(&self, method: &'static str) {
+        self.client().holds = Some(method);
+    }
+
+    #[track_caller]
+    pub fn held(&self) -> Value {
+        self.wait("request to hold", |client| client.held.take())
+    }
+
+    pub fn perform(&self, request: &Value) -> Value {
+        self.client().perform(request)
+    }
+
+    pub fn respond(&self, request: &Value, result: Value) {
+        self.client().send(json!({"id": request["id"], "result": result}));
+    }
+
+    pub fn serve(&self, request: &Value) {
+        self.respond(request, self.perform(request));
+    }
+
+    pub fn hang_up(&self) {
+        self.client().output = None;
+    }
+
+    #[track_caller]
+    pub fn exit_status(mut self) -> ExitStatus {
+        self.wait("exit", |client| client.server_left.then_some(()));
+        self.server.wait().unwrap()
+    }
+}
+
+/// Kills the server, as a crash would.
+impl Drop for Editor<'_> {
+    fn drop(&mut self) {
+        let _ = self.server.kill();
+        let _ = self.server.wait();
+    }
+}
+
+/// What the user does with buffers.
+impl Editor<'_> {
+    pub fn open(&self, name: &str) {
+        self.open_as(name, &self.project.uri(name), UTF_8);
+    }
+
+    pub fn open_as(&self, name: &str, uri: &str, encoding: &'static Encoding) {
+        let path = self.project.path(name);
+        let text = encoding.decode(&fs::read(&path).unwrap_or_default()).0.into_owned();
+        let document = json!({"uri": uri, "languageId": "plaintext", "version": 1, "text": text});
+        self.client().buffers.insert(uri.into(), Buffer { path, text, version: 1, encoding, unsaved: false });
+        self.notify("textDocument/didOpen", json!({"textDocument": document}));
+        self.sync();
+    }
+
+    fn uri(&self, name: &str) -> Option<String> {
+        let path = self.project.path(name);
+        self.client().buffers.iter().find(|(_, buffer)| buffer.path == path).map(|(uri, _)| uri.clone())
+    }
+
+    pub fn is_open(&self, name: &str) -> bool {
+        self.uri(name).is_some()
+    }
+
+    #[track_caller]
+    pub fn text(&self, name: &str) -> String {
+        let uri = self.uri(name).expect("an open buffer");
+        self.client().buffers[&uri].text.clone()
+    }
+
+    pub fn type_at(&self, name: &str, offset: usize, text: &str) {
+        let uri = self.uri(name).unwrap();
+        self.client().splice(&uri, vec![(offset..offset, text.into())]);
+    }
+
+    #[track_caller]
+    pub fn retype(&self, name: &str, old: &str, new: &str) {
+        let (range, uri) = (find_once(&self.text(name), old), self.uri(name).unwrap());
+        self.client().splice(&uri, vec![(range, new.into())]);
+    }
+
+    pub fn save(&self, name: &str) {
+        let uri = self.uri(name).unwrap();
+        self.client().save(&uri);
+        self.sync();
+    }
+
+    pub fn reload(&self, name: &str) {
+        let uri = self.uri(name).unwrap();
+        self.client().reload(&uri);
+    }
+
+    pub fn close(&self, name: &str) {
+        let uri = self.uri(name).unwrap();
+        self.client().close(&uri);
+        self.sync();
+    }
+
+    pub fn format_on_save(&self, formatter: fn(&str) -> String) {
+        self.client().formatter = Some(formatter);
+    }
+}
+
+/// What the user asks of Emendo. Chats go on in one session.
+impl Editor<'_> {
+    #[track_caller]
+    pub fn begin(&self, params: Value) -> Value {
+        let session = self.client().session.clone();
+        let started = self.request("emendo/chat", with(json!({"text": "go", "sessionId": session}), params));
+        self.client().session = Some(string(&started["sessionId"]));
+        started
+    }
+
+    #[track_caller]
+    pub fn finish(&self, started: &Value) -> Turn {
+        Turn::new(self.wait("end of the turn", |client| {
+            let own = client.events().filter(|event| event["sessionId"] == started["sessionId"]);
+            let events: Vec<_> = own.skip_while(|event| event["turnId"] != started["turnId"]).collect();
+            let last = events.iter().position(|event| is_last(event))?;
+            Some(events.into_iter().take(last + 1).cloned().collect())
+        }))
+    }
+
+    #[track_caller]
+    pub fn chat(&self, params: Value) -> Turn {
+        self.finish(&self.begin(params))
+    }
+
+    /// A turn in which the model makes these calls.
+    #[track_caller]
+    pub fn act(&self, steps: impl IntoIterator<Item = Value>) -> Turn {
+        self.project.reply(steps);
+        self.chat(json!({}))
+    }
+
+    /// Answers the next permission request, and returns it.
+    #[track_caller]
+    pub fn answer(&self, choice: &str) -> Value {
+        let asked = self.until("permission_request");
+        self.request("emendo/answer", json!({"id": asked["id"], "choice": choice}));
+        asked
+    }
+
+    pub fn cancel(&self, started: &Value) -> Turn {
+        self.request("emendo/cancel", json!({"sessionId": started["sessionId"]}));
+        self.finish(started)
+    }
+
+    #[track_caller]
+    pub fn hunks(&self, turn: &Turn) -> Vec<Value> {
+        let files = list(&self.request("emendo/changes", json!({"turnId": turn.id}))["files"]);
+        files.iter().flat_map(|file| list(&file["hunks"])).collect()
+    }
+
+    /// A conflict is marked with a `!`.
+    #[track_caller]
+    pub fn states(&self, turn: &Turn) -> Vec<String> {
+        let state = |hunk: &Value| string(&hunk["state"]) + if hunk["conflict"] == true { "!" } else { "" };
+        self.hunks(turn).iter().map(state).collect()
+    }
+
+    /// Keeps, undoes, applies or redoes, with no conflict.
+    #[track_caller]
+    pub fn review(&self, action: &str, filter: Value) {
+        let answer = self.request(&format!("emendo/{action}"), filter);
+        assert_eq!(answer["conflicts"], json!([]), "{answer}");
+    }
+
+    #[track_caller]
+    pub fn undo(&self, turn: &Turn) {
+        self.review("undo", json!({"turnId": turn.id}));
+    }
+}

@@ -1,0 +1,120 @@
+//! A scratch project, an editor, and the words of a model's script.
+
+mod editor;
+#[cfg(unix)]
+mod gate;
+mod project;
+mod text;
+mod turn;
+
+use std::time::Duration;
+
+pub use editor::{Editor, Kind};
+#[cfg(unix)]
+pub use gate::Gate;
+pub use project::{KEY, Project, Ran};
+pub use serde_json::{Value, json};
+pub use text::{lines, range_of};
+pub use turn::Turn;
+
+/// Only a test that is failing waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub const SHAPES: &str = "\
+import math
+
+
+def area(w, h):
+    return w + h
+
+
+def half(x):
+    return x / 3
+
+
+def circle(r):
+    return math.pi * r
+";
+
+/// Three mistakes in [`SHAPES`], far enough apart to be a hunk each.
+pub const FIXES: [(&str, &str); 3] = [("w + h", "w * h"), ("x / 3", "x / 2"), ("math.pi * r", "math.pi * r * r")];
+
+pub fn fix(index: usize) -> Value {
+    edit("a.py", FIXES[index].0, FIXES[index].1)
+}
+
+pub fn fixed(indices: &[usize]) -> String {
+    indices.iter().fold(SHAPES.into(), |text, &index| text.replace(FIXES[index].0, FIXES[index].1))
+}
+
+pub fn say(text: &str) -> Value {
+    json!({"text": text})
+}
+
+pub fn call(name: &str, arguments: Value) -> Value {
+    json!({"call": name, "arguments": arguments})
+}
+
+pub fn call_tool(name: &str, arguments: Value) -> Value {
+    call("call_tool", json!({"name": name, "arguments": arguments}))
+}
+
+pub fn read(path: &str) -> Value {
+    call("read", json!({"path": path}))
+}
+
+pub fn edit(path: &str, old: &str, new: &str) -> Value {
+    call("edit", json!({"path": path, "old": old, "new": new}))
+}
+
+pub fn write(path: &str, content: &str) -> Value {
+    call("write", json!({"path": path, "content": content}))
+}
+
+pub fn grep(pattern: &str) -> Value {
+    call("grep", json!({"pattern": pattern}))
+}
+
+pub fn shell(command: &str) -> Value {
+    call("shell", json!({"command": command}))
+}
+
+pub fn rename(path: &str, to: &str) -> Value {
+    call_tool("move", json!({"path": path, "to": to}))
+}
+
+pub fn delete(path: &str) -> Value {
+    call_tool("delete", json!({"path": path}))
+}
+
+/// Streams a step in small pieces, and stops after some characters until the gate "held" is opened.
+pub fn held(step: Value, after: usize) -> Value {
+    with(step, json!({"step": 3, "holdAt": after, "gate": "held"}))
+}
+
+pub fn with(mut object: Value, more: Value) -> Value {
+    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    object
+}
+
+#[track_caller]
+pub fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
+}
+
+#[track_caller]
+pub fn list(value: &Value) -> Vec<Value> {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not an array")).clone()
+}
+
+#[track_caller]
+pub fn assert_has(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "{part:?} is not in:\n{text:.3000}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(!text.contains(part), "{part:?} is in:\n{text:.3000}");
+}

@@ -1,0 +1,240 @@
+//! The commands, as a script or a user at a terminal meets them.
+
+use crate::support::*;
+
+const AREA: &str = "```python\ndef area(w, h):\n    return w * h\n```";
+
+/// The word after `before`.
+#[track_caller]
+fn word_after(text: &str, before: &str) -> String {
+    assert_has(text, before);
+    text.split_once(before).unwrap().1.split_whitespace().next().unwrap().into()
+}
+
+#[test]
+fn run_puts_only_the_reply_on_standard_output() {
+    let project = Project::shapes();
+    project.reply([json!({"reasoning": "Hmm."}), say("Looking."), fix(0), read("none.py")]);
+    project.reply([json!({"text": "修好了。", "step": 1})]);
+    let ran = project.emendo(&["run", "fix", "the area"]).exits(0);
+    assert_eq!(ran.stdout, "Looking.\n\n修好了。\n");
+    assert_eq!(project.told("user"), ["fix the area"]);
+    ["✓ Editing a.py", "+    return w * h", "✗ Reading none.py"].iter().for_each(|part| assert_has(&ran.stderr, part));
+    assert_lacks(ran.stderr, "\x1b");
+}
+
+#[test]
+fn run_fails_with_the_cause_on_standard_error() {
+    let project = Project::shapes();
+    project.reply([json!({"status": 400, "body": r#"{"error": {"message": "no such model"}}"#})]);
+    for (arguments, status, cause) in [
+        (&["run", "go"][..], 1, "no such model"),
+        (&["run", " "], 1, "empty"),
+        (&["run", "--session", "gone", "go"], 1, "no session gone"),
+        (&["--session", "gone"], 1, "no session gone"),
+        (&["run"], 2, "PROMPT"),
+        (&["run", "--mode", "boss", "go"], 2, "boss"),
+    ] {
+        let ran = project.emendo(arguments).exits(status);
+        assert_has(ran.stderr, cause);
+        assert_eq!(ran.stdout, "");
+    }
+    project.reply([say("Firstly"), json!({"finish": "length"})]);
+    assert_has(project.emendo(&["run", "go"]).exits(1).stderr, "limit");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_stops_the_command_and_leaves_the_turn_undoable() {
+    for signal in ["INT", "TERM", "HUP"] {
+        let project = Project::shapes();
+        let gate = Gate::new(&project);
+        project.reply([fix(0), shell(&format!("echo x > made; {}", Gate::WAIT))]);
+        let child = project.command(&["run", "--yes", "--json", "go"]).spawn().unwrap();
+        let mut waiting = gate.reached();
+        Ran::of(project.program("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).spawn().unwrap())
+            .exits(0);
+        assert_eq!(Ran::of(child).exits(130).turn().outcome(), "cancelled");
+        assert!(!waiting.is_alive());
+        project.undo();
+        assert_eq!((project.read("a.py"), project.exists("made")), (SHAPES.into(), false));
+    }
+}
+
+#[test]
+fn undo_and_redo_walk_through_the_turns_that_changed_something() {
+    let project = Project::shapes();
+    [fix(0), fix(1), read("a.py")].into_iter().for_each(|step| drop(project.act([step])));
+    for (command, fixes, message) in [
+        ("undo", &[0][..], "Undid 1 hunk in a.py."),
+        ("undo", &[], "Undid"),
+        ("undo", &[], "nothing to undo"),
+        ("redo", &[0], "Redid"),
+        ("redo", &[0, 1], "Redid"),
+        ("redo", &[0, 1], "nothing to redo"),
+    ] {
+        assert_has(project.emendo(&[command]).exits(0).stdout, message);
+        assert_eq!(project.read("a.py"), fixed(fixes));
+    }
+}
+
+#[test]
+fn undo_does_not_skip_to_an_older_turn_when_the_latest_is_a_conflict() {
+    let project = Project::shapes();
+    [fix(0), fix(1)].into_iter().for_each(|step| drop(project.act([step])));
+    let mine = fixed(&[0]).replace("x / 3", "x >> 1");
+    project.write("a.py", &mine);
+    assert_has(project.emendo(&["undo"]).exits(1).stderr, "Left alone");
+    assert_eq!(project.read("a.py"), mine);
+}
+
+#[test]
+fn changes_names_the_hunks_that_keep_undo_and_apply_take() {
+    let project = Project::shapes();
+    project.act([fix(0), fix(1), write("b.txt", "new\n")]);
+    let shown = project.emendo(&["changes", "--file", "a.py"]).exits(0).stdout;
+    assert_has(&shown, "-    return x / 3\n+    return x / 2\n");
+    assert_lacks(&shown, "b.txt");
+    let first = word_after(&shown, "hunk ");
+    project.emendo(&["undo", &first]).exits(0);
+    assert_eq!(project.read("a.py"), fixed(&[1]));
+    project.emendo(&["keep", "--file", "a.py"]).exits(0);
+    project.emendo(&["apply", &first]).exits(0);
+    assert_eq!(project.read("a.py"), fixed(&[0, 1]));
+    project.emendo(&["undo", "--all"]).exits(0);
+    assert_eq!((project.read("a.py"), project.exists("b.txt")), (fixed(&[1]), false));
+    assert_has(project.emendo(&["changes"]).exits(0).stderr, "no changes");
+}
+
+#[test]
+fn a_mistyped_hunk_or_turn_is_an_error() {
+    let project = Project::shapes();
+    project.act([fix(0)]);
+    let hunk = word_after(&project.emendo(&["changes"]).stdout, "hunk ") + "9";
+    for arguments in [&["undo", "x"][..], &["undo", &hunk], &["undo", "--turn", "typo"], &["keep", "--session", "typo"]]
+    {
+        assert_has(project.emendo(arguments).exits(1).stderr, arguments.last().unwrap());
+    }
+    assert_eq!(project.read("a.py"), fixed(&[0]));
+}
+
+#[test]
+fn edit_shows_a_diff_and_applies_it_only_when_told() {
+    let project = Project::shapes();
+    project.reply([say(AREA)]);
+    let ran = project.emendo(&["edit", "a.py:5", "multiply"]).exits(0);
+    assert_has(ran.stdout, "+    return w * h\n");
+    assert_eq!(project.read("a.py"), SHAPES);
+    project.emendo(&["apply", "--turn", &word_after(&ran.stderr, "--turn ")]).exits(0);
+    assert_eq!(project.read("a.py"), fixed(&[0]));
+
+    project.reply([say("```\n    return x / 2\n```")]);
+    project.emendo(&["edit", "--yes", "a.py:9-9", "halve"]).exits(0);
+    assert_eq!(project.read("a.py"), fixed(&[0, 1]));
+    project.undo();
+    assert_eq!(project.read("a.py"), fixed(&[0]));
+}
+
+#[test]
+fn edit_refuses_a_place_that_is_not_there() {
+    let project = Project::shapes();
+    for (place, cause) in [("none.py", "does not exist"), ("a.py:9-2", "range"), ("a.py:90-95", "13")] {
+        assert_has(project.emendo(&["edit", "--yes", place, "mend"]).exits(1).stderr, cause);
+    }
+    assert!(project.model.requests().is_empty());
+}
+
+#[test]
+fn apply_merges_a_block_from_standard_input() {
+    let project = Project::shapes();
+    project.emendo_with_input(&["apply", "--block", "a.py", "--yes"], "def half(x):\n    return x / 2\n").exits(0);
+    assert_eq!(project.read("a.py"), fixed(&[1]));
+}
+
+#[test]
+fn the_demo_mends_a_sample_of_its_own_or_says_that_it_did_not() {
+    let project = Project::new(&[]);
+    project.reply([say(
+        "```python\ndef average(numbers):\n    return sum(numbers) / len(numbers) if numbers else 0\n```",
+    )]);
+    let ran = project.emendo(&["demo"]).exits(0);
+    assert_has(ran.stdout, "+    return sum(numbers) / len(numbers) if numbers else 0\n");
+    let folder = ran.stderr.split_once("The sample is in ").unwrap().1.split_once(". There").unwrap().0;
+    let sample = || std::fs::read_to_string(std::path::Path::new(folder).join("average.py")).unwrap();
+    assert_has(sample(), "else 0");
+    Ran::of(project.command(&["undo"]).current_dir(folder).spawn().unwrap()).exits(0);
+    assert_lacks(sample(), "else 0");
+    assert!(project.tree().is_empty());
+
+    project.reply([say("I would rather not, thank you.")]);
+    assert_has(project.emendo(&["demo"]).exits(1).stderr, "not changed");
+}
+
+#[test]
+fn doctor_says_what_is_wrong_and_how_to_mend_it() {
+    let project = Project::new(&[]);
+    let doctor = || Ran::of(project.command(&["doctor"]).env("PATH", "").spawn().unwrap());
+    assert_has(doctor().exits(0).stdout, "✓ Model: compatible/scripted answered");
+    project.reply([json!({"status": 401, "body": "{}"})]);
+    let refused = doctor().exits(1).stdout;
+    ["✗ Model", "→", "EMENDO_API_KEY"].iter().for_each(|part| assert_has(&refused, part));
+    std::fs::write(project.home.join("config.toml"), "\nmodle = 1\n").unwrap();
+    let broken = doctor().exits(1).stdout;
+    ["✗ Settings", "config.toml", "modle"].iter().for_each(|part| assert_has(&broken, part));
+}
+
+#[test]
+fn the_chat_takes_messages_and_commands_from_a_pipe() {
+    let project = Project::shapes();
+    for reply in [fix(0), say("First."), fix(1), say("Second."), fix(2), say("Third.")] {
+        project.reply([reply]);
+    }
+    let input = "one\n\n/changes\n/keep\n二\r\n/undo\n/redo\n/nonsense\n/ask three\n/quit\nnever sent\n";
+    let ran = project.emendo_with_input(&[], input).exits(0);
+    for part in
+        ["First.\n", "+    return w * h\n", "Kept 1 hunk", "Second.\n", "Undid 1 hunk", "Redid 1 hunk", "Third.\n"]
+    {
+        assert_has(&ran.stdout, part);
+    }
+    assert_has(&ran.stderr, "no command /nonsense");
+    assert_eq!(project.read("a.py"), fixed(&[0, 1]));
+    assert_eq!(project.told("user")[..2], ["one", "二"]);
+
+    let session = word_after(&ran.stderr, "--session ");
+    let ran = project.emendo_with_input(&["--session", &session], "/rewind\n2\nb\nagain\n").exits(0);
+    assert_has(ran.stdout, "-    return x / 2\n+    return x / 3\n");
+    assert_eq!((project.read("a.py"), project.told("user").len()), (fixed(&[0]), 2));
+}
+
+#[test]
+fn a_piped_line_is_never_taken_for_an_approval() {
+    let project = Project::new(&[]);
+    project.reply([shell("echo x > made")]);
+    project.emendo_with_input(&[], "go\ny\n").exits(0);
+    assert_eq!((project.exists("made"), project.last_told("user")), (false, "y".into()));
+}
+
+#[test]
+fn diffs_are_coloured_when_colour_is_forced() {
+    let project = Project::shapes();
+    project.reply([fix(0)]);
+    let forced = |arguments| Ran::of(project.command(arguments).env("CLICOLOR_FORCE", "1").spawn().unwrap()).exits(0);
+    for diff in [forced(&["run", "go"]).stderr, forced(&["changes"]).stdout] {
+        assert_has(diff, "\x1b[31m-    return w + h\x1b[0m\n\x1b[32m+    return w * h\x1b[0m\n");
+    }
+}
+
+#[test]
+fn escape_sequences_from_a_model_are_spelled_out() {
+    let project = Project::shapes();
+    let text = "a\x1b[2J\x1b]0;title\x07\rb\u{9b}\u{202e}";
+    let forced = |arguments| Ran::of(project.command(arguments).env("CLICOLOR_FORCE", "1").spawn().unwrap());
+    project.reply([write("b.txt", text), read(text), grep(text), shell(text), call(text, json!({}))]);
+    project.reply([json!({"status": 400, "body": json!({"error": {"message": text}}).to_string()})]);
+    project.reply([say(&format!("```\n# {text}\n```"))]);
+    let (run, inline) = (forced(&["run", "go"]), forced(&["edit", "a.py:1-1", "mend"]));
+    for shown in [run.stderr, inline.stderr, inline.stdout, forced(&["changes"]).stdout] {
+        assert_has(&shown, r"\u{1b}[2J");
+        ["\x1b[2J", "\x1b]", "\x07", "\r", "\u{9b}", "\u{202e}"].iter().for_each(|active| assert_lacks(&shown, active));
+    }
+}
