@@ -200,7 +200,7 @@ fn a_keystroke_during_a_save_is_not_taken_for_the_formatter() {
 }
 
 #[test]
-fn the_model_is_told_when_a_save_fails() {
+fn a_command_after_a_failed_save_is_known_not_to_see_the_edit() {
     let project = Project::shapes();
     let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
     editor.hold("emendo/save");
@@ -227,7 +227,7 @@ fn a_file_is_known_under_any_spelling_of_its_uri() {
 }
 
 #[test]
-fn a_buffer_for_a_file_not_yet_on_disk_is_written_through_the_editor() {
+fn an_empty_buffer_whose_file_is_not_yet_on_disk_gets_what_is_written() {
     for kind in [Kind::Plain, Kind::Extension] {
         let project = Project::new(&[]);
         let editor = Editor::start(&project, kind, &["new.txt"]);
@@ -260,4 +260,20 @@ fn files_of_a_second_workspace_folder_need_no_approval() {
     assert_has(project.last_told("tool"), "b.txt");
     editor.review("undo", json!({}));
     assert_eq!(project.read("../second/b.txt"), "one\n");
+}
+
+#[test]
+fn a_keystroke_that_overtakes_the_request_to_save_is_neither_saved_nor_undone() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
+    editor.hold("emendo/save");
+    project.reply([fix(0)]);
+    let (started, request) = (editor.begin(json!({})), editor.held());
+    editor.type_at("a.py", 0, "# mine\n");
+    editor.serve(&request);
+    let turn = editor.finish(&started);
+    let saved = project.read("a.py");
+    editor.request("emendo/undo", json!({"turnId": turn.id}));
+    assert_eq!(editor.text("a.py"), format!("# mine\n{SHAPES}"));
+    assert_lacks(saved, "# mine");
 }

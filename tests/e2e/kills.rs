@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Write};
+use std::process::Child;
 use std::time::Duration;
 
 use crate::support::*;
@@ -47,6 +48,12 @@ fn versions() -> BTreeMap<String, BTreeSet<String>> {
     versions
 }
 
+fn kill_soon(mut child: Child, microseconds: u64) {
+    std::thread::sleep(Duration::from_micros(microseconds));
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
 /// Returns whether the kill came before the turn's end, and whether it left the files part-way.
 fn kill_once(seed: u64, versions: &BTreeMap<String, BTreeSet<String>>) -> (bool, bool) {
     let (project, mut random) = (sample(), fastrand::Rng::with_seed(seed));
@@ -61,14 +68,15 @@ fn kill_once(seed: u64, versions: &BTreeMap<String, BTreeSet<String>>) -> (bool,
         .filter(|event| event.contains("tool_status_end"))
         .take(random.usize(..calls().len()))
         .for_each(drop);
-    std::thread::sleep(Duration::from_micros(random.u64(..4000)));
-    child.kill().unwrap();
-    child.wait().unwrap();
+    kill_soon(child, random.u64(..4000));
     let mid_turn = !events.any(|event| event.contains("assistant_done"));
 
     let left = project.tree();
     for (name, about) in left.iter().filter(|(name, _)| !name.ends_with(".emendo-draft")) {
         assert!(versions.get(name).is_some_and(|valid| valid.contains(about)), "seed {seed}: {name} is {about}");
+    }
+    if seed.is_multiple_of(3) {
+        kill_soon(project.command(&["undo"]).spawn().unwrap(), random.u64(..30_000));
     }
     let undo = project.emendo(&["undo"]);
     let now = project.tree();

@@ -1,5 +1,7 @@
 //! The real `emendo` binary against a scripted model, driven as an editor and a terminal drive it.
 
+#[cfg(unix)]
+mod attended;
 mod blocks;
 #[cfg(unix)]
 mod commands;

@@ -340,3 +340,22 @@ fn undoing_a_move_does_not_drop_what_the_user_wrote_at_the_new_place() {
     project.emendo(&["undo"]).exits(1);
     assert_eq!([project.read("a.py"), project.read("b.py")], [SHAPES, &fixed(&[1])]);
 }
+
+#[test]
+fn undo_does_not_take_the_original_for_a_copy_that_is_gone() {
+    let project = Project::shapes();
+    project.act([call_tool("copy", json!({"path": "a.py", "to": "b.py"}))]);
+    std::fs::remove_file(project.path("b.py")).unwrap();
+    project.write("a.py", SHAPES);
+    project.undo();
+    assert_eq!(project.read("a.py"), SHAPES);
+}
+
+#[test]
+fn hunks_follow_a_rename_that_no_editor_reports() {
+    let project = Project::shapes();
+    project.act([fix(0)]);
+    std::fs::rename(project.path("a.py"), project.path("b.py")).unwrap();
+    project.undo();
+    assert_eq!((project.read("b.py"), project.exists("a.py")), (SHAPES.into(), false));
+}

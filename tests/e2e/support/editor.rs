@@ -1,164 +1,22 @@
-//! An LSP client that owns buffers, as an editor does.
+//! `emendo lsp` and a client, as a test drives them.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::io::{BufReader, Write};
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::{fs, thread};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::text::{byte_range, find_once, lsp_range};
+use super::client::{Buffer, Client, Kind, read_message};
+use super::text::find_once;
 use super::turn::is_last;
 use super::{PATIENCE, Project, Turn, Value, json, list, string, with};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    /// Standard LSP alone. It turns a stale edit down.
-    Plain,
-    /// Emendo's extension, which also saves and reloads when asked.
-    Extension,
-    /// Skips a stale edit, and still answers `applied: true`.
-    Careless,
-}
 
 pub struct Editor<'a> {
     project: &'a Project,
     server: Child,
     shared: Arc<(Mutex<Client>, Condvar)>,
-}
-
-struct Buffer {
-    path: PathBuf,
-    text: String,
-    version: i64,
-    encoding: &'static Encoding,
-    unsaved: bool,
-}
-
-struct Client {
-    kind: Kind,
-    output: Option<mpsc::Sender<Value>>,
-    buffers: HashMap<String, Buffer>,
-    formatter: Option<fn(&str) -> String>,
-    /// Everything that the server has sent.
-    received: Vec<Value>,
-    /// How much of that [`Editor::until`] has passed.
-    passed: usize,
-    requests: u64,
-    /// The next request of this method is left for the test to answer.
-    holds: Option<&'static str>,
-    held: Option<Value>,
-    session: Option<String>,
-    server_left: bool,
-}
-
-impl Client {
-    fn send(&self, message: Value) {
-        self.output.as_ref().map(|output| output.send(with(message, json!({"jsonrpc": "2.0"}))));
-    }
-
-    fn notify(&self, method: &str, params: Value) {
-        self.send(json!({"method": method, "params": params}));
-    }
-
-    fn splice(&mut self, uri: &str, mut edits: Vec<(std::ops::Range<usize>, String)>) {
-        let buffer = self.buffers.get_mut(uri).expect("an open buffer");
-        edits.sort_by_key(|(range, _)| range.start);
-        let mut changes = Vec::new();
-        for (range, text) in edits.into_iter().rev() {
-            changes.push(json!({"range": lsp_range(&buffer.text, range.clone()), "text": text}));
-            buffer.text.replace_range(range, &text);
-        }
-        (buffer.version, buffer.unsaved) = (buffer.version + 1, true);
-        let document = json!({"uri": uri, "version": buffer.version});
-        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));
-    }
-
-    fn set_text(&mut self, uri: &str, text: String) {
-        if self.buffers[uri].text != text {
-            self.splice(uri, vec![(0..self.buffers[uri].text.len(), text)]);
-        }
-    }
-
-    fn save(&mut self, uri: &str) {
-        if let Some(format) = self.formatter {
-            self.set_text(uri, format(&self.buffers[uri].text));
-        }
-        let buffer = self.buffers.get_mut(uri).unwrap();
-        fs::write(&buffer.path, buffer.encoding.encode(&buffer.text).0).unwrap();
-        buffer.unsaved = false;
-        self.notify("textDocument/didSave", json!({"textDocument": {"uri": uri}}));
-    }
-
-    fn close(&mut self, uri: &str) {
-        self.buffers.remove(uri);
-        self.notify("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
-    }
-
-    fn reload(&mut self, uri: &str) {
-        let Some(buffer) = self.buffers.get(uri).filter(|buffer| !buffer.unsaved) else { return };
-        let Ok(bytes) = fs::read(&buffer.path) else { return self.close(uri) };
-        self.set_text(uri, buffer.encoding.decode(&bytes).0.into_owned());
-        self.buffers.get_mut(uri).unwrap().unsaved = false;
-    }
-
-    fn apply(&mut self, change: &Value) -> bool {
-        let (uri, version) = (string(&change["textDocument"]["uri"]), &change["textDocument"]["version"]);
-        let Some(buffer) = self.buffers.get(&uri).filter(|buffer| *version == buffer.version) else {
-            return self.kind == Kind::Careless;
-        };
-        let splice = |edit: &Value| {
-            let range = byte_range(&buffer.text, &edit["range"]);
-            assert_eq!(edit["expectedText"], buffer.text[range.clone()], "the server is out of step");
-            (range, string(&edit["newText"]))
-        };
-        self.splice(&uri, list(&change["edits"]).iter().map(splice).collect());
-        true
-    }
-
-    fn perform(&mut self, request: &Value) -> Value {
-        let params = &request["params"];
-        match (request["method"].as_str().unwrap(), self.kind) {
-            ("workspace/applyEdit", _) => json!({"applied": self.apply(&params["edit"]["documentChanges"][0])}),
-            ("emendo/save", Kind::Extension) => {
-                self.save(&string(&params["uri"]));
-                json!({"saved": true})
-            }
-            ("emendo/reload", Kind::Extension) => {
-                self.reload(&string(&params["uri"]));
-                Value::Null
-            }
-            _ => panic!("this editor did not offer to answer {request}"),
-        }
-    }
-
-    fn receive(&mut self, message: Value) {
-        if let (Some(id), Some(method)) = (message.get("id"), message["method"].as_str()) {
-            if self.holds.take_if(|held| *held == method).is_some() {
-                self.held = Some(message.clone());
-            } else {
-                let result = self.perform(&message);
-                self.send(json!({"id": id, "result": result}));
-            }
-        }
-        self.received.push(message);
-    }
-
-    fn events(&self) -> impl Iterator<Item = &Value> {
-        self.received.iter().filter(|message| message["method"] == "emendo/event").map(|message| &message["params"])
-    }
-}
-
-fn read_message(input: &mut impl BufRead) -> Option<Value> {
-    let mut headers = input.lines().map_while(Result::ok);
-    let first = headers.next()?;
-    let length = first.strip_prefix("Content-Length: ").expect("only LSP on standard output").parse().unwrap();
-    headers.find(String::is_empty)?;
-    let mut body = vec![0; length];
-    input.read_exact(&mut body).ok()?;
-    Some(serde_json::from_slice(&body).unwrap())
 }
 
 /// The connection.
@@ -336,7 +194,8 @@ impl Editor<'_> {
         let path = self.project.path(name);
         let text = encoding.decode(&fs::read(&path).unwrap_or_default()).0.into_owned();
         let document = json!({"uri": uri, "languageId": "plaintext", "version": 1, "text": text});
-        self.client().buffers.insert(uri.into(), Buffer { path, text, version: 1, encoding, unsaved: false });
+        let buffer = Buffer { was_on_disk: path.exists(), path, text, version: 1, encoding, unsaved: false };
+        self.client().buffers.insert(uri.into(), buffer);
         self.notify("textDocument/didOpen", json!({"textDocument": document}));
         self.sync();
     }

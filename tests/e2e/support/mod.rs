@@ -1,18 +1,27 @@
 //! A scratch project, an editor, and the words of a model's script.
 
+// Some of this serves only the tests that need Unix.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
+
+mod client;
 mod editor;
 #[cfg(unix)]
 mod gate;
 mod project;
+#[cfg(unix)]
+mod screen;
 mod text;
 mod turn;
 
 use std::time::Duration;
 
-pub use editor::{Editor, Kind};
+pub use client::Kind;
+pub use editor::Editor;
 #[cfg(unix)]
 pub use gate::Gate;
 pub use project::{KEY, Project, Ran};
+#[cfg(unix)]
+pub use screen::Screen;
 pub use serde_json::{Value, json};
 pub use text::{lines, range_of};
 pub use turn::Turn;

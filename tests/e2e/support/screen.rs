@@ -1,0 +1,75 @@
+//! Emendo on a pseudo-terminal, where it believes that someone is watching.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::os::fd::FromRawFd;
+use std::process::Child;
+use std::ptr::null_mut;
+use std::sync::mpsc;
+
+use super::{PATIENCE, Project};
+
+pub struct Screen {
+    child: Child,
+    keyboard: File,
+    output: mpsc::Receiver<Vec<u8>>,
+    unread: Vec<u8>,
+}
+
+fn open_terminal() -> [File; 2] {
+    let (mut outer, mut inner) = (0, 0);
+    // SAFETY: the null arguments are optional, and nothing else owns the two descriptors.
+    unsafe {
+        assert_eq!(libc::openpty(&mut outer, &mut inner, null_mut(), null_mut(), null_mut()), 0);
+        [outer, inner].map(|descriptor| File::from_raw_fd(descriptor))
+    }
+}
+
+impl Screen {
+    pub fn start(project: &Project, arguments: &[&str]) -> Self {
+        let [outer, inner] = open_terminal();
+        // Unlike the first descriptors, their copies are not inherited by other tests' children.
+        let [keyboard, mut display] = [(); 2].map(|()| outer.try_clone().unwrap());
+        let [stdin, stdout, stderr] = [(); 3].map(|()| inner.try_clone().unwrap());
+        drop((outer, inner));
+        let mut command = project.command(arguments);
+        let child = command.env("TERM", "xterm").stdin(stdin).stdout(stdout).stderr(stderr).spawn().unwrap();
+        let (sender, output) = mpsc::channel();
+        std::thread::spawn(move || {
+            let mut bytes = [0; 4096];
+            while let Ok(length @ 1..) = display.read(&mut bytes) {
+                let _ = sender.send(bytes[..length].to_vec());
+            }
+        });
+        Self { child, keyboard, output, unread: Vec::new() }
+    }
+
+    /// What is drawn up to the end of `wanted`.
+    #[track_caller]
+    pub fn until(&mut self, wanted: &str) -> String {
+        loop {
+            if let Some(start) = self.unread.windows(wanted.len()).position(|bytes| bytes == wanted.as_bytes()) {
+                return String::from_utf8(self.unread.drain(..start + wanted.len()).collect()).unwrap();
+            }
+            let Ok(more) = self.output.recv_timeout(PATIENCE) else {
+                panic!("{wanted:?} did not follow {}", self.unread.escape_ascii());
+            };
+            self.unread.extend(more);
+        }
+    }
+
+    pub fn press(&mut self, keys: &str) {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+    }
+
+    pub fn exit_code(mut self) -> Option<i32> {
+        self.child.wait().unwrap().code()
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
