@@ -87,9 +87,13 @@ selection?: Selection, };
 export type EditParams = { uri: string, range: Range, instruction: string, sessionId?: string, review?: Review, };
 
 /**
- * Chooses hunks. Each field that is given narrows the choice.
+ * Chooses hunks. Each field that is given narrows the choice, so an unknown one is refused.
  */
 export type HunkFilter = { sessionId?: string, hunkIds?: Array<string>, uri?: string, turnId?: string, 
+/**
+ * Chooses the latest turn that changed the workspace and is not undone.
+ */
+lastTurn?: boolean, 
 /**
  * Only hunks that await review. Implied when no session, turn or hunk is named.
  */
@@ -100,6 +104,10 @@ export type ApplyParams = {
  * A code block to merge into `uri`, as proposed hunks. This starts a turn.
  */
 code?: string, sessionId?: string, hunkIds?: Array<string>, uri?: string, turnId?: string, 
+/**
+ * Chooses the latest turn that changed the workspace and is not undone.
+ */
+lastTurn?: boolean, 
 /**
  * Only hunks that await review. Implied when no session, turn or hunk is named.
  */

@@ -65,8 +65,13 @@ export class Server {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    // A server that does not answer is killed by the client, which also logs the failure.
-    await client?.stop().catch(() => {});
+    try {
+      // A client cannot be stopped while it starts.
+      if (client?.state === State.Starting) await client.start();
+      await client?.stop();
+    } catch {
+      // The client has logged the failure, and kills a server that does not answer.
+    }
   }
 
   async restart(): Promise<void> {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { it } from "node:test";
 import { heldRewrite, rewrite } from "./support/replies.mjs";
 import { becomes, eventually, gone, shows } from "./support/wait.mjs";
@@ -63,6 +64,18 @@ export function inlineEditTests(world) {
       await gone(code.page.getByText("Emendo is editing"));
       assert.equal(await code.buffer(), BEFORE);
     }
+  });
+
+  it("streams on the screen when the selection runs off it", async () => {
+    const { code, model } = world;
+    code.write("long.txt", "line\n".repeat(100));
+    await code.pick(join(code.folder, "long.txt"), "long.txt");
+    await model.script(heldRewrite("first\n", "last\n"));
+    await code.press("Control+a");
+    await code.inlineEdit("Shorten");
+    await code.insets.getByText("first").waitFor();
+    await code.keyboard.press("Escape");
+    await gone(code.insets);
   });
 
   it("shows why an inline edit failed, and offers the instruction again", async () => {

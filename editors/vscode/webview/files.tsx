@@ -12,7 +12,7 @@ export function ChangedFiles() {
   return (
     <section class="files" aria-label="Changed files">
       <header>
-        <span class="clip">{files.length === 1 ? "1 file" : `${files.length} files`} to review</span>
+        <span class="clip">{files.length === 1 ? "1 file" : `${files.length} files`}</span>
         <Button primary onClick={() => post({ type: "keep" })}>
           Keep all
         </Button>

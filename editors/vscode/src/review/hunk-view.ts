@@ -19,6 +19,9 @@ import type { Hunk } from "../protocol";
 import type { Changes } from "./changes";
 import type { Inset, InsetContent, Insets } from "./insets";
 
+/** Each inset is a heavy widget. Later hunks get theirs as earlier ones are decided. */
+const MAX_INSETS_IN_FILE = 30;
+
 /** Colours the side of each hunk that is in the buffer, and draws the other side next to it. */
 export class HunkView {
   private readonly added = lineDecoration(
@@ -42,7 +45,7 @@ export class HunkView {
       this.removed,
       changes.onChange((uri) => this.draw(uri)),
       window.onDidChangeVisibleTextEditors((editors) => {
-        for (const editor of editors) this.decorate(editor);
+        for (const { document } of editors) this.draw(document.uri.toString());
       }),
       window.onDidChangeActiveTextEditor(() => this.enableKeys()),
       languages.registerCodeLensProvider(
@@ -64,23 +67,20 @@ export class HunkView {
   }
 
   private draw(uri: string): void {
-    const hunks = new Map(this.changes.hunksIn(uri).map((hunk) => [hunk.id, hunk]));
+    const editors = window.visibleTextEditors.filter(({ document }) => document.uri.toString() === uri);
+    const boxed = this.changes.hunksIn(uri).filter(absentText).slice(0, MAX_INSETS_IN_FILE);
     for (const [id, drawn] of this.drawn) {
-      if (drawn.uri !== uri) continue;
-      const hunk = hunks.get(id);
-      if (hunk && absentText(hunk)) continue;
+      if (drawn.uri !== uri || boxed.some((hunk) => hunk.id === id)) continue;
       drawn.inset.dispose();
       this.drawn.delete(id);
     }
-    for (const hunk of hunks.values()) {
-      if (!absentText(hunk)) continue;
+    for (const hunk of boxed) {
       const drawn = this.drawn.get(hunk.id);
       if (drawn) drawn.inset.show(insetOf(hunk));
-      else this.drawn.set(hunk.id, { uri, inset: this.insets.create(uri, "hunk", insetOf(hunk)) });
+      else if (editors.length > 0)
+        this.drawn.set(hunk.id, { uri, inset: this.insets.create(uri, "hunk", insetOf(hunk)) });
     }
-    for (const editor of window.visibleTextEditors) {
-      if (editor.document.uri.toString() === uri) this.decorate(editor);
-    }
+    for (const editor of editors) this.decorate(editor);
     this.lensesChanged.fire();
     this.enableKeys();
   }
@@ -97,7 +97,7 @@ export class HunkView {
   private lenses(document: TextDocument): CodeLens[] {
     return this.changes
       .hunksIn(document.uri.toString())
-      .filter((hunk) => !absentText(hunk))
+      .filter((hunk) => !this.drawn.has(hunk.id))
       .flatMap(({ id, range }) => [
         new CodeLens(toLines(range), {
           title: "Keep Change",

@@ -6,7 +6,15 @@ import type { Event, Range } from "../protocol";
 import type { Server } from "../server";
 import type { Inset, InsetContent, Insets } from "./insets";
 
-type Preview = { sessionId: string; uri: string; range: Range; text: string; inset?: Inset };
+type Preview = {
+  sessionId: string;
+  uri: string;
+  range: Range;
+  text: string;
+  /** How many of the replaced lines lie below the inset. */
+  linesBelow: number;
+  inset?: Inset;
+};
 
 const FRAME_MS = 80;
 /** A taller inset would scroll, and hide the line that is being written. */
@@ -50,9 +58,14 @@ export class Previews {
     if (event.type === "edit_preview_end") this.end(event.id);
     if (event.type !== "edit_preview") return;
     const { id, sessionId, range } = event;
-    const known = this.previews.get(id);
-    const text = (known?.text ?? "") + event.text;
-    this.previews.set(id, { ...known, sessionId, uri: normalUri(event.uri), range, text });
+    const uri = normalUri(event.uri);
+    const known = this.previews.get(id) ?? {
+      sessionId,
+      uri,
+      text: "",
+      linesBelow: linesBelowInset(uri, range),
+    };
+    this.previews.set(id, { ...known, range, text: known.text + event.text });
     this.drawSoon();
   }
 
@@ -80,9 +93,19 @@ export class Previews {
   }
 }
 
-function insetOf({ range, text }: Preview): InsetContent {
+/** The inset goes under the replaced lines, or under the first visible one if they run off the screen. */
+function linesBelowInset(uri: string, range: Range): number {
+  const { start, end } = toLines(range);
+  const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri);
+  const [first, last] = [editor?.visibleRanges[0], editor?.visibleRanges.at(-1)];
+  if (!first || !last || end.line <= last.end.line) return 0;
+  return end.line - Math.max(start.line, first.start.line);
+}
+
+function insetOf({ range, text, linesBelow }: Preview): InsetContent {
+  const { start, end } = toLines(range);
   return {
-    afterLine: toLines(range).end.line,
+    afterLine: Math.max(start.line, end.line - linesBelow),
     title: "Emendo is writing…",
     sign: "+",
     lines: splitLines(text),

@@ -24,6 +24,7 @@ const SETTINGS = {
   "workbench.reduceMotion": "on",
   "chat.disableAIFeatures": true,
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
   // code-server saves by itself, which would hide a wrong save.
@@ -37,7 +38,7 @@ export function requiredPath(variable) {
 }
 
 export async function startModel() {
-  const child = spawn(requiredPath("SCRIPTED_MODEL_BIN"), { stdio: ["pipe", "pipe", "inherit"] });
+  const child = spawn(requiredPath("SCRIPTED_MODEL_BIN"));
   const [url] = await announced(child, /^http\S+/);
   const post = async (path, body) => {
     const response = await fetch(new URL(path, url), { method: "POST", body });
@@ -90,7 +91,7 @@ export async function startVsCode(root, serverEnvironment) {
   const child = spawn(node, [...common, ...serve], {
     env,
     detached: true,
-    stdio: ["ignore", "pipe", "inherit"],
+    stdio: ["ignore", "pipe", "pipe"],
   });
   const kill = () => process.kill(-child.pid, "SIGKILL");
   process.once("exit", kill);
@@ -125,7 +126,13 @@ export function startBrowser() {
 function announced(child, pattern) {
   return new Promise((resolve, reject) => {
     createInterface(child.stdout).on("line", (line) => pattern.test(line) && resolve(line.match(pattern)));
+    let errors = "";
+    child.stderr.on("data", (data) => {
+      errors += data;
+    });
     child.once("error", reject);
-    child.once("exit", (status) => reject(new Error(`${child.spawnfile} ended with status ${status}`)));
+    child.once("exit", (status) =>
+      reject(new Error(`${child.spawnfile} ended with status ${status}: ${errors}`)),
+    );
   });
 }
