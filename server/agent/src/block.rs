@@ -41,7 +41,7 @@ impl Agent {
                     None => Ok::<_, Error>(Change::Create(format!("{}\n", code.trim_end()))),
                     Some(_) => refuse(format!("{name} was made meanwhile. Apply the block again.")),
                 };
-                turn.agent.workspace.edit(&path, &turn.origin, Review::Before, create).await?;
+                turn.agent.workspace.edit(&path, &turn.author(Review::Before), create).await?;
                 return Ok(emendo_protocol::StopReason::End);
             };
             if let Some(splices) = merge(&path, &text, &code) {

@@ -60,10 +60,8 @@ impl Turn {
             (agent.emitter.clone(), agent.questions.clone(), agent.workspace.has_editor());
         let context = Context {
             workspace: agent.workspace.clone(),
-            origin: self.origin.clone(),
+            author: self.author(review),
             mode,
-            review,
-            cancel: self.cancel.clone(),
             user: Arc::new(Asker { session: session.clone(), approvals, has_editor, emitter, questions }),
             hidden_variables: model.hidden_variables.clone(),
             seen: agent.load_seen(session)?.into(),
@@ -93,6 +91,7 @@ impl Turn {
         let (system, tools) = (prompt::system(&context.workspace), prompt::tools());
         let (mut failed_rounds, mut has_spoken) = (0, false);
         for _ in 0..MAX_ROUNDS {
+            context.begin_reply();
             let mut reply = Reply::new(self, context, has_spoken);
             let messages = &conversation.messages;
             let prompt =
@@ -103,7 +102,6 @@ impl Turn {
                 conversation.add(message)?;
             }
 
-            context.before_reply.lock().clear();
             let mut any_worked = false;
             for index in 0..reply.calls.len() {
                 let call = reply.calls[index].call.clone();

@@ -10,13 +10,16 @@ pub(crate) struct Unfencer {
     line_start: usize,
     /// The opening fence's length, and where the code starts.
     opened: Option<(usize, usize)>,
+    /// The character that the fences are made of.
+    mark: Option<char>,
     /// Where the code ends, once a closing fence has been seen.
     closed: Option<usize>,
     shown: usize,
 }
 
 fn fence_length(line: &str) -> usize {
-    line.trim_start().bytes().take_while(|&byte| byte == b'`').count()
+    let line = line.trim_start();
+    ['`', '~'].iter().map(|&mark| line.len() - line.trim_start_matches(mark).len()).sum()
 }
 
 impl Unfencer {
@@ -34,7 +37,7 @@ impl Unfencer {
         }
         let Some((_, start)) = self.opened else { return "" };
         let could_be_fence =
-            self.reply[self.line_start..].trim_start().bytes().all(|byte| matches!(byte, b'`' | b'\r' | b' '));
+            self.reply[self.line_start..].trim_start().bytes().all(|byte| matches!(byte, b'`' | b'~' | b'\r' | b' '));
         let arrived = if could_be_fence { self.line_start } else { self.reply.len() };
         let from = self.shown.max(start);
         self.shown = self.closed.unwrap_or(arrived).max(from);
@@ -50,13 +53,16 @@ impl Unfencer {
     fn end_line(&mut self) {
         let start = std::mem::replace(&mut self.line_start, self.reply.len());
         let line = &self.reply[start..];
-        let length = fence_length(line);
+        let (length, mark) = (fence_length(line), line.trim_start().chars().next());
         match self.opened {
             None if length >= 3 && !line.trim_start()[length..].contains('`') => {
-                self.opened = Some((length, self.reply.len()))
+                (self.opened, self.mark) = (Some((length, self.reply.len())), mark);
             }
             Some((opening, _))
-                if length >= opening && line.trim().len() == length && (self.nested || self.closed.is_none()) =>
+                if mark == self.mark
+                    && length >= opening
+                    && line.trim().len() == length
+                    && (self.nested || self.closed.is_none()) =>
             {
                 self.closed = Some(start);
             }

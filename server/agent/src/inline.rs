@@ -1,5 +1,6 @@
 //! Inline edit: the model rewrites the selected lines. It needs no tool calls, so small models manage it.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ const CONTEXT_LINES: usize = 40;
 /// On each side, where the language has no definitions to go by.
 const PLAIN_CONTEXT_LINES: usize = 5;
 const MAX_CONTEXT_BYTES: usize = 4000;
+const PROSE: [&str; 6] = ["md", "markdown", "txt", "rst", "adoc", "tex"];
 
 /// Lines to rewrite, in the text as it was when the user asked.
 pub(crate) struct Rewrite {
@@ -39,6 +41,10 @@ impl Agent {
         let EditParams { uri, range, instruction, session_id, review } = params;
         let path = path_of(&uri)?;
         let text = self.workspace.read(&path)?.ok_or_else(|| self.workspace.fault(&path, Problem::Missing))?;
+        let line_count = text.lines().count();
+        if range.start.line as usize > line_count.max(lsp_range(&text, &(text.len()..text.len())).end.line as usize) {
+            return refuse(format!("{} has only {line_count} lines.", self.workspace.name(&path)));
+        }
         let range = byte_range(&text, range);
         let around = range.is_empty().then(|| emendo_syntax::parse(&path, &text)?.enclosing(range.clone())).flatten();
         let lines = whole_lines(&text, around.map_or(range, |definition| definition.range));
@@ -115,7 +121,7 @@ impl Turn {
         };
         if changed == base {
             self.notice("Nothing changed: the result is the same as the code that is there.");
-        } else if workspace.edit(&path, &self.origin, review, plan).await?.conflicts > 0 {
+        } else if workspace.edit(&path, &self.author(review), plan).await?.conflicts > 0 {
             self.notice(
                 "You changed some of the same lines meanwhile. Yours stay, and that part is shown as a conflict.",
             );
@@ -173,6 +179,24 @@ impl Rewrite {
         request + "Code to rewrite:\n" + &fenced(&self.path, selected) + "\n\nInstruction: " + &self.instruction
     }
 
+    /// Whether a reply with no code block is the new text, and not talk about it.
+    fn could_be_the_text(&self, reply: &str) -> bool {
+        let words = |text| {
+            str::split(text, |c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<HashSet<_>>()
+        };
+        let (selected, written) = (words(&self.text[self.lines.clone()]), words(reply));
+        let is_prose =
+            self.path.extension().is_some_and(|ending| PROSE.iter().any(|prose| ending.eq_ignore_ascii_case(prose)));
+        // Talk can name much of the code, but is mostly other words.
+        let shared = selected.intersection(&written).count();
+        let is_like = if emendo_syntax::language_name(&self.path).is_some() {
+            2 * shared >= selected.len()
+        } else {
+            2 * shared >= selected.len().max(written.len())
+        };
+        !written.is_empty() && (is_prose || is_like)
+    }
+
     fn splice(&self, reply: &mut Unfencer, around: &Surroundings) -> Result<Splice> {
         let block = reply.code().map(str::to_owned);
         let selected = &self.text[self.lines.clone()];
@@ -187,8 +211,7 @@ impl Rewrite {
         let mut attempts: Vec<Result<(bool, Splice)>> = readings.into_iter().map(attempt).collect();
         let best = attempts.iter().position(|attempt| matches!(attempt, Ok((true, _)))).unwrap_or(0);
         let (parses, splice) = attempts.swap_remove(best)?;
-        // Without a code block, only a reply that parses, or is asked for as prose, is taken for the new text.
-        if block.is_none() && (!parses || reply.reply.trim().is_empty()) {
+        if block.is_none() && !(parses && self.could_be_the_text(&reply.reply)) {
             return refuse(format!(
                 "The model gave no code, so nothing was changed. It said: {}",
                 clip(reply.reply.trim(), 500)

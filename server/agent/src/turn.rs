@@ -6,9 +6,9 @@ use std::sync::Arc;
 use emendo_config::Config;
 use emendo_local::Connection;
 use emendo_model::{Delta, Finish, Prompt};
-use emendo_protocol::{EventBody, Mode, StopReason, TurnKind, TurnStarted};
+use emendo_protocol::{EventBody, Mode, Review, StopReason, TurnKind, TurnStarted};
 use emendo_store::{Claim, TurnRow};
-use emendo_workspace::Origin;
+use emendo_workspace::{Author, Origin};
 use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 
@@ -124,6 +124,10 @@ impl Agent {
 }
 
 impl Turn {
+    pub fn author(&self, review: Review) -> Author {
+        Author { origin: self.origin.clone(), review, cancel: self.cancel.clone() }
+    }
+
     pub fn emit(&self, body: EventBody) {
         self.agent.emitter.emit(&self.origin.session, body);
     }

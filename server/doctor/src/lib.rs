@@ -3,8 +3,8 @@
 mod editors;
 mod model;
 
+use std::io;
 use std::path::Path;
-use std::{fs, io};
 
 use emendo_config::{Config, ConfigError, Environment};
 
@@ -56,10 +56,10 @@ fn bad_settings(error: &ConfigError) -> Finding {
 }
 
 fn data_folder(folder: &Path) -> Finding {
-    let write = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        io::Write::write_all(&mut tempfile::tempfile_in(folder)?, b"test")
-    };
+    if let Err(error) = emendo_store::Store::open(folder) {
+        return Finding { remedy: None, ..Finding::problem("Data", error.to_string(), "") };
+    }
+    let write = || -> io::Result<()> { io::Write::write_all(&mut tempfile::tempfile_in(folder)?, b"test") };
     match write() {
         Ok(()) => Finding::ok("Data", format!("{} is writable.", folder.display())),
         Err(error) => Finding::problem(

@@ -6,15 +6,19 @@ mod events;
 mod server;
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use emendo_protocol::Request;
 use serde_json::Value;
+use tokio_util::io::InspectReader;
+use tokio_util::sync::CancellationToken;
 use tower_lsp_server::LspService;
 
 use crate::server::Server;
 
 /// With the default of four, four slow requests would hold up every keystroke.
 const CONCURRENCY: usize = 1024;
+const LAST_WORDS: Duration = Duration::from_millis(500);
 
 /// Serves one editor on standard input and output, until it leaves.
 pub async fn serve() {
@@ -25,8 +29,19 @@ pub async fn serve() {
             service.custom_method(method, move |server: &Server, params: Value| server.clone().request(method, params));
     }
     let (service, socket) = service.finish();
-    let transport = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
-    transport.concurrency_level(CONCURRENCY).serve(service).await;
+    let hung_up = CancellationToken::new();
+    let input =
+        InspectReader::new(tokio::io::stdin(), |bytes| bytes.is_empty().then(|| hung_up.cancel()).unwrap_or_default());
+    let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket).concurrency_level(CONCURRENCY);
+    // The library would wait for handlers that wait for the editor that has gone.
+    let abandoned = async {
+        hung_up.cancelled().await;
+        tokio::time::sleep(LAST_WORDS).await;
+    };
+    tokio::select! {
+        () = transport.serve(service) => {}
+        () = abandoned => {}
+    }
     if let Some(started) = started.get() {
         started.agent.stop().await;
     }

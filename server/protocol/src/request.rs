@@ -101,9 +101,10 @@ wire! {
         pub review: Option<Review>,
     }
 
-    /// Chooses hunks. Each field that is given narrows the choice.
+    /// Chooses hunks. Each field that is given narrows the choice, so an unknown one is refused.
     #[derive(Default)]
     #[cfg_attr(test, ts(optional_fields))]
+    #[serde(deny_unknown_fields)]
     pub struct HunkFilter {
         pub session_id: Option<String>,
         pub hunk_ids: Option<Vec<String>>,
@@ -117,6 +118,7 @@ wire! {
 
     #[derive(Default)]
     #[cfg_attr(test, ts(optional_fields))]
+    #[serde(deny_unknown_fields)]
     pub struct ApplyParams {
         #[serde(flatten)]
         pub filter: HunkFilter,

@@ -72,3 +72,9 @@ CREATE TABLE writes (
     path TEXT PRIMARY KEY,
     written_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- Folders that Emendo made, which an undo removes once they are empty.
+CREATE TABLE folders (
+    path TEXT PRIMARY KEY,
+    made_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{Result, Store, new_id, text};
 
-const PATH_LOCKS: u32 = 64;
+const PATH_LOCKS: u32 = 4093;
 
 #[derive(Clone, Copy)]
 pub enum Claim<'a> {

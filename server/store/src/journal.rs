@@ -91,6 +91,7 @@ impl Store {
             (SELECT id, sum(octet_length(body)) OVER (ORDER BY updated_at DESC, id) AS total FROM files) WHERE total > ?)";
         self.execute(sql, [before, most_bytes])?;
         self.execute("DELETE FROM undos WHERE created_at < ?", [before])?;
+        self.execute("DELETE FROM folders WHERE made_at < ?", [before])?;
         self.execute("DELETE FROM writes WHERE written_at < ?", [before])?;
         let sql = "DELETE FROM seen WHERE session_id NOT IN (SELECT session_id FROM turns WHERE started_at >= ?)";
         self.execute(sql, [before]).map(drop)
@@ -116,6 +117,18 @@ impl Store {
 
     pub fn remove_undo(&self, number: i64) -> Result<()> {
         self.execute("DELETE FROM undos WHERE number = ?", [number]).map(drop)
+    }
+
+    pub fn note_folder(&self, path: &Path) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO folders VALUES (?, ?)", params![text(path), now()]).map(drop)
+    }
+
+    pub fn made_folder(&self, path: &Path) -> Result<bool> {
+        Ok(self.one("SELECT 1 FROM folders WHERE path = ?", [text(path)], |_| Ok(()))?.is_some())
+    }
+
+    pub fn forget_folder(&self, path: &Path) -> Result<()> {
+        self.execute("DELETE FROM folders WHERE path = ?", [text(path)]).map(drop)
     }
 
     pub fn note_write(&self, path: &Path) -> Result<()> {

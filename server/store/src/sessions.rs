@@ -30,6 +30,10 @@ impl Store {
         self.execute(sql, params![turn.id, session, turn.kind, turn.mode, turn.text, now()]).map(drop)
     }
 
+    pub fn has_turn(&self, turn: &str) -> Result<bool> {
+        Ok(self.one("SELECT 1 FROM turns WHERE id = ?", [turn], |_| Ok(()))?.is_some())
+    }
+
     /// In order, without those that were rewound.
     pub fn turns(&self, session: &str) -> Result<Vec<TurnRow>> {
         let sql = "SELECT id, kind, mode, text FROM turns WHERE session_id = ? AND NOT rewound ORDER BY number";

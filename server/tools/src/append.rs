@@ -31,7 +31,7 @@ impl Tool for Append {
                 None => Change::Create(content.clone()),
             })
         };
-        let edited = context.workspace.edit(&path, &context.origin, context.review, plan).await?;
+        let edited = context.workspace.edit(&path, &context.author, plan).await?;
         Ok(context.reported("Added to", &path, &edited))
     }
 }

@@ -4,19 +4,16 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use emendo_protocol::{Mode, Review};
-use emendo_workspace::{Origin, Workspace};
+use emendo_protocol::Mode;
+use emendo_workspace::{Author, Workspace};
 use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
 
 use crate::{Seen, ToolError};
 
 pub struct Context {
     pub workspace: Arc<Workspace>,
-    pub origin: Origin,
+    pub author: Author,
     pub mode: Mode,
-    pub review: Review,
-    pub cancel: CancellationToken,
     pub user: Arc<dyn User>,
     /// Environment variables that commands must not see.
     pub hidden_variables: Vec<String>,
@@ -56,7 +53,17 @@ pub trait User: Send + Sync {
 }
 
 impl Context {
+    /// The model is about to reply, so it has now seen every result so far.
+    pub fn begin_reply(&self) {
+        self.seen.lock().take_in();
+        self.before_reply.lock().clear();
+    }
+
+    pub(crate) fn session(&self) -> &str {
+        &self.author.origin.session
+    }
+
     pub(crate) async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, ToolError> {
-        self.cancel.run_until_cancelled(work).await.ok_or(ToolError::Cancelled)
+        self.author.cancel.run_until_cancelled(work).await.ok_or(ToolError::Cancelled)
     }
 }

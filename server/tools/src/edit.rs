@@ -48,7 +48,7 @@ impl Tool for Edit {
             Some(text) => arguments.locate(&path, text, context).map(Change::Splices),
             None => crate::read::missing(&path, context),
         };
-        let edited = context.workspace.edit(&path, &context.origin, context.review, plan).await?;
+        let edited = context.workspace.edit(&path, &context.author, plan).await?;
         if let Some(before) = &edited.before {
             context.before_reply.lock().entry(path.clone()).or_insert_with(|| before.clone());
         }

@@ -1,6 +1,5 @@
 //! `move`, `copy` and `delete`, for a file or for all the files in a folder.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use emendo_workspace::{Edited, Problem};
@@ -8,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::permission::Access;
+use crate::report::proviso;
 use crate::{Context, Info, Output, Tool, ToolError, fail, parse};
 
 const MAX_FILES: usize = 1000;
@@ -84,7 +84,7 @@ async fn transfer(
     deletes: bool,
     context: &Context,
 ) -> Result<Output, ToolError> {
-    let (workspace, origin) = (&context.workspace, &context.origin);
+    let (workspace, author) = (&context.workspace, &context.author);
     let access = if deletes { Access::Write } else { Access::Read };
     let source = context.admit(workspace.resolve_entry(&arguments.path), &arguments.path, access).await?;
     let target = match (copies, &arguments.to) {
@@ -92,7 +92,6 @@ async fn transfer(
         (true, None) => return fail("Give the new path as `to`."),
         (false, _) => None,
     };
-    let unsaved = workspace.unsaved_files();
     let mut pairs = Vec::new();
     for from in files_under(&source)? {
         let to = target.as_ref().map(|target| {
@@ -107,30 +106,32 @@ async fn transfer(
         if let Some(to) = to.as_ref().filter(|to| to.symlink_metadata().is_ok()) {
             return Err(workspace.fault(to, Problem::Exists).into());
         }
-        if deletes && unsaved.contains(&from) {
-            return Err(workspace.fault(&from, Problem::Unsaved).into());
+        if deletes {
+            workspace.check_deletable(&from)?;
         }
         pairs.push((from, to));
     }
-    let mut output = Output::default();
+    let (mut output, mut proposed) = (Output::default(), false);
     let mut show = |path: &Path, edited: Edited| {
-        context.seen.lock().lose_sight(path, edited.after.as_deref());
+        proposed |= edited.proposed;
+        context.seen.lock().advance(path, &edited, false);
         output.add_diff(&workspace.name(path), &edited.diff());
     };
     for (count, (from, to)) in pairs.iter().enumerate() {
-        let stopped = |error| ToolError::Failed(format!("Stopped after {count} of {} files: {error}", pairs.len()));
+        let stopped = |error| ToolError::Failed(format!("Stopped with {count} of {} done: {error}", pairs.len()));
         if let Some(to) = to {
-            show(to, workspace.copy(from, to, origin, context.review).await.map_err(stopped)?);
+            show(to, workspace.copy(from, to, author).await.map_err(stopped)?);
         }
         if deletes {
-            show(from, workspace.delete(from, origin, context.review).await.map_err(stopped)?);
+            show(from, workspace.delete(from, author).await.map_err(stopped)?);
+            workspace.remove_emptied_folders(from, &source);
         }
     }
-    if deletes {
-        workspace.remove_empty_folders(&source);
+    let to = target.map(|target| format!(" to {}", workspace.name(&target))).unwrap_or_default();
+    output.text = format!("{done} {}{to}{}.", workspace.name(&source), proviso(proposed));
+    if deletes && !proposed && source.is_dir() {
+        output.text += " Folders that held no file are still there.";
     }
-    let _ = write!(output.text, "{done} {}", workspace.name(&source));
-    output.text += &target.map_or(".".into(), |target| format!(" to {}.", workspace.name(&target)));
     Ok(output)
 }
 

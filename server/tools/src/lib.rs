@@ -59,7 +59,7 @@ pub trait Tool: Send + Sync {
     }
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Output {
     /// For the model.
     pub text: String,
@@ -72,6 +72,8 @@ pub enum ToolError {
     /// Tells the model what went wrong and what to do about it.
     Failed(String),
     Cancelled,
+    /// Cancelled part-way, with an account of what was done.
+    Interrupted(Output),
 }
 
 impl From<String> for Output {

@@ -44,7 +44,7 @@ impl Tool for Read {
         if path.is_dir() {
             return Ok(list(&path, first, limit.unwrap_or(MAX_ENTRIES).min(MAX_ENTRIES))?.into());
         }
-        let Some(text) = context.workspace.read_for(&path, &context.origin.session)? else {
+        let Some(text) = context.workspace.read_for(&path, context.session())? else {
             return missing(&path, context);
         };
         let total = text.lines().count();

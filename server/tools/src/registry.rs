@@ -124,7 +124,7 @@ impl Registry {
         let (parameter, workspace) = (tool.previewed()?, &context.workspace);
         let path = workspace.resolve(arguments.complete("path")?);
         context.concern(&path, Access::Write).is_none().then_some(())?;
-        let seen_by_model = workspace.read_for(&path, &context.origin.session).ok()?;
+        let seen_by_model = workspace.read_for(&path, context.session()).ok()?;
         seen_by_model.inspect(|text| context.seen.lock().glimpse(&path, text));
         arguments.so_far(parameter)?;
         let text = workspace.read(&path).ok()?.unwrap_or_default();
@@ -146,6 +146,7 @@ impl Registry {
         let (status, output) = match ran.unwrap_or_else(|_| fail("Emendo failed inside this tool. Try another way.")) {
             Ok(output) => (ToolStatus::Done, output),
             Err(ToolError::Failed(text)) => (ToolStatus::Failed, text.into()),
+            Err(ToolError::Interrupted(output)) => (ToolStatus::Cancelled, output),
             Err(ToolError::Cancelled) => (ToolStatus::Cancelled, String::from("Cancelled by the user.").into()),
         };
         Called { status, output }
@@ -157,7 +158,7 @@ fn find(name: &str) -> Option<&'static dyn Tool> {
 }
 
 async fn run(name: &str, mut arguments: Value, context: &Context) -> Result<Output, ToolError> {
-    if context.cancel.is_cancelled() {
+    if context.author.cancel.is_cancelled() {
         return Err(ToolError::Cancelled);
     }
     if name == FIND_TOOLS.name {

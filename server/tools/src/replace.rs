@@ -61,19 +61,21 @@ impl Tool for Replace {
             context.admit(path.clone(), &context.workspace.name(path), Access::Write).await?;
         }
         let (mut output, mut faults) = (Output::default(), String::new());
-        for (path, ()) in files.iter().take_while(|_| !context.cancel.is_cancelled()) {
+        for (path, ()) in files.iter().take_while(|_| !context.author.cancel.is_cancelled()) {
             let plan = |text: Option<&str>| {
                 Ok::<_, emendo_workspace::Error>(Change::Splices(arguments.splices(&pattern, text.unwrap_or_default())))
             };
-            match context.workspace.edit(path, &context.origin, context.review, plan).await {
+            match context.workspace.edit(path, &context.author, plan).await {
                 Ok(edited) => context.report(&mut output, "Edited", path, &edited),
                 Err(fault) => drop(writeln!(faults, "Not changed: {fault}")),
             }
         }
-        let stopped = if context.cancel.is_cancelled() { "The user cancelled this part-way.\n" } else { "" };
-        output.text =
-            format!("{stopped}{} files match.\n{}", files.len(), clip(&(faults + &output.text), REPORT_BYTES));
-        Ok(output)
+        output.text = format!("Files that match: {}.\n{}", files.len(), clip(&(faults + &output.text), REPORT_BYTES));
+        if context.author.cancel.is_cancelled() {
+            output.text += "(cancelled by the user part-way)";
+            return Err(ToolError::Interrupted(output));
+        }
+        if output.diff.is_none() { fail(output.text) } else { Ok(output) }
     }
 }
 

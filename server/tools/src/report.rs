@@ -17,6 +17,11 @@ pub fn clip(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
+/// Ends a sentence that says what was done.
+pub(crate) fn proviso(proposed: bool) -> &'static str {
+    if proposed { ", as a proposal for the user to review" } else { "" }
+}
+
 impl Output {
     /// Adds one file's diff, under its name.
     pub(crate) fn add_diff(&mut self, name: &str, diff: &str) {
@@ -39,21 +44,15 @@ impl Context {
             let _ = writeln!(text, "{name} was already like that.");
             return;
         }
-        let _ = writeln!(
-            text,
-            "{done} {name}{}.",
-            if edited.proposed { ", as a proposal for the user to review" } else { "" }
-        );
+        let _ = writeln!(text, "{done} {name}{}.", proviso(edited.proposed));
         let mut seen = self.seen.lock();
-        seen.advance(path, edited.before.as_deref(), edited.after.as_deref());
+        seen.advance(path, edited, true);
         if let Some(after) = &edited.after {
             if let Some(formatted) = &edited.formatted {
                 let diff = unified_diff(after, formatted);
                 let _ = writeln!(text, "Saving then changed it:\n{}", clip(&diff, FORMATTER_DIFF_BYTES));
-                if diff.len() <= FORMATTER_DIFF_BYTES {
-                    seen.advance(path, Some(after), Some(formatted));
-                } else {
-                    seen.lose_sight(path, Some(formatted));
+                seen.show_formatting(path, after, formatted, diff.len() <= FORMATTER_DIFF_BYTES);
+                if diff.len() > FORMATTER_DIFF_BYTES {
                     text.push_str("(and more: read the file)\n");
                 }
             }

@@ -25,7 +25,7 @@ pub(crate) async fn search<T: Send + 'static>(
     look: impl Fn(&str) -> Option<T> + Send + Sync + 'static,
 ) -> Result<Vec<(PathBuf, T)>, ToolError> {
     let (workspace, session, cancel) =
-        (context.workspace.clone(), context.origin.session.clone(), context.cancel.clone());
+        (context.workspace.clone(), context.session().to_owned(), context.author.cancel.clone());
     let starts = match within.filter(|name| !name.is_empty()) {
         Some(name) => vec![context.path(name, Access::Read).await?],
         None => workspace.roots(),
@@ -86,7 +86,7 @@ pub(crate) async fn search<T: Send + 'static>(
         found
     };
     let found = context.unless_cancelled(tokio::task::spawn_blocking(walk)).await?;
-    if context.cancel.is_cancelled() {
+    if context.author.cancel.is_cancelled() {
         return Err(ToolError::Cancelled);
     }
     found.or_else(|_| fail("Emendo failed while searching."))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use emendo_edit::Splice;
-use emendo_workspace::{line_edits, unified_diff};
+use emendo_workspace::{Edited, line_edits, rebase, unified_diff};
 use serde::{Deserialize, Serialize};
 
 use crate::permission::Access;
@@ -24,70 +24,108 @@ pub struct Sight {
 
 #[derive(Default)]
 pub struct Seen {
-    files: BTreeMap<PathBuf, Sight>,
+    /// What the model knew when it wrote the current reply, with its own changes since.
+    known: BTreeMap<PathBuf, Sight>,
+    /// What this reply's results show. It cannot vouch for a call that was written before the model saw it.
+    shown: BTreeMap<PathBuf, Sight>,
     changed: BTreeSet<PathBuf>,
 }
 
 const ALL: usize = usize::MAX;
 
+impl Sight {
+    fn new(text: Option<&str>, knows_all: bool) -> Self {
+        Self { text: text.map(str::to_owned), lines_known: if knows_all { ALL } else { 0 } }
+    }
+
+    /// Takes in one change, and none of what the user wrote unseen around it.
+    fn advance(&mut self, before: Option<&str>, after: Option<&str>, knows_change: bool) {
+        let knows_all = knows_change && (self.lines_known == ALL || before.is_none_or(|text| text.trim().is_empty()));
+        *self = match (self.text.as_deref(), before, after) {
+            (Some(seen), Some(before), Some(after)) if seen != before => {
+                let change = Splice { range: 0..before.len(), text: after.to_owned() };
+                Self::new(Some(&emendo_edit::apply(seen, &rebase(before, &[change], seen).splices)), knows_all)
+            }
+            _ => Self::new(after, knows_all),
+        };
+    }
+}
+
 impl Seen {
     pub fn new(files: impl IntoIterator<Item = (PathBuf, Sight)>) -> Self {
-        Self { files: files.into_iter().collect(), changed: BTreeSet::new() }
+        Self { known: files.into_iter().collect(), ..Self::default() }
     }
 
     /// What needs storing.
     pub fn changed(&self) -> impl Iterator<Item = (&Path, &Sight)> {
-        self.changed.iter().map(|path| (path.as_path(), &self.files[path]))
+        self.changed.iter().filter_map(|path| Some((path.as_path(), self.latest(path)?)))
     }
 
-    fn set(&mut self, path: &Path, text: Option<&str>, lines_known: usize) {
-        self.files.insert(path.to_owned(), Sight { text: text.map(str::to_owned), lines_known });
+    pub(crate) fn take_in(&mut self) {
+        self.known.append(&mut self.shown);
+    }
+
+    fn latest(&self, path: &Path) -> Option<&Sight> {
+        self.shown.get(path).or_else(|| self.known.get(path))
+    }
+
+    fn show(&mut self, path: &Path, sight: Sight) {
+        self.shown.insert(path.to_owned(), sight);
         self.changed.insert(path.to_owned());
     }
 
-    fn lines_known(&self, path: &Path, text: Option<&str>) -> usize {
-        self.files.get(path).filter(|sight| sight.text.as_deref() == text).map_or(0, |sight| sight.lines_known)
-    }
-
     pub(crate) fn knows_all(&self, path: &Path, text: &str) -> bool {
-        text.trim().is_empty() || self.lines_known(path, Some(text)) == ALL
+        let is_whole = |sight: &Sight| sight.lines_known == ALL && sight.text.as_deref() == Some(text);
+        text.trim().is_empty() || self.known.get(path).is_some_and(is_whole)
     }
 
-    /// The model has been shown these lines, counted from 0.
+    /// A result shows these lines, counted from 0.
     pub(crate) fn read(&mut self, path: &Path, text: &str, lines: Range<usize>) {
-        let known = self.lines_known(path, Some(text));
+        self.glimpse(path, text);
+        let known =
+            self.latest(path).filter(|sight| sight.text.as_deref() == Some(text)).map_or(0, |sight| sight.lines_known);
         let known = if lines.start <= known { known.max(lines.end) } else { known };
-        self.set(path, Some(text), if known >= text.lines().count() { ALL } else { known });
+        self.show(
+            path,
+            Sight { text: Some(text.to_owned()), lines_known: if known >= text.lines().count() { ALL } else { known } },
+        );
     }
 
     /// The model is working on the file. If it has never read it, what the user writes from now on is news to it.
     pub(crate) fn glimpse(&mut self, path: &Path, text: &str) {
-        if !self.files.contains_key(path) {
-            self.set(path, Some(text), 0);
+        self.known.entry(path.to_owned()).or_insert_with(|| Sight::new(Some(text), false));
+    }
+
+    /// The model made a change. If it did so through a command, it does not know the new text.
+    pub(crate) fn advance(&mut self, path: &Path, edited: &Edited, knows_change: bool) {
+        if !edited.is_text() {
+            return;
+        }
+        let (before, after) = (edited.before.as_deref(), edited.after.as_deref());
+        let known = self.known.entry(path.to_owned()).or_insert_with(|| Sight::new(before, false));
+        for sight in std::iter::once(known).chain(self.shown.get_mut(path)) {
+            sight.advance(before, after, knows_change);
+        }
+        self.changed.insert(path.to_owned());
+    }
+
+    /// A result says what a formatter did, in full or in part.
+    pub(crate) fn show_formatting(&mut self, path: &Path, before: &str, after: &str, in_full: bool) {
+        if let Some(mut sight) = self.latest(path).cloned() {
+            sight.advance(Some(before), Some(after), in_full);
+            self.show(path, sight);
         }
     }
 
-    /// The model made this change, or has been shown it.
-    pub(crate) fn advance(&mut self, path: &Path, before: Option<&str>, after: Option<&str>) {
-        let knew_all = before.is_none_or(|before| self.knows_all(path, before));
-        self.set(path, after, if knew_all { ALL } else { 0 });
-    }
-
-    /// A command changed the file: the model knows that, but not the new text.
-    pub(crate) fn lose_sight(&mut self, path: &Path, text: Option<&str>) {
-        self.set(path, text, 0);
-    }
-
-    /// The diff from what the model saw to `text`, which then counts as seen. `None` if there is no news.
+    /// The diff from what the model knows to `text`, for a result to show. `None` if there is no news.
     fn catch_up(&mut self, path: &Path, text: Option<&str>, room: usize) -> Option<String> {
-        let Sight { text: old, lines_known } = self.files.get(path).filter(|sight| sight.text.as_deref() != text)?;
+        let Sight { text: old, lines_known } = self.known.get(path).filter(|sight| sight.text.as_deref() != text)?;
         let diff = match (old, text) {
             (Some(old), Some(text)) => unified_diff(old, text),
             (Some(_), None) => "(deleted)\n".into(),
             (None, _) => "(it exists again)\n".into(),
         };
-        let knows_all = *lines_known == ALL && old.is_some() && diff.len() <= room;
-        self.set(path, text, if knows_all { ALL } else { 0 });
+        self.show(path, Sight::new(text, *lines_known == ALL && old.is_some() && diff.len() <= room));
         Some(if diff.len() <= room {
             diff
         } else {
@@ -97,7 +135,7 @@ impl Seen {
 
     /// Refuses edits that would undo or replace something written since the model saw the file.
     pub(crate) fn spare_users_lines(&mut self, path: &Path, text: &str, splices: &[Splice]) -> Result<(), ToolError> {
-        let Some(old) = self.files.get(path).and_then(|sight| sight.text.as_ref()).filter(|old| *old != text) else {
+        let Some(old) = self.known.get(path).and_then(|sight| sight.text.as_ref()).filter(|old| *old != text) else {
             return Ok(());
         };
         let users = line_edits(text, &[Splice { range: 0..text.len(), text: old.clone() }]);
@@ -114,7 +152,7 @@ impl Seen {
     pub(crate) fn refuse_as_stale<T>(&mut self, path: &Path, text: &str) -> Result<T, ToolError> {
         match self.catch_up(path, Some(text), DIFF_BYTES) {
             Some(diff) => fail(format!(
-                "Not changed: the user has changed the file since you saw it. Keep their change, and try again.\n{diff}"
+                "Not changed: the file has changed since you saw it, most likely by the user. Keep that change, and try again.\n{diff}"
             )),
             None => fail("Not changed: you have not seen all of this file. Read it first, or use edit."),
         }
@@ -126,8 +164,8 @@ impl Context {
     pub fn news(&self) -> Option<String> {
         let mut seen = self.seen.lock();
         let mut news = String::new();
-        for path in seen.files.keys().cloned().collect::<Vec<_>>() {
-            let Ok(text) = self.workspace.read_for(&path, &self.origin.session) else { continue };
+        for path in seen.known.keys().cloned().collect::<Vec<_>>() {
+            let Ok(text) = self.workspace.read_for(&path, self.session()) else { continue };
             // Approval to read a file once does not cover what is written in it later.
             let room =
                 if self.concern(&path, Access::Read).is_some() { 0 } else { DIFF_BYTES.saturating_sub(news.len()) };

@@ -52,18 +52,17 @@ impl Tool for Shell {
         let (folder, timeout) = (workspace.root(), Duration::from_secs_f64(seconds));
         let shell_command =
             ShellCommand { line: &command, folder: &folder, timeout, hidden_variables: &context.hidden_variables };
-        let ran = emendo_process::run(shell_command, &context.cancel).await;
-        let covered = workspace.uncover(cover, &context.origin).await;
+        let ran = emendo_process::run(shell_command, &context.author.cancel).await;
+        let covered = workspace.uncover(cover, &context.author).await;
         covered.warnings.into_iter().for_each(|warning| context.user.tell(warning));
 
         let ran = ran?;
         let mut output = Output::from(ran.text);
-        for (path, diff) in &covered.files {
-            output.add_diff(&workspace.name(path), diff);
+        for (path, edited) in &covered.files {
+            output.add_diff(&workspace.name(path), &edited.diff());
         }
-        for (path, _) in covered.files.iter().take(FILES_WATCHED) {
-            let text = workspace.read_for(path, &context.origin.session).ok().flatten();
-            context.seen.lock().lose_sight(path, text.as_deref());
+        for (path, edited) in covered.files.iter().take(FILES_WATCHED) {
+            context.seen.lock().advance(path, edited, false);
         }
         let text = &mut output.text;
         if !text.is_empty() && !text.ends_with('\n') {
@@ -76,7 +75,7 @@ impl Tool for Shell {
             Ending::TimedOut => {
                 writeln!(text, "(stopped after {seconds} seconds; give a longer timeout if it needs one)")
             }
-            Ending::Cancelled => return Err(ToolError::Cancelled),
+            Ending::Cancelled => writeln!(text, "(cancelled by the user)"),
         };
         let changed: Vec<PathBuf> = covered.files.into_iter().map(|(path, _)| path).collect();
         for (about, paths) in [("It changed", changed), ("It did not see the user's unsaved changes in", unsaved)] {
@@ -84,13 +83,13 @@ impl Tool for Shell {
                 let _ = writeln!(text, "({about} {})", names(&paths, context));
             }
         }
-        Ok(output)
+        if matches!(ran.ending, Ending::Cancelled) { Err(ToolError::Interrupted(output)) } else { Ok(output) }
     }
 }
 
 /// A command sees only the disk, where proposed hunks are not.
 async fn wait_for_review(context: &Context) -> Result<(), ToolError> {
-    let undecided = context.workspace.undecided(&context.origin.session)?;
+    let undecided = context.workspace.undecided(context.session())?;
     if undecided.is_empty() {
         return Ok(());
     }
@@ -99,7 +98,7 @@ async fn wait_for_review(context: &Context) -> Result<(), ToolError> {
         return fail(format!("Not run: the user has yet to review your changes to {names}. End your turn."));
     }
     context.user.tell(format!("A command is waiting until you keep or undo the changes proposed in {names}."));
-    Ok(context.unless_cancelled(context.workspace.decided(&context.origin.session)).await??)
+    Ok(context.unless_cancelled(context.workspace.decided(context.session())).await??)
 }
 
 async fn ask(command: &str, warnings: &[String], context: &Context) -> Result<Answer, ToolError> {

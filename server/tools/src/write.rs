@@ -43,7 +43,7 @@ impl Tool for Write {
             }
             Ok(Change::Splices(vec![Splice { range: 0..text.len(), text: emendo_edit::overwrite(text, &content)? }]))
         };
-        let edited = context.workspace.edit(&path, &context.origin, context.review, plan).await?;
+        let edited = context.workspace.edit(&path, &context.author, plan).await?;
         Ok(context.reported(if edited.before.is_some() { "Wrote" } else { "Created" }, &path, &edited))
     }
 

@@ -5,17 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use emendo_edit::Splice;
-use emendo_hunks::Origin;
 use emendo_protocol::{HunkState, Review};
 use emendo_snapshot::{Entry, FileChange, Snapshot};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
 
-use crate::disk::{self, DiskFile, Form};
+use crate::disk::DiskFile;
 use crate::encoding::same_lines;
 use crate::live::{Body, Standing, body_of, is_opaque};
-use crate::review::readable_diff;
-use crate::{Change, Error, Result, Workspace};
+use crate::{Author, Change, Edited, Error, Result, Workspace};
 
 #[derive(Default)]
 pub(crate) struct Baselines {
@@ -39,8 +37,7 @@ impl Cover {
 
 #[derive(Default)]
 pub struct Covered {
-    /// Each file that changed, with its diff.
-    pub files: Vec<(PathBuf, String)>,
+    pub files: Vec<(PathBuf, Edited)>,
     pub warnings: Vec<String>,
 }
 
@@ -89,7 +86,7 @@ impl Workspace {
     }
 
     /// Journals what changed since `cover` was taken, and brings open buffers up to date.
-    pub async fn uncover(&self, mut cover: Cover, origin: &Origin) -> Covered {
+    pub async fn uncover(&self, mut cover: Cover, author: &Author) -> Covered {
         let started_at = cover.started_at;
         let find = move || {
             let Cover { baselines, covered, .. } = &mut cover;
@@ -108,8 +105,8 @@ impl Workspace {
             missed.extend(changes.uncovered);
             for change in changes.files {
                 let path = change.path.clone();
-                match self.absorb(change, started_at, origin).await {
-                    Ok(Absorbed::Hunks(diff)) => covered.files.push((path, diff)),
+                match self.absorb(change, started_at, author).await {
+                    Ok(Absorbed::Hunks(edited)) => covered.files.push((path, edited)),
                     Ok(Absorbed::NotOurs) => {}
                     Ok(Absorbed::Missed) => missed.push(path),
                     Err(fault) => covered.warnings.push(format!("A change by this command cannot be undone: {fault}")),
@@ -124,8 +121,8 @@ impl Workspace {
         covered
     }
 
-    async fn absorb(&self, change: FileChange, started_at: i64, origin: &Origin) -> Result<Absorbed> {
-        let path = &change.path;
+    async fn absorb(&self, change: FileChange, started_at: i64, author: &Author) -> Result<Absorbed> {
+        let (path, origin) = (&change.path, &author.origin);
         if path.to_str().is_none() {
             return Ok(Absorbed::Missed);
         }
@@ -165,7 +162,7 @@ impl Workspace {
         if before == after {
             return Ok(Absorbed::Missed);
         }
-        let diff = readable_diff(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let edited = Edited { before: before.clone(), after: after.clone(), ..Edited::default() };
         let whole = |old: &str, new: String| vec![Splice { range: 0..old.len(), text: new }];
         if standing == Standing::Unsaved {
             let (base, new) = (before.unwrap_or_default(), after.unwrap_or_default());
@@ -175,8 +172,8 @@ impl Workspace {
             let merge = |_: Option<&str>| {
                 Ok::<_, Error>(Change::Rebased { base: base.clone(), splices: whole(&base, new.clone()) })
             };
-            self.edit(path, origin, Review::After, merge).await?;
-            return Ok(Absorbed::Hunks(diff));
+            self.edit(path, &Author { review: Review::After, ..author.clone() }, merge).await?;
+            return Ok(Absorbed::Hunks(edited));
         }
         let lock = self.lock(path).await?;
         {
@@ -192,15 +189,17 @@ impl Workspace {
                 (_, None) => entry.weave.propose_delete(origin),
             };
             entry.weave.set(&made, HunkState::Applied);
-            let folders_made = form.folders_made.max(disk::folders_made_since(path, started_at));
-            (entry.form, entry.follows) = (Form { folders_made, ..form }, None);
+            (entry.form, entry.follows) = (form, None);
             self.store_entry(entry, path, None, Some(&origin.turn))?;
         }
         self.store.note_write(path)?;
+        if edited.before.is_none() {
+            self.note_folders_made_since(path, started_at)?;
+        }
         drop(lock);
         self.refresh(path).await;
         self.publish(path)?;
-        Ok(Absorbed::Hunks(diff))
+        Ok(Absorbed::Hunks(edited))
     }
 
     fn list(&self, heading: &str, paths: &[PathBuf]) -> Option<String> {
@@ -209,7 +208,7 @@ impl Workspace {
 }
 
 enum Absorbed {
-    Hunks(String),
+    Hunks(Edited),
     /// The user or another Emendo wrote it.
     NotOurs,
     Missed,

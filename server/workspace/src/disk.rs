@@ -3,7 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,8 +18,6 @@ const SNIFFED_BYTES: u64 = 16 << 10;
 pub(crate) struct Form {
     pub charset: Charset,
     pub mode: Option<u32>,
-    /// How many of the folders above it Emendo made for it.
-    pub folders_made: usize,
 }
 
 pub(crate) struct DiskFile {
@@ -39,6 +37,7 @@ impl Stamp {
     }
 }
 
+/// `None` if no file is there, as when a folder has taken its place.
 pub(crate) fn read(path: &Path) -> Result<Option<DiskFile>, Problem> {
     let metadata = match fs::symlink_metadata(path) {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
@@ -49,6 +48,8 @@ pub(crate) fn read(path: &Path) -> Result<Option<DiskFile>, Problem> {
     if metadata.is_symlink() {
         let bytes = fs::read_link(path)?.into_os_string().into_encoded_bytes();
         Ok(Some(DiskFile { bytes, symlink: true, mode: None }))
+    } else if metadata.is_dir() {
+        Ok(None)
     } else if !metadata.is_file() {
         Err(Problem::Special)
     } else if metadata.len() > MAX_FILE_BYTES {
@@ -74,19 +75,6 @@ pub(crate) fn check_writable(path: &Path) -> Result<(), Problem> {
     if read_only { Err(Problem::ReadOnly) } else { Ok(()) }
 }
 
-pub(crate) fn missing_folders(path: &Path) -> usize {
-    path.ancestors().skip(1).take_while(|folder| !folder.exists()).count()
-}
-
-/// How many of the folders above `path` were made after `time`, in milliseconds since 1970.
-pub(crate) fn folders_made_since(path: &Path, time: i64) -> usize {
-    // File times come from a clock that can lag by a tick.
-    let since = SystemTime::UNIX_EPOCH + Duration::from_millis(time.max(10) as u64 - 10);
-    let is_new =
-        |folder: &&Path| folder.metadata().and_then(|metadata| metadata.created()).is_ok_and(|made| made >= since);
-    path.ancestors().skip(1).take_while(is_new).count()
-}
-
 /// Writes beside the file and renames, so that a crash or a full disk leaves it whole.
 /// Returns false, with nothing written, if the file is no longer as `expected`.
 pub(crate) fn replace(path: &Path, new: &DiskFile, expected: Stamp) -> io::Result<bool> {
@@ -105,14 +93,8 @@ pub(crate) fn replace(path: &Path, new: &DiskFile, expected: Stamp) -> io::Resul
     landed
 }
 
-pub(crate) fn remove(path: &Path, folders_made: usize, expected: Stamp) -> io::Result<bool> {
-    if Stamp::of(path) != expected {
-        return Ok(false);
-    }
-    fs::remove_file(path)?;
-    // Removing fails, as it should, for a folder that holds anything else.
-    let _ = path.ancestors().skip(1).take(folders_made).try_for_each(fs::remove_dir);
-    Ok(true)
+pub(crate) fn remove(path: &Path, expected: Stamp) -> io::Result<bool> {
+    if Stamp::of(path) == expected { fs::remove_file(path).map(|()| true) } else { Ok(false) }
 }
 
 /// Clears up after a process that was killed while it wrote. Only for one who holds the path's lock.
@@ -138,7 +120,7 @@ fn write_draft(draft: &Path, path: &Path, new: &DiskFile) -> io::Result<bool> {
     platform::inherit(&file, old.as_ref(), new.mode)
 }
 
-/// The draft has just shown that there is room, and holds the whole text while this runs.
+/// The draft has just shown that there is room.
 fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::options().write(true).open(path)?;
     let old = fs::read(path)?;

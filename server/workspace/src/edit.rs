@@ -5,12 +5,22 @@ use std::path::Path;
 use emendo_edit::Splice;
 use emendo_hunks::{HunkId, Origin, Weave, rebase};
 use emendo_protocol::{HunkState, Review};
+use tokio_util::sync::CancellationToken;
 
 use crate::disk::Form;
 use crate::entry::Entry;
 use crate::land::Step;
 use crate::live::{Standing, is_opaque};
 use crate::{Error, Problem, Result, Workspace};
+
+/// Who makes a change, and how.
+#[derive(Clone)]
+pub struct Author {
+    pub origin: Origin,
+    pub review: Review,
+    /// Ends the wait for an editor that sits on an edit.
+    pub cancel: CancellationToken,
+}
 
 pub enum Change {
     /// Edits of the text that the plan was shown.
@@ -25,7 +35,7 @@ pub enum Change {
 }
 
 /// Texts are as the session's model sees them.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Edited {
     pub before: Option<String>,
     pub after: Option<String>,
@@ -36,16 +46,21 @@ pub struct Edited {
     pub conflicts: usize,
 }
 
+impl Edited {
+    pub fn is_text(&self) -> bool {
+        !self.before.iter().chain(&self.after).any(|text| is_opaque(text))
+    }
+}
+
 impl Workspace {
     /// Changes a text file. `plan` is shown the live text, and is asked again if the user types before the change lands.
     pub async fn edit<E: From<Error>>(
         &self,
         path: &Path,
-        origin: &Origin,
-        review: Review,
+        author: &Author,
         mut plan: impl FnMut(Option<&str>) -> std::result::Result<Change, E>,
     ) -> std::result::Result<Edited, E> {
-        self.change(path, origin, review, None, |text| {
+        self.change(path, author, None, |text| {
             if !text.is_some_and(is_opaque) {
                 return plan(text);
             }
@@ -56,46 +71,44 @@ impl Workspace {
     }
 
     /// Copies a file of any kind, with its encoding and mode, to a path that is free.
-    pub async fn copy(&self, from: &Path, to: &Path, origin: &Origin, review: Review) -> Result<Edited> {
+    pub async fn copy(&self, from: &Path, to: &Path, author: &Author) -> Result<Edited> {
         let (text, form) = {
             let state = &mut *self.state.lock();
             self.synced(state, from)?;
             let entry = state.entry(from);
-            let text = entry.weave.content_for(&origin.session).ok_or_else(|| self.fault(from, Problem::Missing))?;
-            (text, Form { folders_made: 0, ..entry.form })
+            let text =
+                entry.weave.content_for(&author.origin.session).ok_or_else(|| self.fault(from, Problem::Missing))?;
+            (text, entry.form)
         };
         let create = |old: Option<&str>| match old {
             None => Ok(Change::Create(text.clone())),
             Some(_) => Err(self.fault(to, Problem::Exists)),
         };
-        self.change(to, origin, review, Some(form), create).await
+        self.change(to, author, Some(form), create).await
     }
 
     /// Deletes a file of any kind.
-    pub async fn delete(&self, path: &Path, origin: &Origin, review: Review) -> Result<Edited> {
+    pub async fn delete(&self, path: &Path, author: &Author) -> Result<Edited> {
         let delete = |old: Option<&str>| old.map(|_| Change::Delete).ok_or_else(|| self.fault(path, Problem::Missing));
-        self.change(path, origin, review, None, delete).await
+        self.change(path, author, None, delete).await
     }
 
-    /// Removes a folder, and those in it, where no file is left. Bringing a file back makes its folders again.
-    pub fn remove_empty_folders(&self, folder: &Path) {
-        if folder.is_symlink() || self.roots().iter().any(|root| root == folder) {
-            return;
-        }
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            self.remove_empty_folders(&entry.path());
-        }
-        let _ = std::fs::remove_dir(folder);
+    /// Whether [`Self::delete`] would take the file, so that a change to many can be checked before it starts.
+    pub fn check_deletable(&self, path: &Path) -> Result<()> {
+        crate::disk::check_writable(path).map_err(|problem| self.fault(path, problem))?;
+        let unsaved = self.live(&mut self.state.lock(), path)?.standing == Standing::Unsaved;
+        if unsaved { Err(self.fault(path, Problem::Unsaved)) } else { Ok(()) }
     }
 
     async fn change<E: From<Error>>(
         &self,
         path: &Path,
-        origin: &Origin,
-        review: Review,
+        author: &Author,
         form: Option<Form>,
         mut plan: impl FnMut(Option<&str>) -> std::result::Result<Change, E>,
     ) -> std::result::Result<Edited, E> {
+        self.refuse_folder(path)?;
+        let Author { origin, review, .. } = author;
         let step = |entry: &mut Entry, standing| -> std::result::Result<Step<Edited>, E> {
             entry.forget_old_hunks(origin);
             let before = entry.weave.content_for(&origin.session);
@@ -107,7 +120,7 @@ impl Workspace {
             let mut staged = entry.weave.clone();
             let (mut made, conflicts) = stage(&mut staged, change, origin);
             let mut target = staged.clone();
-            let waits = review == Review::Before || before != entry.weave.content();
+            let waits = *review == Review::Before || before != entry.weave.content();
             if waits {
                 // A turn that revises its own proposal leaves one hunk to review.
                 made = staged.fold(&made, |_, state, other| state == HunkState::Proposed && other.turn == origin.turn);
@@ -129,7 +142,7 @@ impl Workspace {
             made.extend(conflicts);
             Ok(Step { staged, target, made, value })
         };
-        let landed = self.land(path, Some(&origin.turn), step).await?;
+        let landed = self.land(path, Some(author), step).await?;
         let formatted = if landed.reformatted { self.read_for(path, &origin.session)? } else { None };
         Ok(Edited { formatted, ..landed.value })
     }

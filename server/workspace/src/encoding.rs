@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Problem;
 
+/// Legacy text has fewer accidental UTF-8 characters than this for each byte that is not UTF-8.
+const WIDE_PER_STRAY_BYTE: usize = 4;
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Charset {
     pub encoding: &'static Encoding,
@@ -72,6 +75,12 @@ fn detect(bytes: &[u8], known: Known) -> &'static Encoding {
         return UTF_8;
     }
     [GBK, SHIFT_JIS, BIG5, EUC_KR, EUC_JP, WINDOWS_1252].into_iter().find(gives_known_text).unwrap_or_else(|| {
+        // The detector would take UTF-8 with a stray byte for a legacy encoding, and garble all of it.
+        let wide: usize =
+            bytes.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
+        if wide >= WIDE_PER_STRAY_BYTE * bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>() {
+            return UTF_8;
+        }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
         // The detector takes a country's domain as its hint.

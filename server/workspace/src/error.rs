@@ -14,6 +14,8 @@ pub enum Error {
     NotAFile(String),
     #[error("There is no hunk {0}. List the changes again.")]
     UnknownHunk(String),
+    #[error("There is no turn {0}. List the changes again.")]
+    UnknownTurn(String),
     #[error(transparent)]
     Store(#[from] StoreError),
 }

@@ -14,7 +14,7 @@ use crate::encoding::same_lines;
 use crate::entry::Entry;
 use crate::live::{Body, Live, Standing, is_opaque};
 use crate::positions::range_of;
-use crate::{Error, MAX_FILE_BYTES, Problem, Result, State, Workspace, disk, line_edits};
+use crate::{Author, Error, MAX_FILE_BYTES, Problem, Result, State, Workspace, disk, line_edits};
 
 /// Long, because some editors ask their user before they take an edit.
 pub(crate) const EDITOR_PATIENCE: Duration = Duration::from_secs(60);
@@ -22,8 +22,9 @@ pub(crate) const EDITOR_PATIENCE: Duration = Duration::from_secs(60);
 const SYNC_PATIENCE: Duration = Duration::from_secs(2);
 /// An editor that reloads a file looks for a moment as if it had unsaved work.
 const CLAIM_PATIENCE: Duration = Duration::from_millis(500);
+const CANCEL_GRACE: Duration = Duration::from_millis(300);
 const POLL: Duration = Duration::from_millis(10);
-const ATTEMPTS: usize = 10;
+const ATTEMPTS: usize = 50;
 
 /// A change of state, worked out on a copy of a file's weave.
 pub(crate) struct Step<T> {
@@ -64,9 +65,10 @@ impl Workspace {
     pub(crate) async fn land<T, E: From<Error>>(
         &self,
         path: &Path,
-        turn: Option<&str>,
+        author: Option<&Author>,
         mut plan: impl FnMut(&mut Entry, Standing) -> std::result::Result<Step<T>, E>,
     ) -> std::result::Result<Landed<T>, E> {
+        let turn = author.map(|author| author.origin.turn.as_str());
         let _lock = self.lock(path).await?;
         self.refresh(path).await;
         for _ in 0..ATTEMPTS {
@@ -84,12 +86,12 @@ impl Workspace {
                     false
                 }
                 Begun::Sent(sent) => {
-                    let landed = self.confirm(path, &sent, &made).await;
+                    let landed = self.confirm(path, &sent, &made, author).await;
                     self.store_entry(self.state.lock().entry(path), path, None, None)?;
                     if !landed? {
                         continue;
                     }
-                    sent.was_clean && self.save_edit(path, &sent).await?
+                    sent.was_clean && self.save_edit(path, &sent, author).await?
                 }
             };
             self.publish(path)?;
@@ -137,7 +139,10 @@ impl Workspace {
             }
             return Ok(Begun::Done);
         }
-        disk::check_writable(path).map_err(fault)?;
+        // Undo takes away a file that Emendo made, even one that was made read-only.
+        if after.is_some() || turn.is_some() {
+            disk::check_writable(path).map_err(fault)?;
+        }
         if live.misread {
             return Err(fault(Problem::Misread(live.form.charset.encoding.name())));
         }
@@ -149,13 +154,20 @@ impl Workspace {
         let through_editor = live.standing == Standing::Unsaved || (live.standing == Standing::Clean && is_text);
         let Some((uri, version, rope)) = buffer.filter(|_| through_editor) else {
             if before.is_none() {
-                entry.form.folders_made = entry.form.folders_made.max(disk::missing_folders(path));
+                if std::fs::remove_dir(path).is_ok() {
+                    return Ok(Begun::Again);
+                }
+                self.refuse_folder(path)?;
+                self.note_missing_folders(path)?;
             }
             self.store_entry(entry, path, Some(&target), turn)?;
             let written = match &file {
                 Some(file) => disk::replace(path, file, live.stamp),
-                None => disk::remove(path, entry.form.folders_made, live.stamp),
+                None => disk::remove(path, live.stamp),
             };
+            if !path.exists() {
+                self.remove_made_folders(path)?;
+            }
             if !matches!(written, Ok(true)) {
                 self.store_entry(entry, path, None, None)?;
                 return written.map(|_| Begun::Again).map_err(|error| fault(error.into()));
@@ -177,10 +189,10 @@ impl Workspace {
     }
 
     /// Sends an edit, and learns from the text that comes back whether it landed. False means: plan again.
-    async fn confirm(&self, path: &Path, sent: &Sent, made: &[HunkId]) -> Result<bool> {
+    async fn confirm(&self, path: &Path, sent: &Sent, made: &[HunkId], author: Option<&Author>) -> Result<bool> {
         let editor = self.editor.get().expect("only an editor opens buffers");
-        let answer = timeout(EDITOR_PATIENCE, editor.apply(&sent.uri, sent.version, sent.edits.clone())).await;
-        let declined = answer == Ok(false);
+        let answer = answer_of(editor.apply(&sent.uri, sent.version, sent.edits.clone()), author).await;
+        let declined = answer == Some(false);
         let is_on = |state| matches!(state, HunkState::Applied | HunkState::Kept);
         let has_landed = |state: &mut State| {
             let entry = state.entry(path);
@@ -189,7 +201,7 @@ impl Workspace {
         };
         let has_moved_on =
             |state: &State| state.buffers.get(&sent.uri).is_none_or(|buffer| buffer.version != sent.version);
-        self.wait_for(|state| has_landed(state) || (declined && has_moved_on(state))).await;
+        self.wait_for(|state| has_landed(state) || answer.is_none() || (declined && has_moved_on(state))).await;
 
         let state = &mut *self.state.lock();
         let (landed, moved_on) = (has_landed(state), has_moved_on(state));
@@ -203,7 +215,7 @@ impl Workspace {
             }
             return Ok(true);
         }
-        if declined || (answer.is_ok() && moved_on && !shows_traces(sent, &now)) {
+        if declined || (answer.is_some() && moved_on && !shows_traces(sent, &now)) {
             entry.weave.forget(|id, _| made.contains(&id));
             return if moved_on { Ok(false) } else { Err(self.fault(path, Problem::Declined)) };
         }
@@ -214,10 +226,11 @@ impl Workspace {
     }
 
     /// Saves a buffer that holds nothing new but the edit. Returns whether that changed its text.
-    async fn save_edit(&self, path: &Path, sent: &Sent) -> Result<bool> {
+    async fn save_edit(&self, path: &Path, sent: &Sent, author: Option<&Author>) -> Result<bool> {
         let mut edited = self.state.lock().entry(path).weave.clone();
         let text = edited.content().unwrap_or_default();
-        if !self.can_save() || !same_lines(&text, &sent.after) || !self.save(path).await {
+        if !self.can_save() || !same_lines(&text, &sent.after) || answer_of(self.save(path), author).await != Some(true)
+        {
             return Ok(false);
         }
         // The answer can overtake the formatter's changes, which are on disk by now.
@@ -275,6 +288,19 @@ impl Workspace {
                 return;
             }
         }
+    }
+}
+
+/// `None` if the editor takes too long, or the turn is cancelled and the answer does not come at once.
+async fn answer_of<T>(request: impl Future<Output = T>, author: Option<&Author>) -> Option<T> {
+    let given_up = async {
+        author?.cancel.cancelled().await;
+        sleep(CANCEL_GRACE).await;
+        Some(())
+    };
+    tokio::select! {
+        answer = timeout(EDITOR_PATIENCE, request) => answer.ok(),
+        Some(()) = given_up => None,
     }
 }
 

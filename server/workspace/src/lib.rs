@@ -1,6 +1,7 @@
 //! Files and buffers as one view, with review and undo. Nothing else writes a user's file.
 
 mod buffers;
+mod choice;
 mod committed;
 mod cover;
 mod disk;
@@ -9,8 +10,10 @@ mod editor;
 mod encoding;
 mod entry;
 mod error;
+mod folders;
 mod journal;
 mod land;
+mod listing;
 mod live;
 mod paths;
 mod positions;
@@ -32,7 +35,7 @@ use tokio::sync::Notify;
 pub use buffers::TextChange;
 pub use cover::{Cover, Covered};
 pub use disk::{MAX_FILE_BYTES, read_text};
-pub use edit::{Change, Edited};
+pub use edit::{Author, Change, Edited};
 pub use editor::Editor;
 pub use emendo_hunks::{Origin, line_edits, rebase, unified_diff, whole_lines};
 pub use error::{Error, Problem};

@@ -74,6 +74,7 @@ impl Workspace {
     }
 
     fn read_as(&self, path: &Path, session: Option<&str>) -> Result<Option<String>> {
+        self.refuse_folder(path)?;
         let mut state = self.state.lock();
         self.load_entry(&mut state, path)?;
         let text = match self.live(&mut state, path)?.body {
@@ -91,6 +92,10 @@ impl Workspace {
             Some(text) if is_opaque(&text) => Err(self.fault(path, Problem::Binary)),
             text => Ok(text),
         }
+    }
+
+    pub(crate) fn refuse_folder(&self, path: &Path) -> Result<()> {
+        if path.is_dir() && !path.is_symlink() { Err(self.fault(path, Problem::Special)) } else { Ok(()) }
     }
 
     pub(crate) fn live(&self, state: &mut State, path: &Path) -> Result<Live> {

@@ -1,19 +1,17 @@
-//! Listing hunks, and applying, keeping and undoing them.
+//! Applying, keeping and undoing hunks.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use emendo_hunks::{HunkId, HunkView, Origin, Weave};
-use emendo_protocol::{FileChanges, Hunk, HunkFilter, HunkState, Range};
+use emendo_hunks::{HunkId, Origin, Weave};
+use emendo_protocol::{HunkFilter, HunkState};
 use emendo_store::FileScope;
-use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
+use crate::choice::hunk_name;
 use crate::entry::Entry;
 use crate::land::Step;
-use crate::live::is_opaque;
-use crate::positions::range_of;
-use crate::{Error, Result, State, Workspace, path_of};
+use crate::{Error, Result, Workspace};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Action {
@@ -42,85 +40,11 @@ pub struct Outcome {
     pub faults: Vec<Error>,
 }
 
-/// A filter, worked out as far as it can be without opening a file.
-struct Choice<'a> {
-    filter: &'a HunkFilter,
-    turn: Option<String>,
-    pending_only: bool,
-    /// With the hunks named in each, if any were.
-    files: BTreeMap<PathBuf, BTreeSet<HunkId>>,
-}
-
-impl Choice<'_> {
-    fn takes(&self, path: &Path, id: HunkId, state: HunkState, origin: &Origin) -> bool {
-        (state.is_pending() || !self.pending_only)
-            && self.filter.session_id.as_ref().is_none_or(|session| *session == origin.session)
-            && self.turn.as_ref().is_none_or(|turn| *turn == origin.turn)
-            && (self.filter.hunk_ids.is_none() || self.files[path].contains(&id))
-    }
-}
-
 impl Workspace {
-    pub fn changes(&self, filter: &HunkFilter) -> Result<Vec<FileChanges>> {
-        let choice = self.choose(filter)?;
-        let mut files = Vec::new();
-        for path in choice.files.keys() {
-            self.keep_committed(path, true);
-            let state = &mut *self.state.lock();
-            let weave = match self.reviewable(state, path) {
-                Ok(entry) => &entry.weave,
-                // A file that has become a folder, say, must not hide the others.
-                Err(Error::File { .. }) => continue,
-                Err(error) => return Err(error),
-            };
-            let views = weave.views(|id, state, origin| choice.takes(path, id, state, origin));
-            if !views.is_empty() {
-                let diff = diff_of(weave, &views);
-                files.push(FileChanges { diff: Some(diff), ..self.describe(state, path, views) });
-            }
-        }
-        Ok(files)
-    }
-
-    /// The hunks that await review on some lines of an open file.
-    pub fn pending_at(&self, path: &Path, range: Range) -> Vec<Hunk> {
-        let state = &mut *self.state.lock();
-        let Some(Ok(entry)) = state.published.contains_key(path).then(|| self.reviewable(state, path)) else {
-            return Vec::new();
-        };
-        let views = entry.weave.views(|_, state, _| state.is_pending());
-        let lines = |range: Range| {
-            (range.start.line, range.end.line.saturating_sub(u32::from(range.end.character == 0)).max(range.start.line))
-        };
-        let mut hunks = self.describe(state, path, views).hunks;
-        hunks.retain(|hunk| lines(hunk.range).0 <= lines(range).1 && lines(range).0 <= lines(hunk.range).1);
-        hunks
-    }
-
-    /// What undoing would do to each file, and which hunks it would leave alone.
-    pub fn preview_undo(&self, hunk_ids: Vec<String>) -> Result<(Vec<FileChanges>, Vec<String>)> {
-        let filter = HunkFilter { hunk_ids: Some(hunk_ids), ..HunkFilter::default() };
-        let (mut files, mut conflicts) = (Vec::new(), Vec::new());
-        for (path, ids) in self.choose(&filter)?.files {
-            let state = &mut *self.state.lock();
-            let entry = self.reviewable(state, &path)?;
-            let mut undone = entry.weave.clone();
-            let refused = undone.set(&Vec::from_iter(ids.iter().copied()), HunkState::Undone);
-            conflicts.extend(refused.iter().map(|&id| hunk_name(entry.id, id)));
-            let views = entry.weave.views(|id, state, _| ids.contains(&id) && undone.state(id) != Some(state));
-            let (now, then) = (entry.weave.content().unwrap_or_default(), undone.content().unwrap_or_default());
-            if !views.is_empty() {
-                files
-                    .push(FileChanges { diff: Some(readable_diff(&now, &then)), ..self.describe(state, &path, views) });
-            }
-        }
-        Ok((files, conflicts))
-    }
-
     pub async fn review(&self, filter: &HunkFilter, action: Action) -> Result<Outcome> {
         let choice = self.choose(filter)?;
         let mut outcome = Outcome::default();
-        for path in choice.files.keys() {
+        for path in folders_last(choice.files.keys()) {
             if choice.pending_only {
                 self.keep_committed(path, true);
             }
@@ -143,12 +67,15 @@ impl Workspace {
     pub async fn restore(&self, undone: &[Moved]) -> Result<Outcome> {
         let mut files: BTreeMap<PathBuf, BTreeMap<HunkId, HunkState>> = BTreeMap::new();
         for moved in undone {
-            let (path, id) = self.find_hunk(&moved.hunk)?;
-            files.entry(path).or_default().insert(id, moved.from);
+            match self.find_hunk(&moved.hunk) {
+                Ok((path, id)) => drop(files.entry(path).or_default().insert(id, moved.from)),
+                Err(Error::UnknownHunk(_)) => {}
+                Err(error) => return Err(error),
+            }
         }
         let mut outcome = Outcome::default();
-        for (path, states) in &files {
-            let wanted = |id, state, _: &Origin| states.get(&id).copied().filter(|_| state == HunkState::Undone);
+        for path in folders_last(files.keys()) {
+            let wanted = |id, state, _: &Origin| files[path].get(&id).copied().filter(|_| state == HunkState::Undone);
             self.move_hunks(path, wanted, &mut outcome).await;
         }
         Ok(outcome)
@@ -196,6 +123,7 @@ impl Workspace {
         if self.reviewable(&mut self.state.lock(), path).is_ok_and(|entry| moves(&entry.weave).is_empty()) {
             // Another window may have got there first, and this one's drawing be out of date.
             let _ = self.publish(path);
+            self.sweep(path);
             return;
         }
         let step = |entry: &mut Entry, _| -> Result<Step<(Vec<Moved>, Vec<String>)>> {
@@ -233,113 +161,11 @@ impl Workspace {
             }
         }
     }
-
-    fn choose<'a>(&self, filter: &'a HunkFilter) -> Result<Choice<'a>> {
-        self.follow_renames(None);
-        let wants_last = filter.last_turn == Some(true);
-        let turn = if wants_last { self.last_turn(filter.session_id.as_deref())? } else { filter.turn_id.clone() };
-        let only = filter.uri.as_deref().map(path_of).transpose()?;
-        let mut files: BTreeMap<PathBuf, BTreeSet<HunkId>> = BTreeMap::new();
-        let paths = match (&filter.hunk_ids, &turn, &filter.session_id, &only) {
-            (_, None, ..) if wants_last => Vec::new(),
-            (Some(names), ..) => {
-                for name in names {
-                    let (path, id) = self.find_hunk(name)?;
-                    files.entry(path).or_default().insert(id);
-                }
-                Vec::new()
-            }
-            (_, Some(turn), ..) => self.store.files(FileScope::Turn(turn))?,
-            (.., Some(session), _) => self.store.files(FileScope::Session(session))?,
-            (.., Some(path)) => vec![path.clone()],
-            _ => {
-                let mut paths = self.store.files(FileScope::Pending)?;
-                paths.retain(|path| self.inside(path).is_some());
-                paths.extend(self.state.lock().published.keys().cloned());
-                paths
-            }
-        };
-        files.extend(paths.into_iter().map(|path| (path, BTreeSet::new())));
-        files.retain(|path, _| only.as_ref().is_none_or(|only| only == path));
-        let names_nothing = filter.session_id.is_none() && filter.hunk_ids.is_none() && turn.is_none();
-        Ok(Choice { filter, turn, pending_only: filter.pending.unwrap_or(names_nothing), files })
-    }
-
-    /// The latest turn with a hunk that is not undone. One that an undo has left only conflicts of is passed over.
-    fn last_turn(&self, session: Option<&str>) -> Result<Option<String>> {
-        for turn in self.store.changing_turns(&self.root())? {
-            let (mut can_undo, mut has_conflicts, mut was_undone) = (false, false, false);
-            for path in self.store.files(FileScope::Turn(&turn))? {
-                let state = &mut *self.state.lock();
-                let Ok(entry) = self.reviewable(state, &path) else { continue };
-                let own =
-                    |origin: &Origin| origin.turn == turn && session.is_none_or(|session| session == origin.session);
-                for view in entry.weave.views(|_, _, origin| own(origin)) {
-                    let stands = view.state != HunkState::Undone;
-                    was_undone |= !stands;
-                    has_conflicts |= stands && view.conflict;
-                    can_undo |= stands && (!view.conflict || view.state == HunkState::Proposed);
-                }
-            }
-            if can_undo || (has_conflicts && !was_undone) {
-                return Ok(Some(turn));
-            }
-        }
-        Ok(None)
-    }
-
-    fn find_hunk(&self, name: &str) -> Result<(PathBuf, HunkId)> {
-        let unknown = || Error::UnknownHunk(name.to_owned());
-        let (file, id) = name
-            .split_once('-')
-            .and_then(|(file, id)| Some((file.parse().ok()?, id.parse().ok()?)))
-            .ok_or_else(unknown)?;
-        Ok((self.store.file_path(file)?.ok_or_else(unknown)?, id))
-    }
-
-    /// Hunks of a file's entry, as the doors show them.
-    pub(crate) fn describe(&self, state: &mut State, path: &Path, views: Vec<HunkView>) -> FileChanges {
-        let uri = state.uri(path);
-        let entry = state.entries.entry(path.to_owned()).or_default();
-        let buffer = entry.follows.as_ref().and_then(|uri| state.buffers.get(uri));
-        let rope = buffer
-            .map_or_else(|| Rope::from_str(&entry.weave.content().unwrap_or_default()), |buffer| buffer.rope.clone());
-        let readable = |text: String| if is_opaque(&text) { NOT_TEXT.to_owned() } else { text };
-        let hunk = |view: HunkView| Hunk {
-            id: hunk_name(entry.id, view.id),
-            state: view.state,
-            range: range_of(&rope, &view.range),
-            old_text: readable(view.old),
-            new_text: readable(view.new),
-            session_id: view.origin.session,
-            turn_id: view.origin.turn,
-            conflict: view.conflict,
-        };
-        let (version, hunks) = (buffer.map(|buffer| buffer.version), views.into_iter().map(hunk).collect());
-        FileChanges { uri, path: self.name(path), version, hunks, diff: None }
-    }
 }
 
-const NOT_TEXT: &str = "(not text)\n";
-
-fn hunk_name(file: i64, id: HunkId) -> String {
-    format!("{file}-{id}")
-}
-
-fn diff_of(weave: &Weave, views: &[HunkView]) -> String {
-    if views.iter().any(|view| is_opaque(&view.old) || is_opaque(&view.new)) {
-        return NOT_TEXT.to_owned();
-    }
-    weave.diff(&views.iter().map(|view| view.id).collect::<Vec<_>>())
-}
-
-pub(crate) fn readable_diff(old: &str, new: &str) -> String {
-    if is_opaque(old) || is_opaque(new) { NOT_TEXT.to_owned() } else { crate::unified_diff(old, new) }
-}
-
-impl crate::Edited {
-    pub fn diff(&self) -> String {
-        let after = self.formatted.as_ref().or(self.after.as_ref());
-        readable_diff(self.before.as_deref().unwrap_or_default(), after.map_or("", String::as_str))
-    }
+/// A file can only come back in a folder's place once the files in that folder have gone.
+fn folders_last<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a PathBuf> {
+    let mut paths: Vec<_> = paths.collect();
+    paths.sort_by_cached_key(|path| path.is_dir());
+    paths
 }

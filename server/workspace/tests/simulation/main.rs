@@ -13,7 +13,7 @@ use editor::{Desk, MoodyEditor, id};
 use emendo_edit::Splice;
 use emendo_protocol::{Hunk, HunkFilter, HunkState, Review};
 use emendo_store::{Store, TurnRow};
-use emendo_workspace::{Action, Change, Error, Origin, Problem, Workspace, real_path};
+use emendo_workspace::{Action, Author, Change, Error, Origin, Problem, Workspace, real_path};
 use parking_lot::Mutex;
 
 const STEPS: usize = 30;
@@ -136,7 +136,7 @@ impl Run {
             Ok::<_, Error>(Change::Splices(edits.iter().filter_map(locate).collect()))
         };
         let review = if self.rng.u8(..5) == 0 { Review::Before } else { Review::After };
-        match self.workspace.edit(&path, &origin, review, plan).await {
+        match self.workspace.edit(&path, &Author { origin, review, cancel: Default::default() }, plan).await {
             Ok(_) | Err(Error::File { problem: Problem::Declined | Problem::Unconfirmed, .. }) => {}
             Err(error) => panic!("{error}"),
         }

@@ -1,0 +1,54 @@
+//! Folders come and go with the files that Emendo puts in them.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use crate::{Result, Workspace, disk};
+
+/// File times come from a clock that can lag by a tick.
+const CLOCK_TICK_MS: i64 = 10;
+
+impl Workspace {
+    /// Records the folders that writing `path` will make.
+    pub(crate) fn note_missing_folders(&self, path: &Path) -> Result<()> {
+        let mut missing = path.ancestors().skip(1).take_while(|folder| folder.symlink_metadata().is_err());
+        Ok(missing.try_for_each(|folder| self.store.note_folder(folder))?)
+    }
+
+    /// Records the folders above `path` that were made after `time`, in milliseconds since 1970.
+    pub(crate) fn note_folders_made_since(&self, path: &Path, time: i64) -> Result<()> {
+        let since = SystemTime::UNIX_EPOCH + Duration::from_millis((time - CLOCK_TICK_MS).max(0) as u64);
+        let roots = self.roots();
+        let is_new = |folder: &&Path| {
+            let made = folder.metadata().and_then(|metadata| metadata.created());
+            made.is_ok_and(|made| made >= since) && !roots.iter().any(|root| root == folder)
+        };
+        Ok(path.ancestors().skip(1).take_while(is_new).try_for_each(|folder| self.store.note_folder(folder))?)
+    }
+
+    /// Removes the empty folders above `path` that Emendo made.
+    pub(crate) fn remove_made_folders(&self, path: &Path) -> Result<()> {
+        for folder in path.ancestors().skip(1) {
+            if !self.store.made_folder(folder)? || (folder.exists() && std::fs::remove_dir(folder).is_err()) {
+                break;
+            }
+            self.store.forget_folder(folder)?;
+        }
+        Ok(())
+    }
+
+    /// Removes the folders from `file` up to `top` that its going has left empty. Bringing it back makes them again.
+    pub fn remove_emptied_folders(&self, file: &Path, top: &Path) {
+        let roots = self.roots();
+        let within = |folder: &&Path| folder.starts_with(top) && !roots.iter().any(|root| root == folder);
+        let _ = file.ancestors().skip(1).take_while(within).try_for_each(std::fs::remove_dir);
+    }
+
+    /// Clears up after a process that was killed while it wrote `path`.
+    pub(crate) fn sweep(&self, path: &Path) {
+        if let Ok(Some(_lock)) = self.store.try_lock_path(path) {
+            disk::remove_draft(path);
+            let _ = self.remove_made_folders(path);
+        }
+    }
+}

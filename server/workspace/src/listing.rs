@@ -1,0 +1,112 @@
+//! Hunks as the doors show them.
+
+use std::path::Path;
+
+use emendo_hunks::{HunkView, Weave};
+use emendo_protocol::{FileChanges, Hunk, HunkFilter, HunkState, Range};
+use ropey::Rope;
+
+use crate::choice::hunk_name;
+use crate::live::is_opaque;
+use crate::positions::range_of;
+use crate::{Error, Result, State, Workspace};
+
+impl Workspace {
+    pub fn changes(&self, filter: &HunkFilter) -> Result<Vec<FileChanges>> {
+        let choice = self.choose(filter)?;
+        let mut files = Vec::new();
+        for path in choice.files.keys() {
+            self.keep_committed(path, true);
+            let state = &mut *self.state.lock();
+            let weave = match self.reviewable(state, path) {
+                Ok(entry) => &entry.weave,
+                // A file that has become a folder, say, must not hide the others.
+                Err(Error::File { .. }) => continue,
+                Err(error) => return Err(error),
+            };
+            let views = weave.views(|id, state, origin| choice.takes(path, id, state, origin));
+            if !views.is_empty() {
+                let diff = diff_of(weave, &views);
+                files.push(FileChanges { diff: Some(diff), ..self.describe(state, path, views) });
+            }
+        }
+        Ok(files)
+    }
+
+    /// The hunks that await review on some lines of an open file.
+    pub fn pending_at(&self, path: &Path, range: Range) -> Vec<Hunk> {
+        let state = &mut *self.state.lock();
+        let Some(Ok(entry)) = state.published.contains_key(path).then(|| self.reviewable(state, path)) else {
+            return Vec::new();
+        };
+        let views = entry.weave.views(|_, state, _| state.is_pending());
+        let lines = |range: Range| {
+            (range.start.line, range.end.line.saturating_sub(u32::from(range.end.character == 0)).max(range.start.line))
+        };
+        let mut hunks = self.describe(state, path, views).hunks;
+        hunks.retain(|hunk| lines(hunk.range).0 <= lines(range).1 && lines(range).0 <= lines(hunk.range).1);
+        hunks
+    }
+
+    /// What undoing would do to each file, and which hunks it would leave alone.
+    pub fn preview_undo(&self, hunk_ids: Vec<String>) -> Result<(Vec<FileChanges>, Vec<String>)> {
+        let filter = HunkFilter { hunk_ids: Some(hunk_ids), ..HunkFilter::default() };
+        let (mut files, mut conflicts) = (Vec::new(), Vec::new());
+        for (path, ids) in self.choose(&filter)?.files {
+            let state = &mut *self.state.lock();
+            let entry = self.reviewable(state, &path)?;
+            let mut undone = entry.weave.clone();
+            let refused = undone.set(&Vec::from_iter(ids.iter().copied()), HunkState::Undone);
+            conflicts.extend(refused.iter().map(|&id| hunk_name(entry.id, id)));
+            let views = entry.weave.views(|id, state, _| ids.contains(&id) && undone.state(id) != Some(state));
+            let (now, then) = (entry.weave.content().unwrap_or_default(), undone.content().unwrap_or_default());
+            if !views.is_empty() {
+                files
+                    .push(FileChanges { diff: Some(readable_diff(&now, &then)), ..self.describe(state, &path, views) });
+            }
+        }
+        Ok((files, conflicts))
+    }
+
+    /// Hunks of a file's entry, as the doors show them.
+    pub(crate) fn describe(&self, state: &mut State, path: &Path, views: Vec<HunkView>) -> FileChanges {
+        let uri = state.uri(path);
+        let entry = state.entries.entry(path.to_owned()).or_default();
+        let buffer = entry.follows.as_ref().and_then(|uri| state.buffers.get(uri));
+        let rope = buffer
+            .map_or_else(|| Rope::from_str(&entry.weave.content().unwrap_or_default()), |buffer| buffer.rope.clone());
+        let readable = |text: String| if is_opaque(&text) { NOT_TEXT.to_owned() } else { text };
+        let hunk = |view: HunkView| Hunk {
+            id: hunk_name(entry.id, view.id),
+            state: view.state,
+            range: range_of(&rope, &view.range),
+            old_text: readable(view.old),
+            new_text: readable(view.new),
+            session_id: view.origin.session,
+            turn_id: view.origin.turn,
+            conflict: view.conflict,
+        };
+        let (version, hunks) = (buffer.map(|buffer| buffer.version), views.into_iter().map(hunk).collect());
+        FileChanges { uri, path: self.name(path), version, hunks, diff: None }
+    }
+}
+
+const NOT_TEXT: &str = "(not text)\n";
+
+fn diff_of(weave: &Weave, views: &[HunkView]) -> String {
+    if views.iter().any(|view| is_opaque(&view.old) || is_opaque(&view.new)) {
+        return NOT_TEXT.to_owned();
+    }
+    weave.diff(&views.iter().map(|view| view.id).collect::<Vec<_>>())
+}
+
+fn readable_diff(old: &str, new: &str) -> String {
+    if is_opaque(old) || is_opaque(new) { NOT_TEXT.to_owned() } else { crate::unified_diff(old, new) }
+}
+
+impl crate::Edited {
+    pub fn diff(&self) -> String {
+        let after = self.formatted.as_ref().or(self.after.as_ref());
+        readable_diff(self.before.as_deref().unwrap_or_default(), after.map_or("", String::as_str))
+    }
+}
