@@ -47,9 +47,10 @@ async function applyGuarded({ textDocument, edits }: TextDocumentEdit): Promise<
   return workspace.applyEdit(edit);
 }
 
-export async function save({ uri }: DocumentParams): Promise<Saved> {
+export async function save({ uri, version }: DocumentParams): Promise<Saved> {
   const document = loaded(uri);
-  const saved = document !== undefined && (!document.isDirty || (await document.save()));
+  const untyped = document !== undefined && (version ?? document.version) === document.version;
+  const saved = untyped && (!document.isDirty || (await document.save()));
   await syncSent();
   return { saved };
 }

@@ -47,7 +47,11 @@ diff?: string, };
 /**
  * The parameters of `emendo/save` and `emendo/reload`.
  */
-export type DocumentParams = { uri: string, };
+export type DocumentParams = { uri: string, 
+/**
+ * Save only if the buffer is still at this version.
+ */
+version?: number, };
 
 /**
  * The answer to `emendo/save`, given once formatters have run and their changes have been sent.

@@ -11,7 +11,7 @@ export function serverTests(world) {
     await code.openFile("crash.txt", "one\n-\n-\ntwo\n");
     await model.script([edit("crash.txt", "one", "ONE")], [heldEdit("crash.txt", "two", "TWO MORE", "TWO")]);
     await code.send("Before the crash");
-    await shows(code.insets, /writing/);
+    await shows(code.insets, /writing[\s\S]*TWO/);
     process.kill(Number(readFileSync(join(root, "server.pid"), "utf8")), "SIGKILL");
     await shows(code.chat.getByRole("alert"), /server stopped/);
     await gone(code.insets.filter({ hasText: "writing" }));

@@ -26,11 +26,11 @@ const MAX_INSETS_IN_FILE = 30;
 export class HunkView {
   private readonly added = lineDecoration(
     "diffEditor.insertedLineBackground",
-    "editorOverviewRuler.addedForeground",
+    "editorGutter.addedBackground",
   );
   private readonly removed = lineDecoration(
     "diffEditor.removedLineBackground",
-    "editorOverviewRuler.deletedForeground",
+    "editorGutter.deletedBackground",
   );
   private readonly lensesChanged = new EventEmitter<void>();
   private readonly drawn = new Map<string, { uri: string; inset: Inset }>();
@@ -141,11 +141,15 @@ function insetOf(hunk: Hunk): InsetContent {
   };
 }
 
-function lineDecoration(background: string, ruler: string): TextEditorDecorationType {
+function lineDecoration(background: string, mark: string): TextEditorDecorationType {
   return window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new ThemeColor(background),
-    overviewRulerColor: new ThemeColor(ruler),
+    // High-contrast themes have no background for changed lines.
+    borderColor: new ThemeColor(mark),
+    borderStyle: "solid",
+    borderWidth: "0 0 0 2px",
+    overviewRulerColor: new ThemeColor(mark),
     overviewRulerLane: OverviewRulerLane.Left,
     rangeBehavior: DecorationRangeBehavior.ClosedClosed,
   });
