@@ -47,7 +47,9 @@ impl Unfencer {
     /// `None` if the reply has no code block.
     pub fn code(&mut self) -> Option<&str> {
         self.end_line();
-        Some(&self.reply[self.opened?.1..self.closed.unwrap_or(self.reply.len())])
+        let code = &self.reply[self.opened?.1..self.closed.unwrap_or(self.reply.len())];
+        // Small models put the closing fence on the last line of code.
+        Some(code.trim_end().strip_suffix("```").filter(|_| self.closed.is_none()).unwrap_or(code))
     }
 
     fn end_line(&mut self) {

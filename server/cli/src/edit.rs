@@ -44,7 +44,7 @@ impl Terminal {
             style::say(DIM, &format!("Not applied yet. To apply it: emendo apply --turn {}", finished.turn.turn_id));
             return Ok(ExitCode::SUCCESS);
         }
-        let agreed = self.yes || self.input.confirm("Apply it?").await;
+        let agreed = self.yes || self.input.confirm("Apply it?").await == Some(true);
         self.review(if agreed { apply(filter) } else { Request::Undo(filter) }).await
     }
 }

@@ -49,8 +49,22 @@ impl Input {
         line
     }
 
-    /// No, unless the user says yes.
-    pub async fn confirm(&mut self, question: &str) -> bool {
-        self.ask(&format!("{question} [y/N]")).await.is_some_and(|answer| is_yes(&answer))
+    /// Only a yes typed after the question counts. `None` at the end of input, or on Ctrl+C.
+    pub async fn confirm(&mut self, question: &str) -> Option<bool> {
+        self.reading.take_if(|reading| reading.is_finished());
+        discard_typed_ahead();
+        self.ask(&format!("{question} [y/N]")).await.map(|answer| is_yes(&answer))
     }
+}
+
+#[cfg(unix)]
+fn discard_typed_ahead() {
+    let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+}
+
+#[cfg(windows)]
+fn discard_typed_ahead() {
+    use std::os::windows::io::AsRawHandle;
+    // SAFETY: the handle is this process's standard input, and the call only fails if that is no console.
+    unsafe { windows_sys::Win32::System::Console::FlushConsoleInputBuffer(std::io::stdin().as_raw_handle()) };
 }

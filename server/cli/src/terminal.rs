@@ -73,8 +73,8 @@ impl Terminal {
                 match event.body {
                     EventBody::PermissionRequest { id, .. } => {
                         let answer = |choice: &str| Request::Answer(AnswerParams { id, choice: choice.into() });
-                        let request = match self.input.ask("Allow? [y/N]").await {
-                            Some(line) => answer(if crate::input::is_yes(&line) { "allow" } else { "decline" }),
+                        let request = match self.input.confirm("Allow?").await {
+                            Some(yes) => answer(if yes { "allow" } else { "decline" }),
                             None => cancel.clone(),
                         };
                         self.request(request).await?;

@@ -57,7 +57,7 @@ pub fn overwrite(text: &str, content: &str) -> Result<String, Refusal> {
     let Some(ending) = lines::ending_at(text, 0) else { return Ok([bom, &content].concat()) };
     let mut output = Output::new(ending);
     carry_over(&mut output, &old, &new, |body| body);
-    Ok(bom.to_owned() + &output.finish(content.ends_with('\n')))
+    Ok(bom.to_owned() + &output.finish(text.ends_with('\n')))
 }
 
 /// Adds `content` at the end of the file, starting on a line of its own.

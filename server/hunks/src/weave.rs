@@ -121,6 +121,11 @@ impl Weave {
         self.hunks.is_empty()
     }
 
+    /// Whether undoing its hunks could remove the file.
+    pub fn made_the_file(&self) -> bool {
+        self.hunks.values().any(|record| record.kind == Kind::Create && record.is_on())
+    }
+
     pub fn state(&self, id: HunkId) -> Option<HunkState> {
         self.hunks.get(&id).map(|record| record.state)
     }

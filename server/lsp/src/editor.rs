@@ -44,12 +44,15 @@ impl Editor for LspEditor {
         self.is_extension
     }
 
-    async fn save(&self, uri: &str) -> bool {
-        self.client.send_request::<Save>(DocumentParams { uri: uri.into() }).await.is_ok_and(|answer| answer.saved)
+    async fn save(&self, uri: &str, version: Option<i32>) -> bool {
+        self.client
+            .send_request::<Save>(DocumentParams { uri: uri.into(), version })
+            .await
+            .is_ok_and(|answer| answer.saved)
     }
 
     async fn reload(&self, uri: &str) {
         // The workspace judges by the text that comes back.
-        let _ = self.client.send_request::<Reload>(DocumentParams { uri: uri.into() }).await;
+        let _ = self.client.send_request::<Reload>(DocumentParams { uri: uri.into(), version: None }).await;
     }
 }

@@ -4,8 +4,12 @@ use crate::Range;
 
 wire! {
     /// The parameters of `emendo/save` and `emendo/reload`.
+    #[cfg_attr(test, ts(optional_fields))]
     pub struct DocumentParams {
         pub uri: String,
+        /// Save only if the buffer is still at this version.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub version: Option<i32>,
     }
 
     /// The answer to `emendo/save`, given once formatters have run and their changes have been sent.

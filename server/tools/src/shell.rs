@@ -112,7 +112,7 @@ async fn ask(command: &str, warnings: &[String], context: &Context) -> Result<An
     let answer = context.approve(Question { title, detail: command.to_owned(), offers_saving }).await?;
     if answer == Answer::SaveAndAllow {
         for path in &unsaved {
-            if !workspace.save(path).await {
+            if !workspace.save(path, None).await {
                 return fail(format!("Not run: {} could not be saved.", workspace.name(path)));
             }
         }

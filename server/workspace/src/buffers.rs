@@ -123,14 +123,14 @@ impl Workspace {
         self.editor.get().is_some_and(|editor| editor.manages_files())
     }
 
-    /// Only for when the user has agreed, or the buffer holds no work of theirs.
-    pub async fn save(&self, path: &Path) -> bool {
+    /// Only for when the user has agreed, or the buffer at `version` holds no work of theirs.
+    pub async fn save(&self, path: &Path, version: Option<i32>) -> bool {
         let Some(editor) = self.editor.get().filter(|editor| editor.manages_files()) else { return false };
         if let Some(parent) = path.parent() {
             // If this fails so does the save, which says so.
             let _ = std::fs::create_dir_all(parent);
         }
-        let saved = tokio::time::timeout(crate::land::EDITOR_PATIENCE, editor.save(&self.uri(path))).await;
+        let saved = tokio::time::timeout(crate::land::EDITOR_PATIENCE, editor.save(&self.uri(path), version)).await;
         saved.unwrap_or(false)
     }
 

@@ -10,7 +10,8 @@ pub trait Editor: Send + Sync {
     /// Whether [`Self::save`] and [`Self::reload`] can be asked for. Plain LSP has neither.
     fn manages_files(&self) -> bool;
 
-    async fn save(&self, uri: &str) -> bool;
+    /// Given a version, saves only if the user has typed nothing since.
+    async fn save(&self, uri: &str, version: Option<i32>) -> bool;
 
     async fn reload(&self, uri: &str);
 }

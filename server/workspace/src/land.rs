@@ -75,7 +75,6 @@ impl Workspace {
             let (begun, made, value) = {
                 let state = &mut *self.state.lock();
                 let live = self.synced(state, path)?;
-                state.entry(path).drop_alternatives();
                 let Step { staged, target, made, value } = plan(state.entry(path), live.standing)?;
                 (self.begin(state, path, turn, &live, staged, target)?, made, value)
             };
@@ -132,11 +131,13 @@ impl Workspace {
         let buffer = state.buffer_of(path).map(|(uri, buffer)| (uri.clone(), buffer.version, buffer.rope.clone()));
         let entry = state.entry(path);
         let (before, after) = (staged.content(), target.content());
+        if target == entry.weave {
+            return Ok(Begun::Done);
+        }
+        entry.drop_alternatives();
         if before == after {
-            if target != entry.weave {
-                self.store_entry(entry, path, Some(&target), turn)?;
-                entry.weave = target;
-            }
+            self.store_entry(entry, path, Some(&target), turn)?;
+            entry.weave = target;
             return Ok(Begun::Done);
         }
         // Undo takes away a file that Emendo made, even one that was made read-only.
@@ -227,9 +228,14 @@ impl Workspace {
 
     /// Saves a buffer that holds nothing new but the edit. Returns whether that changed its text.
     async fn save_edit(&self, path: &Path, sent: &Sent, author: Option<&Author>) -> Result<bool> {
-        let mut edited = self.state.lock().entry(path).weave.clone();
+        let (version, mut edited) = {
+            let mut state = self.state.lock();
+            (state.buffers.get(&sent.uri).map(|buffer| buffer.version), state.entry(path).weave.clone())
+        };
         let text = edited.content().unwrap_or_default();
-        if !self.can_save() || !same_lines(&text, &sent.after) || answer_of(self.save(path), author).await != Some(true)
+        if version.is_none()
+            || !same_lines(&text, &sent.after)
+            || answer_of(self.save(path, version), author).await != Some(true)
         {
             return Ok(false);
         }

@@ -66,7 +66,8 @@ impl Workspace {
     fn lost(&self, path: PathBuf) -> Option<Lost> {
         let is_gone = self.inside(&path).is_some() && path.symlink_metadata().is_err();
         (is_gone && !self.state.lock().claimed.contains(&path)).then_some(())?;
-        let entry = self.stored_entry(&path).ok()?;
+        // A twin is only a guess, and a guess must never get a file deleted.
+        let entry = self.stored_entry(&path).ok().filter(|entry| !entry.weave.made_the_file())?;
         // Empty files are all alike.
         let text = entry.weave.content().filter(|text| !text.trim().is_empty())?;
         let edited_at = entry.weave.states().map(|(.., origin)| origin.time).max()?;

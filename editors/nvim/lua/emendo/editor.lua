@@ -186,11 +186,12 @@ local function run_with(buf, option, value, command)
   return ok
 end
 
----@param params { uri: string }
+---@param params { uri: string, version?: integer }
 ---@return { saved: boolean }
 function M.save(params)
+  sync.flush()
   local buf, document = sync.find(params.uri)
-  if not buf or not document then
+  if not buf or not document or (params.version or document.version) ~= document.version then
     return { saved = false }
   elseif sync.is_outdated(document) then
     -- Writing would stop at a yes-or-no question, which the user's next keys would answer.

@@ -174,7 +174,7 @@ impl Editor for MoodyEditor {
         self.is_extension
     }
 
-    async fn save(&self, _: &str) -> bool {
+    async fn save(&self, _: &str, _: Option<i32>) -> bool {
         let mut desk = self.desk.lock();
         if !desk.calm && desk.rng.u8(..5) == 0 {
             desk.type_something();
