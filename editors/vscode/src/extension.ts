@@ -18,7 +18,7 @@ export function activate(context: ExtensionContext): void {
   const insets = new Insets();
   const hunks = new HunkView(changes, insets);
   const previews = new Previews(server, insets);
-  const review = new Review(server, changes, hunks);
+  const review = new Review(server, hunks);
   const edits = new InlineEdits(server);
   const conversation = new Conversation(server);
   const panel = new ChatPanel(context.extensionUri, { server, conversation, changes, review, edits });
@@ -36,8 +36,8 @@ export function activate(context: ExtensionContext): void {
     undo: (target) => review.hunk("undo", target),
     keepFile: () => review.activeFile("keep"),
     undoFile: () => review.activeFile("undo"),
-    keepTurn: () => review.lastTurn("keep"),
-    undoTurn: () => review.lastTurn("undo"),
+    keepTurn: () => review.decide("keep", { lastTurn: true }),
+    undoTurn: () => review.decide("undo", { lastTurn: true }),
     keepAll: () => review.decide("keep", {}),
     undoAll: () => review.decide("undo", {}),
     redo: () => review.redo().then(() => conversation.redraw()),

@@ -10,13 +10,9 @@ export class Changes {
   readonly onChange = this.changed.event;
 
   private readonly byUri = new Map<string, FileChanges>();
-  /** Turns in the order that they began, from the last one that changed a file. */
-  private recentTurns: string[] = [];
-  private lastChangingTurn: string | undefined;
 
   constructor(server: Server) {
     server.onEvent((event) => {
-      if (event.type === "turn_started") this.recentTurns.push(event.turnId);
       if (event.type === "changes_updated") this.update(event);
     });
     server.onStart(() =>
@@ -34,11 +30,6 @@ export class Changes {
     return [...this.byUri.values()];
   }
 
-  /** The latest turn of this window that changed a file. */
-  get lastTurnId(): string | undefined {
-    return this.lastChangingTurn;
-  }
-
   hunksIn(uri: string): Hunk[] {
     return this.byUri.get(uri)?.hunks ?? [];
   }
@@ -47,13 +38,6 @@ export class Changes {
     const uri = normalUri(reportedUri);
     if (hunks.length > 0) this.byUri.set(uri, { uri, path, hunks });
     else this.byUri.delete(uri);
-
-    const turnIds = new Set(hunks.map((hunk) => hunk.turnId));
-    const latest = this.recentTurns.findLastIndex((turnId) => turnIds.has(turnId));
-    if (latest >= 0) {
-      this.recentTurns = this.recentTurns.slice(latest);
-      this.lastChangingTurn = this.recentTurns[0];
-    }
     this.changed.fire(uri);
   }
 }

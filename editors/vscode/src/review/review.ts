@@ -2,7 +2,6 @@ import { type CommentThread, type TextEditor, window } from "vscode";
 import { requireFileEditor, selectionOf, toLines, withoutLinks } from "../editor";
 import type { Hunk, HunkFilter, Reviewed } from "../protocol";
 import type { Server } from "../server";
-import type { Changes } from "./changes";
 import type { HunkView } from "./hunk-view";
 
 type Decision = "apply" | "keep" | "undo";
@@ -13,7 +12,6 @@ const STATUS_MS = 5000;
 export class Review {
   constructor(
     private readonly server: Server,
-    private readonly changes: Changes,
     private readonly view: HunkView,
   ) {}
 
@@ -31,12 +29,6 @@ export class Review {
 
   async activeFile(decision: Decision): Promise<void> {
     await this.decide(decision, { uri: requireFileEditor().document.uri.toString() });
-  }
-
-  async lastTurn(decision: Decision): Promise<void> {
-    const turnId = this.changes.lastTurnId;
-    if (turnId) await this.decide(decision, { turnId });
-    else showStatus("No turn has changed a file since this window opened.");
   }
 
   async redo(): Promise<void> {
