@@ -93,14 +93,14 @@ fn kill_once(seed: u64, versions: &BTreeMap<String, BTreeSet<String>>) -> (bool,
 #[test]
 fn a_kill_at_any_moment_leaves_whole_files_an_undo_and_a_session() {
     let versions = versions();
-    let outcomes = Vec::from_iter((0..KILLS).map(|seed| std::panic::catch_unwind(|| kill_once(seed, &versions))));
-    let (passed, failed): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Result::is_ok);
-    let (mid_turn, part_way) = passed
-        .into_iter()
-        .flatten()
-        .fold((0, 0), |sum, (mid_turn, part_way)| (sum.0 + u32::from(mid_turn), sum.1 + u32::from(part_way)));
+    let every_other = |first| Vec::from_iter((first..KILLS).step_by(2).map(|seed| kill_once(seed, &versions)));
+    let outcomes = std::thread::scope(|scope| {
+        let odd = scope.spawn(|| every_other(1));
+        [every_other(0), odd.join().unwrap()].concat()
+    });
+    let mid_turn = outcomes.iter().filter(|outcome| outcome.0).count();
+    let part_way = outcomes.iter().filter(|outcome| outcome.1).count();
     // Past the test harness, which hides what a passing test prints.
     writeln!(std::io::stderr(), "{KILLS} kills: {mid_turn} mid-turn, {part_way} of those with files changed").unwrap();
-    assert_eq!(failed.len(), 0, "kills that did harm");
     assert!(part_way > 0);
 }
