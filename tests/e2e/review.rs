@@ -202,26 +202,34 @@ fn hunks_go_with_a_renamed_file_or_folder() {
 
 #[test]
 fn hunks_survive_a_visit_to_another_branch() {
-    let project = Project::shapes();
-    project.commit();
-    project.git("switch -qc other");
-    project.write("a.py", "def elsewhere():\n    pass\n");
-    project.commit();
-    project.git("switch -q main");
-    let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
-    let turn = editor.act([fix(0)]);
-    let visit = |commands: [&str; 2]| {
-        commands.iter().for_each(|command| project.git(command));
-        editor.reload("a.py");
-    };
+    // The server may or may not look at the file between two git commands.
+    for looks in [[false, false], [true, false], [false, true], [true, true]] {
+        let project = Project::shapes();
+        project.commit();
+        let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
+        let turn = editor.act([fix(0)]);
+        // The other branch's last commit is newer than the hunk, as after a fetch.
+        project.git("worktree add -qb other ../other");
+        project.write("../other/a.py", "def elsewhere():\n    pass\n");
+        project.git("-C ../other -c maintenance.auto=false commit -qam theirs");
+        project.git("worktree remove ../other");
+        let visit = |first, look, second| {
+            project.git(first);
+            if look {
+                editor.hunks(&turn);
+            }
+            project.git(second);
+            editor.reload("a.py");
+        };
 
-    visit(["stash -q", "switch -q other"]);
-    editor.request("emendo/undo", json!({"turnId": turn.id}));
-    assert_eq!([editor.text("a.py"), project.read("a.py")], ["def elsewhere():\n    pass\n"; 2]);
-    visit(["switch -q main", "stash pop -q"]);
-    assert_eq!(editor.states(&turn), ["applied"]);
-    editor.undo(&turn);
-    assert_eq!(project.read("a.py"), SHAPES);
+        visit("stash -q", looks[0], "switch -q other");
+        editor.request("emendo/undo", json!({"turnId": turn.id}));
+        assert_eq!([editor.text("a.py"), project.read("a.py")], ["def elsewhere():\n    pass\n"; 2]);
+        visit("switch -q main", looks[1], "stash pop -q");
+        assert_eq!(editor.states(&turn), ["applied"], "{looks:?}");
+        editor.undo(&turn);
+        assert_eq!(project.read("a.py"), SHAPES, "{looks:?}");
+    }
 }
 
 #[test]
