@@ -4,20 +4,23 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use emendo_cli::{Arguments, Command};
+use tokio::runtime::Builder;
 
-/// One thread can be in a long parse or write while the other keeps the events flowing.
-const WORKER_THREADS: usize = 2;
+/// One thread can be in a long parse or write while the other keeps the editor's events flowing.
+const SERVER_THREADS: usize = 2;
 
 fn main() -> std::io::Result<ExitCode> {
     let arguments = Arguments::parse();
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(WORKER_THREADS).enable_all().build()?;
-    let status = runtime.block_on(async {
-        if let Some(Command::Lsp { .. }) = arguments.command {
-            emendo_lsp::serve().await;
-            return ExitCode::SUCCESS;
-        }
-        emendo_cli::run(arguments).await
-    });
+    let (runtime, status);
+    if let Some(Command::Lsp { .. }) = arguments.command {
+        runtime = Builder::new_multi_thread().worker_threads(SERVER_THREADS).enable_all().build()?;
+        runtime.block_on(emendo_lsp::serve());
+        status = ExitCode::SUCCESS;
+    } else {
+        // A terminal does one thing at a time, and waking a second thread for each delta costs more than it does.
+        runtime = Builder::new_current_thread().enable_all().build()?;
+        status = runtime.block_on(emendo_cli::run(arguments));
+    }
     // A read of standard input would otherwise hold the exit up.
     runtime.shutdown_background();
     Ok(status)

@@ -30,8 +30,11 @@ pub async fn serve() {
     }
     let (service, socket) = service.finish();
     let hung_up = CancellationToken::new();
-    let input =
-        InspectReader::new(tokio::io::stdin(), |bytes| bytes.is_empty().then(|| hung_up.cancel()).unwrap_or_default());
+    let input = InspectReader::new(tokio::io::stdin(), |bytes| {
+        if bytes.is_empty() {
+            hung_up.cancel();
+        }
+    });
     let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket).concurrency_level(CONCURRENCY);
     // The library would wait for handlers that wait for the editor that has gone.
     let abandoned = async {

@@ -25,6 +25,11 @@ pub fn new_errors(path: &Path, before: &str, after: &str) -> Vec<SyntaxError> {
 
 fn compare(path: &Path, before: &str, after: &str) -> Option<Vec<SyntaxError>> {
     let language = Language::of(path)?;
+    // Whole top-level items that parse, put in place of others that do, break nothing. That spares parsing the file.
+    let is_sound = |text| language.parse(text).is_some_and(|tree| !tree.root_node().has_error());
+    if changed_items(before, after).is_some_and(|(old, new)| is_sound(new) && is_sound(old)) {
+        return None;
+    }
     let tree = language.parse(after).filter(|tree| tree.root_node().has_error())?;
     let (mut new, mut old) = (errors(&tree, after)?, errors(&language.parse(before)?, before)?);
     // An old error is known by its line's text, wherever that has moved, or else by its message.
@@ -36,6 +41,21 @@ fn compare(path: &Path, before: &str, after: &str) -> Option<Vec<SyntaxError>> {
     forgive(&|a, b| a.error.message == b.error.message && a.error.line == b.error.line);
     new.dedup_by_key(|fault| fault.error.line);
     Some(new.into_iter().take(MOST_REPORTED).map(|fault| fault.error).collect())
+}
+
+/// The part of each text that differs, grown to unindented lines that follow a blank one. `None` if that is most of it.
+fn changed_items<'a>(before: &'a str, after: &'a str) -> Option<(&'a str, &'a str)> {
+    let head = before.bytes().zip(after.bytes()).take_while(|(a, b)| a == b).count();
+    let pairs = before.as_bytes()[head..].iter().rev().zip(after.as_bytes()[head..].iter().rev());
+    let tail_start = after.len() - pairs.take_while(|(a, b)| a == b).count();
+    let starts_item = |&at: &usize| {
+        let above = &after.as_bytes()[..at];
+        after.as_bytes()[at].is_ascii_alphabetic() && (above.ends_with(b"\n\n") || above.ends_with(b"\n\r\n"))
+    };
+    // The unchanged item on each side comes along, as the change may lean on it.
+    let start = (0..head).rev().filter(starts_item).nth(1).unwrap_or(0);
+    let end = (tail_start + 3..after.len()).filter(starts_item).nth(1).unwrap_or(after.len());
+    (4 * (end - start) < after.len()).then(|| (&before[start..before.len() - (after.len() - end)], &after[start..end]))
 }
 
 struct Fault<'a> {
@@ -67,5 +87,28 @@ fn message(node: Node, text: &str) -> String {
         (true, _) => format!("missing `{}`", node.kind()),
         (_, true) => format!("cannot parse the {} lines that start with `{}`", source.lines().count(), clip(source)),
         (_, false) => format!("cannot parse `{}`", clip(source)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcut_misses_no_error_that_the_whole_file_has() {
+        let items = [
+            ("a.py", "def f(a):\n    if a:\n        return [a, '中']\n\n"),
+            ("a.rs", "fn f(a: u8) {\n    g([a], \"中\");\n}\n\n"),
+        ];
+        for (name, item) in items {
+            let (path, before) = (Path::new(name), item.repeat(20));
+            for (at, character) in item.char_indices() {
+                let broken = [&item[..at], &item[at + character.len_utf8()..]].concat();
+                let after = [item.repeat(10), broken, item.repeat(9)].concat();
+                assert!(changed_items(&before, &after).is_some());
+                let has_error = Language::of(path).unwrap().parse(&after).unwrap().root_node().has_error();
+                assert_eq!(!new_errors(path, &before, &after).is_empty(), has_error, "{name} without byte {at}");
+            }
+        }
     }
 }
