@@ -38,6 +38,8 @@ impl Workspace {
         let committed_at = committer.rsplit(' ').nth(1)?.parse().ok().filter(|&time| time >= oldest)?;
         let name = path.strip_prefix(repository).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
         let bytes = git(&["cat-file", "blob", &format!("HEAD:{name}")]);
+        let just_committed =
+            git(&["log", "--walk-reflogs", "-1", "--format=%gs"]).is_some_and(|last| last.starts_with(b"commit"));
 
         let _lock = self.store.try_lock_path(path).ok()??;
         let state = &mut *self.state.lock();
@@ -56,8 +58,8 @@ impl Workspace {
         }
         let mut at_head = entry.weave.clone();
         at_head.follow(committed.as_deref());
-        // With the whole file committed, so are the hunks that the user rewrote.
-        let intact = (at_head != entry.weave).then(|| at_head.intact());
+        // With the whole file committed, so are the hunks that the user rewrote. After a switch, they are another branch's.
+        let intact = (at_head != entry.weave || !just_committed).then(|| at_head.intact());
         let in_head = at_head.states().filter(|&(id, state, origin)| {
             [Some(state), entry.weave.state(id)] == [Some(HunkState::Applied); 2]
                 && origin.time <= committed_at

@@ -53,7 +53,7 @@ impl Run {
             text: String::new(),
             open: false,
             ending: if rng.bool() { "\n" } else { "\r\n" },
-            rough: seed % 3 == 0,
+            rough: seed.is_multiple_of(3),
             calm: false,
             user_lines: BTreeSet::new(),
             deleted: BTreeSet::new(),
