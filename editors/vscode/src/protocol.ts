@@ -66,7 +66,7 @@ export type GuardedEdit = { range: Range, newText: string, expectedText: string,
 /**
  * Every request, tagged with its method name.
  */
-export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": SessionParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams };
+export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": SessionParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams } | { "method": "emendo/permissions", "params": PermissionsParams } | { "method": "emendo/trust", "params": TrustParams } | { "method": "emendo/keys", "params": KeysParams };
 
 export type Mode = "ask" | "plan" | "agent";
 
@@ -138,7 +138,11 @@ files?: boolean,
  */
 preview?: boolean, };
 
-export type AnswerParams = { id: string, choice: string, };
+export type AnswerParams = { id: string, choice: string, 
+/**
+ * What the user wrote, for a choice that has a `prompt`.
+ */
+text?: string, };
 
 export type TurnStarted = { sessionId: string, turnId: string, };
 
@@ -168,11 +172,54 @@ text: string,
  */
 files: Array<FileChanges>, conflicts: Array<string>, message: string, };
 
+export type PermissionsParams = { 
+/**
+ * Also lists what was allowed for this session.
+ */
+sessionId?: string, 
+/**
+ * The ids of items to take back first.
+ */
+revoke?: Array<string>, };
+
+export type TrustParams = { 
+/**
+ * Left out to only look.
+ */
+trusted?: boolean, 
+/**
+ * From the answer that the user was shown. Trust is refused if the files have changed since.
+ */
+fingerprint?: string, };
+
+export type Trust = { trusted: boolean, message: string, 
+/**
+ * The files that trust covers, and what they hold.
+ */
+detail: string, fingerprint: string, };
+
+export type KeysParams = { 
+/**
+ * The id of an item. Left out to only list them.
+ */
+id?: string, 
+/**
+ * The key to store for it. An empty one removes the stored key.
+ */
+key?: string, };
+
+/**
+ * A list for a picker.
+ */
+export type Items = { items: Array<Item>, message: string, };
+
+export type Item = { id: string, label: string, detail: string, };
+
 export type Event = { sessionId: string, 
 /**
  * Rises with each event of one server process.
  */
-seq: number, } & ({ "type": "turn_started", turnId: string, kind: TurnKind, text: string, } | { "type": "assistant_text_delta", text: string, } | { "type": "assistant_reasoning_delta", text: string, } | { "type": "tool_status_start" } & ToolCall | { "type": "tool_status_update" } & ToolCall | { "type": "tool_status_end" } & ToolEnd | { "type": "tool_status_summary", groups: Array<ToolGroup>, text: string, } | { "type": "edit_preview", id: string, uri: string, path: string, range: Range, text: string, } | { "type": "edit_preview_end", id: string, } | { "type": "changes_updated" } & FileChanges | { "type": "permission_request", id: string, title: string, detail: string, choices: Array<Choice>, } | { "type": "permission_resolved", id: string, } | { "type": "notice", text: string, } | { "type": "usage" } & Usage | { "type": "assistant_done", stopReason: StopReason, } | { "type": "assistant_error", message: string, });
+seq: number, } & ({ "type": "turn_started", turnId: string, kind: TurnKind, text: string, } | { "type": "assistant_text_delta", text: string, } | { "type": "assistant_reasoning_delta", text: string, } | { "type": "tool_status_start" } & ToolCall | { "type": "tool_status_update" } & ToolCall | { "type": "tool_output", id: string, text: string, } | { "type": "tool_status_end" } & ToolEnd | { "type": "tool_status_summary", groups: Array<ToolGroup>, text: string, } | { "type": "edit_preview", id: string, uri: string, path: string, range: Range, text: string, } | { "type": "edit_preview_end", id: string, } | { "type": "changes_updated" } & FileChanges | { "type": "permission_request", id: string, title: string, detail: string, choices: Array<Choice>, } | { "type": "permission_resolved", id: string, } | { "type": "permission_status", text: string, } | { "type": "notice", text: string, } | { "type": "usage" } & Usage | { "type": "assistant_done", stopReason: StopReason, } | { "type": "assistant_error", message: string, });
 
 export type TurnKind = "chat" | "edit";
 
@@ -208,7 +255,11 @@ export type ToolGroup = { group: string, count: number, failed: number,
  */
 targets: Array<string>, };
 
-export type Choice = { id: string, label: string, };
+export type Choice = { id: string, label: string, 
+/**
+ * Ask the user this, and send their words with the answer.
+ */
+prompt?: string, };
 
 export type Usage = { 
 /**

@@ -38,7 +38,7 @@ pub(crate) struct Asker {
 }
 
 impl Questions {
-    pub fn answer(&self, AnswerParams { id, choice }: AnswerParams) -> Result<()> {
+    pub fn answer(&self, AnswerParams { id, choice, .. }: AnswerParams) -> Result<()> {
         let Some((.., answer)) = CHOICES.iter().find(|known| known.0 == choice) else {
             return refuse(format!("{choice:?} is not one of the choices. Answer `allow` or `decline`."));
         };
@@ -72,7 +72,7 @@ impl User for Asker {
         self.questions.0.lock().insert(id.clone(), sender);
         let _asked = Asked(self, id.clone());
         let offered = CHOICES.iter().filter(|choice| offers_saving || choice.2 != Answer::SaveAndAllow);
-        let choices = offered.map(|(id, label, _)| Choice { id: (*id).into(), label: (*label).into() }).collect();
+        let choices = offered.map(|(id, label, _)| Choice { id: (*id).into(), label: (*label).into(), prompt: None }).collect();
         self.emitter.emit(&self.session, EventBody::PermissionRequest { id, title, detail, choices });
         answer.await.unwrap_or(Answer::Decline)
     }

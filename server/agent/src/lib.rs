@@ -116,6 +116,7 @@ impl Agent {
                 Ok(Response::Changes(Changes { files: agent.workspace.changes(&filter)? }))
             }),
             Request::Answer(params) => ready(agent.questions.answer(params).map(|()| Response::Done)),
+            Request::Permissions(_) | Request::Trust(_) | Request::Keys(_) => ready(refuse("Not available.")),
             Request::Cancel(params) => {
                 agent.running.lock().get(&params.session_id).inspect(|cancel| cancel.cancel());
                 ready(Ok(Response::Done))

@@ -72,7 +72,7 @@ impl Terminal {
                 self.show(&event, &mut renderer)?;
                 match event.body {
                     EventBody::PermissionRequest { id, .. } => {
-                        let answer = |choice: &str| Request::Answer(AnswerParams { id, choice: choice.into() });
+                        let answer = |choice: &str| Request::Answer(AnswerParams { id, choice: choice.into(), text: None });
                         let request = match self.input.confirm("Allow?").await {
                             Some(yes) => answer(if yes { "allow" } else { "decline" }),
                             None => cancel.clone(),

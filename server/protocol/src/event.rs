@@ -20,6 +20,11 @@ pub enum EventBody {
     },
     ToolStatusStart(ToolCall),
     ToolStatusUpdate(ToolCall),
+    /// More of what a running command has printed.
+    ToolOutput {
+        id: String,
+        text: String,
+    },
     ToolStatusEnd(ToolEnd),
     ToolStatusSummary {
         groups: Vec<ToolGroup>,
@@ -46,6 +51,10 @@ pub enum EventBody {
     },
     PermissionResolved {
         id: String,
+    },
+    /// What a status line should show while this session is the current one. Empty when approvals are as usual.
+    PermissionStatus {
+        text: String,
     },
     /// Something that the user should know, such as a retry or a model that is starting.
     Notice {
@@ -115,9 +124,13 @@ wire! {
         pub targets: Vec<String>,
     }
 
+    #[cfg_attr(test, ts(optional_fields))]
     pub struct Choice {
         pub id: String,
         pub label: String,
+        /// Ask the user this, and send their words with the answer.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub prompt: Option<String>,
     }
 
     #[derive(Default)]

@@ -32,6 +32,7 @@ fn typescript_is_current() {
     declare!(DocumentParams, Saved, GuardedEdit);
     declare!(Request, Mode, Review, ChatParams, EditParams, HunkFilter, ApplyParams, RedoParams, SessionParams);
     declare!(RewindParams, AnswerParams, TurnStarted, Changes, Reviewed, History, PastTurn, Rewound);
+    declare!(PermissionsParams, TrustParams, Trust, KeysParams, Items, Item);
     declare!(Event, TurnKind, ToolCall, ToolEnd, ToolStatus, ToolGroup, Choice, Usage, StopReason);
     assert_generated("editors/vscode/src/protocol.ts", &text);
 }

@@ -10,6 +10,7 @@ macro_rules! wire {
     )*};
 }
 
+mod access;
 mod change;
 mod editor;
 mod event;
@@ -17,6 +18,7 @@ mod event;
 mod generate;
 mod request;
 
+pub use access::*;
 pub use change::*;
 pub use editor::*;
 pub use event::*;

@@ -1,6 +1,6 @@
 //! Requests from a user, and their answers.
 
-use crate::{FileChanges, Range, Selection};
+use crate::{FileChanges, Items, KeysParams, PermissionsParams, Range, Selection, Trust, TrustParams};
 
 /// Every request, tagged with its method name.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -31,10 +31,16 @@ pub enum Request {
     Answer(AnswerParams),
     #[serde(rename = "emendo/cancel")]
     Cancel(SessionParams),
+    #[serde(rename = "emendo/permissions")]
+    Permissions(PermissionsParams),
+    #[serde(rename = "emendo/trust")]
+    Trust(TrustParams),
+    #[serde(rename = "emendo/keys")]
+    Keys(KeysParams),
 }
 
 impl Request {
-    pub const METHODS: [&str; 12] = [
+    pub const METHODS: [&str; 15] = [
         "emendo/chat",
         "emendo/plan",
         "emendo/edit",
@@ -47,6 +53,9 @@ impl Request {
         "emendo/rewind",
         "emendo/answer",
         "emendo/cancel",
+        "emendo/permissions",
+        "emendo/trust",
+        "emendo/keys",
     ];
 }
 
@@ -60,6 +69,8 @@ pub enum Response {
     Reviewed(Reviewed),
     History(History),
     Rewound(Rewound),
+    Items(Items),
+    Trust(Trust),
     Done,
 }
 
@@ -148,9 +159,12 @@ wire! {
         pub preview: Option<bool>,
     }
 
+    #[cfg_attr(test, ts(optional_fields))]
     pub struct AnswerParams {
         pub id: String,
         pub choice: String,
+        /// What the user wrote, for a choice that has a `prompt`.
+        pub text: Option<String>,
     }
 
     pub struct TurnStarted {

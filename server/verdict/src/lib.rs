@@ -1,0 +1,1 @@
+//! Judges a command line before it runs.

@@ -1,0 +1,1 @@
+//! Fetches pages as Markdown, and searches the web.
