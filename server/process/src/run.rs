@@ -19,13 +19,17 @@ const LINGER: Duration = Duration::from_millis(100);
 /// For programs to clean up when asked to stop, and for the last output to arrive.
 const GRACE: Duration = Duration::from_millis(500);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ShellCommand<'a> {
     pub line: &'a str,
     pub folder: &'a Path,
     pub timeout: Duration,
     /// Names of environment variables that the command does not inherit.
     pub hidden_variables: &'a [String],
+    pub idle_timeout: Duration,
+    pub confinement: &'a crate::Confinement,
+    pub spill: Option<&'a Path>,
+    pub on_output: &'a (dyn Fn(&str) + Send + Sync),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +37,8 @@ pub struct Output {
     /// Standard output and error as they were interleaved; past 30 KB, their start and end.
     pub text: String,
     pub ending: Ending,
+    pub spilled: bool,
+    pub sandbox_stopped: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,13 +47,18 @@ pub enum Ending {
     /// By a signal that Emendo did not send.
     Killed,
     TimedOut,
+    Idle,
+    PasswordPrompt,
     Cancelled,
 }
 
 /// However it ends, and also if the future is dropped, the command's process group ends with it.
 pub async fn run(command: ShellCommand<'_>, cancel: &CancellationToken) -> io::Result<Output> {
     if cancel.is_cancelled() {
-        return Ok(Output { text: String::new(), ending: Ending::Cancelled });
+        return Ok(Output { text: String::new(), ending: Ending::Cancelled, spilled: false, sandbox_stopped: false });
+    }
+    if *command.confinement != crate::Confinement::None {
+        return Err(io::Error::other("no sandbox"));
     }
     let (reader, writer) = io::pipe()?;
     let pipe = Pipe::drain(reader)?;
@@ -70,7 +81,7 @@ pub async fn run(command: ShellCommand<'_>, cancel: &CancellationToken) -> io::R
     }
     drop(group);
     pipe.closed_within(GRACE).await;
-    Ok(Output { text: pipe.text(), ending })
+    Ok(Output { text: pipe.text(), ending, spilled: false, sandbox_stopped: false })
 }
 
 /// A shell and all that it started. Dropping it kills them.

@@ -50,3 +50,7 @@ pub fn command(line: &str) -> Command {
     }
     command
 }
+
+pub fn is_powershell() -> bool {
+    cfg!(windows)
+}

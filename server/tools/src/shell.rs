@@ -50,8 +50,16 @@ impl Tool for Shell {
         let unsaved = workspace.unsaved_files();
         let seconds = timeout.filter(|&seconds| seconds > 0.0).unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
         let (folder, timeout) = (workspace.root(), Duration::from_secs_f64(seconds));
-        let shell_command =
-            ShellCommand { line: &command, folder: &folder, timeout, hidden_variables: &context.hidden_variables };
+        let shell_command = ShellCommand {
+            line: &command,
+            folder: &folder,
+            timeout,
+            hidden_variables: &context.hidden_variables,
+            idle_timeout: timeout,
+            confinement: &emendo_process::Confinement::None,
+            spill: None,
+            on_output: &|_| {},
+        };
         let ran = emendo_process::run(shell_command, &context.author.cancel).await;
         let covered = workspace.uncover(cover, &context.author).await;
         covered.warnings.into_iter().for_each(|warning| context.user.tell(warning));
@@ -72,7 +80,8 @@ impl Tool for Shell {
             Ending::Exited(0) if !text.is_empty() => Ok(()),
             Ending::Exited(code) => writeln!(text, "(exit status {code})"),
             Ending::Killed => writeln!(text, "(ended by a signal)"),
-            Ending::TimedOut => {
+            Ending::PasswordPrompt => writeln!(text, "(it asked for a password)"),
+            Ending::TimedOut | Ending::Idle => {
                 writeln!(text, "(stopped after {seconds} seconds; give a longer timeout if it needs one)")
             }
             Ending::Cancelled => writeln!(text, "(cancelled by the user)"),

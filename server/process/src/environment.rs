@@ -1,0 +1,3 @@
+pub async fn describe_environment(_: &[String]) -> String {
+    String::new()
+}
