@@ -31,7 +31,7 @@ for name in ('chat edit apply keep undo'):gmatch('%S+') do
   plug('n', name, '<Cmd>')
   plug('x', name, ':')
 end
-for name in ('toggle new mode cancel answer next prev hunks rewind redo'):gmatch('%S+') do
+for name in ('toggle new mode cancel answer permissions trust key next prev hunks rewind redo'):gmatch('%S+') do
   plug('n', name, '<Cmd>')
 end
 for name in ('keep-file keep-turn keep-all undo-file undo-turn undo-all'):gmatch('%S+') do

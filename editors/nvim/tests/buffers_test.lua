@@ -6,8 +6,7 @@ local T = {}
 local function allow_command(e, command)
   model.script({ model.call('shell', { command = command }) }, { { text = 'Done.' } })
   e:command('Emendo chat Run it')
-  e:await_chat('[1] ')
-  e:type('<C-w>l1<C-w>h')
+  e:answer('Allow once')
   e:await_turn()
 end
 

@@ -65,37 +65,6 @@ T['a range goes with the message, and follows edits made before it is sent'] = f
   expect.lacks(model.heard(), 'delta')
 end
 
-T['a permission is answered by number, never by typed text'] = function(e)
-  e:start('a.txt', 'one\n')
-  model.script({ model.call('shell', { command = 'echo hello> made.txt' }) }, { { text = 'Done.' } })
-  e:type(':Emendo<CR>Run it<CR>')
-  e:await_chat('echo hello> made.txt')
-  e:await_chat('[1] ')
-  e:type('1')
-  expect.equal(e:text(PROMPT), '1')
-  expect.equal(e:disk('made.txt'), nil)
-  e:type('<Esc>1')
-  e:await_turn()
-  expect.contains(e:disk('made.txt'), 'hello')
-  e:await_chat('Done.')
-  expect.lacks(e:transcript(), '[1] ')
-end
-
-T['a hidden chat says that it waits, and a declined command does not run'] = function(e)
-  e:start('a.txt', 'one\n')
-  model.script({ { gate = 'hidden' }, model.call('shell', { command = 'echo hello> made.txt' }) })
-  e:command('Emendo chat Run it')
-  e:command('Emendo toggle')
-  e:await_chat('Run it')
-  model.open('hidden')
-  e:await_part('notified', ':Emendo answer')
-  expect.equal(e:lua('return vim.fn.winnr("$")'), 1)
-  e:command('Emendo answer')
-  e:probe('choose', 'Decline')
-  e:await_turn()
-  expect.equal(e:disk('made.txt'), nil)
-end
-
 T['ask mode cannot edit'] = function(e)
   e:start('a.txt', 'one\n')
   e:type(':Emendo<CR><S-Tab><Esc><C-w>h')

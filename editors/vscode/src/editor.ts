@@ -48,6 +48,15 @@ export function withoutLinks(text: string): string {
   return text.replaceAll("](", "]\u200b(");
 }
 
+/** Pickers and the status bar turn `$(name)` into an icon, and our text can quote a command. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "$\u200b(");
+}
+
+export function showMessage(message: string): void {
+  void window.showInformationMessage(`Emendo: ${withoutLinks(message)}`);
+}
+
 export function showError(message: string): void {
   void window.showErrorMessage(`Emendo: ${withoutLinks(message)}`);
 }

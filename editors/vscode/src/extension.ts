@@ -1,4 +1,6 @@
 import { commands, type ExtensionContext, window } from "vscode";
+import { Access } from "./access/access";
+import { Prompts } from "./access/prompts";
 import { Conversation } from "./chat/conversation";
 import { ChatPanel } from "./chat/panel";
 import { reportFailure } from "./editor";
@@ -21,7 +23,9 @@ export function activate(context: ExtensionContext): void {
   const review = new Review(server, hunks);
   const edits = new InlineEdits(server);
   const conversation = new Conversation(server);
-  const panel = new ChatPanel(context.extensionUri, { server, conversation, changes, review, edits });
+  const prompts = new Prompts(server);
+  const access = new Access(server, conversation, prompts);
+  const panel = new ChatPanel(context.extensionUri, { prompts, conversation, changes, review, edits });
 
   const handlers: Record<string, (argument: never) => unknown> = {
     chat: () => panel.focus(),
@@ -41,6 +45,14 @@ export function activate(context: ExtensionContext): void {
     keepAll: () => review.decide("keep", {}),
     undoAll: () => review.decide("undo", {}),
     redo: () => review.redo().then(() => conversation.redraw()),
+    answer: () => panel.focusPrompt(),
+    permissions: () => access.permissions(),
+    trust: () =>
+      panel
+        .focus()
+        .then(() => access.trust())
+        .then(() => panel.focusPrompt()),
+    setKey: () => access.setKey(),
     restart: () => server.restart(),
   };
 
@@ -50,6 +62,8 @@ export function activate(context: ExtensionContext): void {
     hunks,
     previews,
     edits,
+    prompts,
+    access,
     panel,
     window.registerWebviewViewProvider(ChatPanel.id, panel, {
       webviewOptions: { retainContextWhenHidden: true },

@@ -1,5 +1,5 @@
 import { commands, StatusBarAlignment, window } from "vscode";
-import { reportFailure, requireFileEditor, selectionOf, showError, withoutLinks } from "./editor";
+import { requireFileEditor, selectionOf, showError, showMessage } from "./editor";
 import type { Event } from "./protocol";
 import { SERVER_STOPPED, type Server } from "./server";
 
@@ -58,10 +58,7 @@ export class InlineEdits {
     if (!this.running.has(event.sessionId)) return;
     switch (event.type) {
       case "notice":
-        void window.showInformationMessage(`Emendo: ${withoutLinks(event.text)}`);
-        break;
-      case "permission_request":
-        void reportFailure(() => this.ask(event));
+        showMessage(event.text);
         break;
       case "assistant_done":
       case "assistant_error":
@@ -70,17 +67,6 @@ export class InlineEdits {
         this.running.delete(event.sessionId);
         this.showStatus();
     }
-  }
-
-  private async ask({
-    id,
-    title,
-    detail,
-    choices,
-  }: Extract<Event, { type: "permission_request" }>): Promise<void> {
-    const items = choices.map((choice) => ({ title: choice.label, id: choice.id }));
-    const chosen = await window.showWarningMessage(withoutLinks(`${title} ${detail}`), ...items);
-    await this.server.request("emendo/answer", { id, choice: chosen?.id ?? "decline" });
   }
 
   private showStatus(): void {

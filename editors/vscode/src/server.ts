@@ -1,4 +1,4 @@
-import { EventEmitter, window, workspace } from "vscode";
+import { EventEmitter, type LogOutputChannel, window, workspace } from "vscode";
 import {
   type DynamicFeature,
   ExecuteCommandRequest,
@@ -26,6 +26,9 @@ type Answers = {
   "emendo/rewind": protocol.Rewound;
   "emendo/answer": null;
   "emendo/cancel": null;
+  "emendo/permissions": protocol.Items;
+  "emendo/trust": protocol.Trust;
+  "emendo/keys": protocol.Items;
 };
 
 export const SERVER_STOPPED = "The server stopped before this was finished.";
@@ -93,6 +96,7 @@ export class Server {
       {
         documentSelector: [{ scheme: "file" }],
         outputChannel: this.log,
+        traceOutputChannel: withoutKeys(this.log),
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         middleware: { workspace: { handleApplyEdit: applyEdit } },
       },
@@ -113,6 +117,13 @@ export class Server {
     });
     return client;
   }
+}
+
+/** A verbose trace has the parameters of each request, so it leaves out those that can hold a key. */
+function withoutKeys(log: LogOutputChannel): LogOutputChannel {
+  const trace = (entry: string) =>
+    log.trace(entry.includes("emendo/keys") ? "emendo/keys is not traced." : entry);
+  return Object.create(log, { trace: { value: trace } });
 }
 
 class Client extends LanguageClient {

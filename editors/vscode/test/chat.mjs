@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { it } from "node:test";
 import { edit, rewrite, say } from "./support/replies.mjs";
 import { becomes, gone, shows } from "./support/wait.mjs";
@@ -94,23 +92,6 @@ export function chatTests(world) {
     await shows(code.turns, /Stopped/);
     await code.ask("Again");
     await shows(code.chat.getByRole("alert"), /bad key/);
-  });
-
-  it("asks before a command, and does not run a declined one", async () => {
-    const { code, model } = world;
-    await model.script(
-      [{ call: "shell", arguments: { command: "touch declined.txt" } }],
-      say("As you wish."),
-    );
-    await code.send("Make a file");
-    await shows(code.chat.locator(".permission"), /touch declined.txt/);
-    await code.chat
-      .locator(".permission button")
-      .getByText(/decline/i)
-      .click();
-    await shows(code.turns, /As you wish/);
-    await gone(code.chat.locator(".permission"));
-    assert.equal(existsSync(join(code.folder, "declined.txt")), false);
   });
 
   it("copies a code block, and applies it to the active file as a proposal", async () => {

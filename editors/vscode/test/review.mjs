@@ -130,7 +130,7 @@ export function reviewTests(world) {
       DONE,
     );
     await code.send("Run it");
-    await code.chat.locator(".permission .primary").click();
+    await code.answer("Allow once");
     await code.turnEnded();
     await becomes(() => code.buffer(), "newer\nedited\n");
     assert.equal(code.disk("shell.txt"), "newer\nedited\n");

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { after, afterEach, before, describe } from "node:test";
 import { chatTests } from "./chat.mjs";
 import { inlineEditTests } from "./inline-edit.mjs";
+import { permissionTests } from "./permissions.mjs";
 import { reviewTests } from "./review.mjs";
 import { serverTests } from "./server.mjs";
 import { startBrowser, startModel, startVsCode } from "./support/programs.mjs";
@@ -18,6 +19,8 @@ describe("VS Code", () => {
     world.model = await startModel();
     world.vscode = await startVsCode(world.root, {
       EMENDO_HOME: join(world.root, "home"),
+      // Keeps the tests away from a Linux desktop's keychain.
+      DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(world.root, "no-bus")}`,
       EMENDO_MODEL: "compatible/m",
       EMENDO_BASE_URL: world.model.url,
     });
@@ -42,5 +45,6 @@ describe("VS Code", () => {
   chatTests(world);
   reviewTests(world);
   inlineEditTests(world);
+  permissionTests(world);
   serverTests(world);
 });

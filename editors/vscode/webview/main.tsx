@@ -1,9 +1,11 @@
 import { render } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Prompt } from "../src/chat/messages";
 import type { Rewound } from "../src/protocol";
 import { Composer } from "./composer";
 import { ChangedFiles } from "./files";
 import { post, useHost } from "./host";
+import { PromptCard } from "./prompt";
 import { type Turn, withEvent } from "./transcript";
 import { TurnView } from "./turn";
 
@@ -13,6 +15,7 @@ const FOLLOW_PX = 24;
 function Chat() {
   const [turns, setTurns] = useState<Turn[]>([]);
   const [rewind, setRewind] = useState<{ turnId: string; preview: Rewound }>();
+  const [prompt, setPrompt] = useState<Prompt>();
   const scroller = useRef<HTMLElement>(null);
   const following = useRef(true);
 
@@ -21,6 +24,7 @@ function Chat() {
       following.current = false;
       setRewind(message);
     }
+    if (message.type === "prompt") setPrompt(message.prompt);
     if (message.type === "sent") following.current = true;
     if (message.type !== "events") return;
     setRewind(undefined);
@@ -45,12 +49,20 @@ function Chat() {
     post({ type: "ready" });
   }, []);
 
+  useLayoutEffect(() => {
+    const main = scroller.current;
+    const card = main?.querySelector(".permission");
+    // A request that is taller than the view is read from its start.
+    following.current = (card?.clientHeight ?? 0) <= (main?.clientHeight ?? 0);
+    card?.scrollIntoView();
+  }, [prompt?.id]);
+
   const running = turns.at(-1)?.running ?? false;
   return (
     <>
       <main ref={scroller}>
         <div role="log">
-          {turns.length === 0 && <Welcome />}
+          {turns.length === 0 && !prompt && <Welcome />}
           {turns.map((turn) => (
             <TurnView
               key={turn.id}
@@ -60,6 +72,7 @@ function Chat() {
               closeRewind={() => setRewind(undefined)}
             />
           ))}
+          {prompt && <PromptCard key={prompt.id} prompt={prompt} />}
         </div>
       </main>
       <ChangedFiles />

@@ -3,7 +3,6 @@
 import type { ChatEvent } from "../src/chat/messages";
 import type { ToolCall, ToolStatus } from "../src/protocol";
 
-export type Permission = Extract<ChatEvent, { type: "permission_request" }>;
 export type Call = ToolCall & { status?: ToolStatus; output?: string };
 export type Part = { kind: "text" | "notice" | "error"; text: string };
 
@@ -14,21 +13,31 @@ export type Turn = {
   calls: Call[];
   summary?: string;
   parts: Part[];
-  permissions: Permission[];
+  /** The end of what each running command has printed, by call. */
+  printed: Map<string, string>;
   /** What the model is streaming now. Text after anything else starts a new part. */
   streaming?: "text" | "reasoning";
   running: boolean;
 };
+
+const PRINTED_CHARACTERS = 4000;
 
 const STOP_NOTICES = { end: undefined, cancelled: "Stopped.", limit: "Stopped at a limit." };
 
 export function withEvent(turns: Turn[], event: ChatEvent): Turn[] {
   if (event.type === "turn_started") {
     const { turnId: id, text: question } = event;
-    return [...turns, { id, question, reasoning: "", calls: [], parts: [], permissions: [], running: true }];
+    return [
+      ...turns,
+      { id, question, reasoning: "", calls: [], parts: [], printed: new Map(), running: true },
+    ];
   }
   const turn = turns.at(-1);
   return turn ? turns.with(-1, { ...turn, ...changeOf(turn, event) }) : turns;
+}
+
+function updated(calls: Call[], update: Call): Call[] {
+  return calls.map((call) => (call.id === update.id && !call.status ? update : call));
 }
 
 function changeOf(turn: Turn, event: ChatEvent): Partial<Turn> {
@@ -52,20 +61,24 @@ function changeOf(turn: Turn, event: ChatEvent): Partial<Turn> {
     case "tool_status_start":
       return { calls: [...turn.calls, event], streaming: undefined };
     case "tool_status_update":
+      return { calls: updated(turn.calls, event) };
+    case "tool_output": {
+      const text = (turn.printed.get(event.id) ?? "") + event.text;
+      return { printed: new Map(turn.printed).set(event.id, text.slice(-PRINTED_CHARACTERS)) };
+    }
     case "tool_status_end":
-      return { calls: turn.calls.map((call) => (call.id === event.id && !call.status ? event : call)) };
+      return {
+        calls: updated(turn.calls, event),
+        printed: new Map([...turn.printed].filter(([id]) => id !== event.id)),
+      };
     case "tool_status_summary":
       return { summary: event.text };
-    case "permission_request":
-      return { permissions: [...turn.permissions, event] };
-    case "permission_resolved":
-      return { permissions: turn.permissions.filter(({ id }) => id !== event.id) };
     case "notice":
       return adding("notice", event.text);
     case "assistant_done":
-      return { ...adding("notice", STOP_NOTICES[event.stopReason]), permissions: [], running: false };
+      return { ...adding("notice", STOP_NOTICES[event.stopReason]), running: false };
     case "assistant_error":
-      return { ...adding("error", event.message), permissions: [], running: false };
+      return { ...adding("error", event.message), printed: new Map(), running: false };
     default:
       return {};
   }

@@ -1,13 +1,16 @@
 import { useMemo } from "preact/hooks";
+import { splitLines } from "../src/lines";
 import type { Rewound } from "../src/protocol";
-import { Button, Icon, IconButton, Note } from "./controls";
+import { Icon, IconButton, Note } from "./controls";
 import { post } from "./host";
+import { Literal } from "./literal";
 import { Markdown } from "./markdown";
 import { RewindCard } from "./rewind";
-import type { Call, Permission, Turn } from "./transcript";
+import type { Call, Turn } from "./transcript";
 
 type Props = { turn: Turn; canRewind: boolean; rewind?: Rewound; closeRewind: () => void };
 
+const OUTPUT_LINES = 8;
 const STATUS_ICONS = { done: "check", failed: "error", cancelled: "circle-slash" };
 
 export function TurnView({ turn, canRewind, rewind, closeRewind }: Props) {
@@ -47,8 +50,8 @@ function Reply({ turn }: { turn: Turn }) {
       {turn.parts.map(({ kind, text }, index) =>
         kind === "text" ? <Markdown key={index} text={text} /> : <Note key={index} kind={kind} text={text} />,
       )}
-      {turn.permissions.map((permission) => (
-        <PermissionCard key={permission.id} permission={permission} />
+      {[...turn.printed].map(([id, text]) => (
+        <Output key={id} text={text} />
       ))}
     </>
   );
@@ -63,7 +66,9 @@ function ToolLine({ turn: { calls, summary, running } }: { turn: Turn }) {
     <details class="tools">
       <summary title={label}>
         <Icon name="chevron-right" />
-        <span class={running ? "clip live" : "clip"}>{label}</span>
+        <span class={running ? "clip live" : "clip"}>
+          <Literal text={label} />
+        </span>
       </summary>
       <ul>
         {calls.map((call, index) => (
@@ -78,30 +83,23 @@ function CallRow({ call: { label, status, output } }: { call: Call }) {
   return (
     <li class={status} title={status === "failed" ? output : label}>
       <Icon name={status ? STATUS_ICONS[status] : "ellipsis"} />
-      <span class="clip">{label}</span>
+      <span class="clip">
+        <Literal text={label} />
+      </span>
     </li>
   );
 }
 
-function PermissionCard({ permission: { id, title, detail, choices } }: { permission: Permission }) {
+function Output({ text }: { text: string }) {
   return (
-    <section class="card permission" aria-label={title}>
-      <h2>
-        <Icon name="shield" />
-        {title}
-      </h2>
-      {detail && <pre>{detail}</pre>}
-      <div class="choices">
-        {choices.map((choice) => (
-          <Button
-            key={choice.id}
-            primary={choice.id === "allow"}
-            onClick={() => post({ type: "answer", id, choice: choice.id })}
-          >
-            {choice.label}
-          </Button>
+    <pre class="output" aria-live="off">
+      {splitLines(text)
+        .slice(-OUTPUT_LINES)
+        .map((line, index) => (
+          <div key={index} class="clip">
+            <Literal text={line} />
+          </div>
         ))}
-      </div>
-    </section>
+    </pre>
   );
 }

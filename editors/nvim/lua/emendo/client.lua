@@ -36,6 +36,11 @@ end
 ---@param request emendo.Request
 local function send(to, request)
   sync.flush()
+  local log_level = vim.lsp.log.get_level()
+  if request.params.key then
+    -- At the debug level, Neovim logs the parameters of each request.
+    vim.lsp.log.set_level(vim.log.levels.OFF)
+  end
   assert(to.client):request(request.method, request.params, function(err, result)
     if to.unanswered[request] then
       to.unanswered[request] = nil
@@ -46,6 +51,7 @@ local function send(to, request)
       end
     end
   end)
+  vim.lsp.log.set_level(log_level)
 end
 
 ---@param reason string

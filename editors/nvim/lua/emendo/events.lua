@@ -11,6 +11,7 @@ local owners = {
   edit_preview_end = 'emendo.preview',
   permission_request = 'emendo.chat.permissions',
   permission_resolved = 'emendo.chat.permissions',
+  permission_status = 'emendo.chat',
 }
 
 ---@param event emendo.Event

@@ -11,4 +11,11 @@ function M.setup(options)
   vim.g.emendo = options
 end
 
+--- A warning for a status line, such as that everything is allowed in this chat. Usually empty.
+---@return string
+function M.status()
+  local chat = package.loaded['emendo.chat']
+  return chat and chat.permission_status() or ''
+end
+
 return M

@@ -64,6 +64,48 @@ function M.printable(line)
   return (line:gsub('[%z\n\r]', ' '))
 end
 
+--- Code points that draw nothing, pass for a space or reorder their neighbours.
+local hidden = {
+  { 0x7F, 0xA0 },
+  { 0xAD },
+  { 0x34F },
+  { 0x61C },
+  { 0x115F, 0x1160 },
+  { 0x1680 },
+  { 0x17B4, 0x17B5 },
+  { 0x180B, 0x180F },
+  { 0x2000, 0x200F },
+  { 0x2028, 0x202F },
+  { 0x205F, 0x206F },
+  { 0x3164 },
+  { 0xFE00, 0xFE0F },
+  { 0xFEFF },
+  { 0xFFA0 },
+  { 0xFFF0, 0xFFFB },
+  { 0x1BCA0, 0x1BCA3 },
+  { 0x1D173, 0x1D17A },
+  { 0xE0000, 0xE0FFF },
+}
+
+--- Text in which every character can be seen.
+---@param text string
+---@return string
+function M.literal(text)
+  text = text:gsub('[%z\1-\8\11-\31]', function(control)
+    return '^' .. string.char(control:byte() + 64)
+  end)
+  return (
+    text:gsub('[\127\194-\244][\128-\191]*', function(bytes)
+      local code = vim.fn.char2nr(bytes)
+      for _, range in ipairs(hidden) do
+        if code >= range[1] and code <= range[#range] then
+          return ('<U+%04X>'):format(code)
+        end
+      end
+    end)
+  )
+end
+
 --- The rows that a range touches, with the last exclusive.
 ---@param range lsp.Range
 ---@return integer first

@@ -28,7 +28,17 @@
 ---@field id string
 ---@field title string
 ---@field detail string
----@field choices { id: string, label: string }[]
+---@field choices emendo.Choice[]
+
+---@class emendo.Choice
+---@field id string
+---@field label string
+---@field prompt? string
+
+---@class emendo.Item
+---@field id string
+---@field label string
+---@field detail string
 
 ---@class emendo.PastTurn
 ---@field turnId string

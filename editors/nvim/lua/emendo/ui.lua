@@ -17,6 +17,7 @@ for group, link in pairs({
   EmendoMuted = 'Comment',
   EmendoTool = 'DiagnosticHint',
   EmendoPermission = 'DiagnosticWarn',
+  EmendoDetail = 'NormalFloat',
   EmendoError = 'DiagnosticError',
 }) do
   api.nvim_set_hl(0, group, { link = link, default = true })

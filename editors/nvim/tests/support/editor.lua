@@ -46,6 +46,8 @@ function Editor:start(name, content, options)
       EMENDO_HOME = self.scratch .. '/home',
       EMENDO_MODEL = 'compatible/m',
       EMENDO_BASE_URL = model.url,
+      -- Keeps the tests away from a Linux desktop's keychain.
+      DBUS_SESSION_BUS_ADDRESS = 'unix:path=' .. self.scratch .. '/no-bus',
       XDG_STATE_HOME = self.scratch .. '/state',
     },
   })
@@ -112,6 +114,15 @@ end
 
 function Editor:await_chat(part)
   self:await_part('text', part, 'emendo://transcript')
+end
+
+-- Answers a permission request with the first choice that holds `part`.
+function Editor:answer(part)
+  local number
+  expect.soon(function()
+    number = assert(self:transcript():match('┃ %[(%d)%] [^\n]*' .. vim.pesc(part) .. '.*Press a number'), part)
+  end)
+  self:type(':Emendo answer<CR>G' .. number)
 end
 
 function Editor:await_disk(name, content)

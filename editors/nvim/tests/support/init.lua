@@ -22,11 +22,12 @@ vim.ui.input = function(options, on_confirm)
   input = { default = options.default or '', on_confirm = on_confirm }
 end
 
-local ended_turns = 0
+local ended_turns, keys_at = 0, {}
 local events = require('emendo.events')
 local dispatch = events.dispatch
 events.dispatch = function(event)
   dispatch(event)
+  api.nvim_input(keys_at[event.type] or '')
   if event.type == 'assistant_done' or event.type == 'assistant_error' then
     ended_turns = ended_turns + 1
   end
@@ -34,6 +35,11 @@ end
 
 function probe.ended_turns()
   return ended_turns
+end
+
+-- Types keys at the moment when an event of this type arrives.
+function probe.type_at(type, keys)
+  keys_at[type] = keys
 end
 
 function probe.notified()

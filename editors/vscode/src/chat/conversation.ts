@@ -3,18 +3,28 @@ import type { ChatParams, Event, RewindParams, Rewound } from "../protocol";
 import { SERVER_STOPPED, type Server } from "../server";
 import type { ChatEvent } from "./messages";
 
-/** Events that are drawn in the editor, or not at all. */
-const NOT_IN_CHAT = new Set<Event["type"]>(["edit_preview", "edit_preview_end", "changes_updated", "usage"]);
+/** Events that are drawn apart from the conversation, or not at all. */
+const NOT_IN_CHAT = new Set<Event["type"]>([
+  "edit_preview",
+  "edit_preview_end",
+  "changes_updated",
+  "permission_request",
+  "permission_resolved",
+  "usage",
+]);
 
 /** The chat's session and its events. They live here because VS Code can destroy the webview at any time. */
 export class Conversation {
   private readonly appended = new EventEmitter<ChatEvent>();
   private readonly replaced = new EventEmitter<void>();
+  private readonly permissionStatus = new EventEmitter<string>();
   readonly onAppend = this.appended.event;
   readonly onReplace = this.replaced.event;
+  /** Fires with an empty text when there is nothing to warn of. */
+  readonly onPermissionStatus = this.permissionStatus.event;
 
+  sessionId: string | undefined;
   private log: ChatEvent[] = [];
-  private sessionId: string | undefined;
   private running = false;
   /** Events that arrive before the answer that names the new session. */
   private early: Event[] | undefined;
@@ -22,6 +32,7 @@ export class Conversation {
   constructor(private readonly server: Server) {
     server.onEvent((event) => this.follow(event));
     server.onStop(() => {
+      this.permissionStatus.fire("");
       if (this.running) this.append({ type: "assistant_error", message: SERVER_STOPPED });
     });
   }
@@ -54,6 +65,7 @@ export class Conversation {
     const stopping = this.stop();
     this.sessionId = undefined;
     this.running = false;
+    this.permissionStatus.fire("");
     this.replace([]);
     await stopping;
   }
@@ -85,14 +97,16 @@ export class Conversation {
 
   private follow(event: Event): void {
     if (NOT_IN_CHAT.has(event.type)) return;
-    if (event.sessionId === this.sessionId) this.append(event);
-    else this.early?.push(event);
+    if (event.sessionId !== this.sessionId) this.early?.push(event);
+    else if (event.type === "permission_status") this.permissionStatus.fire(event.text);
+    else this.append(event);
   }
 
   private append(event: ChatEvent): void {
     if (event.type === "turn_started") this.running = true;
     if (event.type === "assistant_done" || event.type === "assistant_error") this.running = false;
-    pushJoined(this.log, event);
+    // A command can print without end, and its output is shown only while it runs.
+    if (event.type !== "tool_output") pushJoined(this.log, event);
     this.appended.fire(event);
   }
 

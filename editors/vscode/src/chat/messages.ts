@@ -7,12 +7,16 @@ type Unaddressed<E> = E extends unknown ? Omit<E, "sessionId" | "seq"> : never;
 /** An event of the chat's session. */
 export type ChatEvent = Unaddressed<Event>;
 
+export type Prompt = Omit<Extract<ChatEvent, { type: "permission_request" }>, "type">;
+
 export type ChangedFile = { uri: string; path: string; added: number; removed: number };
 
 export type ToView =
   /** With `replace`, the events are the whole conversation. */
   | { type: "events"; events: ChatEvent[]; replace: boolean }
   | { type: "files"; files: ChangedFile[] }
+  | { type: "prompt"; prompt?: Prompt }
+  | { type: "focusPrompt" }
   | { type: "context"; label?: string }
   | { type: "sent"; text: string }
   | { type: "sendFailed"; message: string }

@@ -9,6 +9,7 @@ import {
   type WebviewViewProvider,
   window,
 } from "vscode";
+import type { Prompts } from "../access/prompts";
 import { batched } from "../batch";
 import { activeFileEditor, messageOf, reportFailure, selectionOf, toLines } from "../editor";
 import type { InlineEdits } from "../inline-edits";
@@ -16,12 +17,11 @@ import { splitLines } from "../lines";
 import type { FileChanges, Mode } from "../protocol";
 import type { Changes } from "../review/changes";
 import { type Review, showOutcome } from "../review/review";
-import type { Server } from "../server";
 import { type Conversation, pushJoined } from "./conversation";
 import type { ChangedFile, ChatEvent, FromView, ToView } from "./messages";
 
 type Parts = {
-  server: Server;
+  prompts: Prompts;
   conversation: Conversation;
   changes: Changes;
   review: Review;
@@ -36,6 +36,7 @@ export class ChatPanel implements WebviewViewProvider {
 
   /** Set while a webview is loaded and listening. */
   private webview: Webview | undefined;
+  private view: WebviewView | undefined;
   private unsent: ChatEvent[] = [];
   private focusWhenReady: ToView | undefined;
   private readonly subscriptions: Disposable;
@@ -52,6 +53,7 @@ export class ChatPanel implements WebviewViewProvider {
         postEventsSoon();
       }),
       parts.conversation.onReplace(() => this.postConversation()),
+      parts.prompts.onChange(() => this.announcePrompt()),
       parts.changes.onChange(batched(FRAME_MS, () => this.postFiles())),
       window.onDidChangeActiveTextEditor(postContextSoon),
       window.onDidChangeTextEditorSelection(postContextSoon),
@@ -59,28 +61,48 @@ export class ChatPanel implements WebviewViewProvider {
   }
 
   resolveWebviewView(view: WebviewView): void {
+    this.view = view;
     const { webview } = view;
     const dist = Uri.joinPath(this.extensionUri, "dist");
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
     webview.onDidReceiveMessage((message: FromView) => reportFailure(() => this.handle(message, webview)));
     view.onDidDispose(() => {
+      if (this.view === view) this.view = undefined;
       if (this.webview === webview) this.webview = undefined;
     });
     webview.html = page(webview, dist);
   }
 
-  async focus(mode?: Mode): Promise<void> {
-    await commands.executeCommand(`${ChatPanel.id}.focus`);
-    if (this.webview) this.post({ type: "focus", mode });
-    else this.focusWhenReady = { type: "focus", mode };
+  focus(mode?: Mode): Promise<void> {
+    return this.reveal({ type: "focus", mode });
+  }
+
+  focusPrompt(): Promise<void> {
+    return this.reveal({ type: this.parts.prompts.current ? "focusPrompt" : "focus" });
   }
 
   dispose(): void {
     this.subscriptions.dispose();
   }
 
+  private async reveal(focus: ToView): Promise<void> {
+    await commands.executeCommand(`${ChatPanel.id}.focus`);
+    if (this.webview) this.post(focus);
+    else this.focusWhenReady = focus;
+  }
+
+  private announcePrompt(): void {
+    const prompt = this.parts.prompts.current;
+    this.postUnsent();
+    this.post({ type: "prompt", prompt });
+    if (!prompt || this.view?.visible) return;
+    void window.showWarningMessage("Emendo is waiting for your permission.", "Show").then((chosen) => {
+      if (chosen) return this.focusPrompt();
+    });
+  }
+
   private handle(message: FromView, webview: Webview): unknown {
-    const { server, conversation, review, edits } = this.parts;
+    const { prompts, conversation, review, edits } = this.parts;
     switch (message.type) {
       case "ready":
         return this.attach(webview);
@@ -89,7 +111,7 @@ export class ChatPanel implements WebviewViewProvider {
       case "stop":
         return conversation.stop();
       case "answer":
-        return server.request("emendo/answer", { id: message.id, choice: message.choice });
+        return prompts.answer(message.id, message.choice);
       case "copy":
         return env.clipboard.writeText(message.code);
       case "apply":
@@ -109,6 +131,7 @@ export class ChatPanel implements WebviewViewProvider {
   private attach(webview: Webview): void {
     this.webview = webview;
     this.postConversation();
+    this.post({ type: "prompt", prompt: this.parts.prompts.current });
     this.postFiles();
     this.postContext();
     if (this.focusWhenReady) this.post(this.focusWhenReady);

@@ -27,6 +27,7 @@ const SETTINGS = {
   "remote.autoForwardPorts": false,
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
+  "emendo.trace.server": "verbose",
   // code-server saves by itself, which would hide a wrong save.
   "files.autoSave": "off",
   "[ini]": { "files.trimTrailingWhitespace": true },

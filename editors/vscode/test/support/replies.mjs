@@ -2,6 +2,8 @@
 
 export const say = (text) => [{ text }];
 
+export const shell = (command) => ({ call: "shell", arguments: { command } });
+
 export const edit = (path, old, replacement, pace = {}) => ({
   call: "edit",
   arguments: { path, old, new: replacement },

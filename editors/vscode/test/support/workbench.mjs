@@ -32,6 +32,8 @@ export class Workbench {
     this.input = this.chat.getByRole("textbox", { name: "Message" });
     this.turns = this.chat.locator(".turn");
     this.files = this.chat.locator(".files li");
+    this.request = this.chat.locator(".permission");
+    this.statusBar = page.locator(".statusbar");
     this.editor = page.locator(".editor-instance");
     this.insets = this.editor.locator(".review-widget");
     this.toasts = page.locator(".notification-toast");
@@ -103,6 +105,15 @@ export class Workbench {
 
   button(name) {
     return this.chat.getByRole("button", { name, exact: true });
+  }
+
+  /** Clicks the first choice of the permission request that holds this text. */
+  answer(text) {
+    return this.request.getByRole("button", { name: text }).first().click();
+  }
+
+  pickerRow(text) {
+    return this.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text }).first();
   }
 
   insetButton(name) {

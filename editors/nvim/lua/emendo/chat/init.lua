@@ -2,15 +2,20 @@
 local api = vim.api
 local Target = require('emendo.target')
 local client = require('emendo.client')
+local text = require('emendo.text')
 local transcript = require('emendo.chat.transcript')
 local ui = require('emendo.ui')
 local view = require('emendo.chat.view')
 
 local M = { on = {}, MODES = { 'agent', 'ask', 'plan' } }
 
+local OUTPUT_LINES, OUTPUT_CHARACTERS = 8, 1000
+
 ---@class emendo.Chat
 ---@field session? string
 ---@field busy boolean From the sending of a message to the end of its turn.
+---@field label? string What is happening.
+---@field printed? { id: string, text: string } The end of what a running command has printed.
 ---@field turns integer How many the transcript shows.
 ---@field tokens integer The size of the latest request and its reply.
 
@@ -19,15 +24,25 @@ local chat = { busy = false, turns = 0, tokens = 0 }
 --- The sessions of earlier chats, whose last events may still arrive.
 ---@type table<string, true>
 local left = {}
+--- What is unusual about each session's permissions.
+---@type table<string, string>
+local permission_statuses = {}
 local mode = M.MODES[1]
 local last_message = ''
 --- The rows that go with the next message.
 ---@type emendo.Target?
 local context
 
+---@return string
+function M.permission_status()
+  return text.printable(permission_statuses[chat.session] or '')
+end
+
 local function draw_bars()
-  view.set_bar('transcript', 'Emendo', chat.tokens > 0 and ('%.1fk tokens'):format(chat.tokens / 1000) or '')
+  local tokens = chat.tokens > 0 and ('%.1fk tokens'):format(chat.tokens / 1000) or ''
+  view.set_bar('transcript', 'Emendo', tokens, M.permission_status())
   view.set_bar('prompt', mode:gsub('^%l', string.upper) .. ' mode', context and context:name() or '')
+  vim.cmd.redrawstatus({ bang = true })
 end
 
 ---@param target emendo.Target?
@@ -41,7 +56,14 @@ end
 
 ---@param label string?
 local function set_status(label)
-  transcript.set_live('status', label and { style = 'tool', text = label })
+  local passages = label and { { style = 'tool', text = label } }
+  if passages and chat.printed then
+    local lines = text.lines(chat.printed.text)
+    local last = table.concat(lines, '\n', math.max(#lines - OUTPUT_LINES + 1, 1))
+    table.insert(passages, { style = 'output', text = text.literal(last) })
+  end
+  chat.label = label
+  transcript.set_live('status', passages)
 end
 
 --- Where the cursor is in the code window.
@@ -188,7 +210,7 @@ end
 ---@param style string
 ---@param closing string?
 local function finish(style, closing)
-  chat.busy = false
+  chat.busy, chat.printed = false, nil
   set_status(nil)
   transcript.add(style, closing or '')
 end
@@ -197,6 +219,7 @@ end
 local handlers = {
   turn_started = function(event)
     chat.session, chat.turns = event.sessionId, chat.turns + 1
+    draw_bars()
     transcript.add('user', event.text)
     set_status('Working…')
   end,
@@ -207,6 +230,12 @@ local handlers = {
   assistant_reasoning_delta = function(event)
     set_status(nil)
     transcript.stream('reasoning', event.text)
+  end,
+  tool_output = function(event)
+    local all = (chat.printed and chat.printed.id == event.id and chat.printed.text or '')
+      .. event.text:gsub('%z', '^@')
+    chat.printed = { id = event.id, text = vim.fn.slice(all, -OUTPUT_CHARACTERS) }
+    set_status(chat.label)
   end,
   tool_status_summary = function(event)
     set_status(nil)
@@ -232,6 +261,9 @@ local handlers = {
 
 for _, stage in ipairs({ 'start', 'update', 'end' }) do
   handlers['tool_status_' .. stage] = function(event)
+    if stage == 'end' and chat.printed and chat.printed.id == event.id then
+      chat.printed = nil
+    end
     transcript.settle()
     set_status(event.label)
   end
@@ -243,6 +275,19 @@ for type, handler in pairs(handlers) do
       handler(event)
     end
   end
+end
+
+--- It also comes between turns, when a permission is revoked.
+---@param event emendo.Event
+function M.on.permission_status(event)
+  permission_statuses[event.sessionId] = event.text
+  draw_bars()
+end
+
+--- Forgets what ended with the server.
+function M.clear()
+  permission_statuses = {}
+  draw_bars()
 end
 
 return M

@@ -1,85 +1,145 @@
 --- Permission requests, shown one at a time at the end of the chat.
+local api = vim.api
 local client = require('emendo.client')
+local text = require('emendo.text')
 local transcript = require('emendo.chat.transcript')
 local ui = require('emendo.ui')
 local view = require('emendo.chat.view')
 
 local M = { on = {} }
 
----@type emendo.Permission[]
+--- Numbers answer a new request once no key has come for this long. Until then they are meant for something else.
+local GUARD_MS = 600
+
+---@class emendo.Question: emendo.Permission
+---@field act? fun(choice: string) Takes the answer in place of the server.
+---@field origin? integer The window to go back to.
+
+local namespace = api.nvim_create_namespace('emendo.permissions')
+local guard = assert(vim.uv.new_timer())
+---@type emendo.Question[]
 local waiting = {}
+local ready = false
 
 local function draw()
   local request = waiting[1]
   if not request then
     return transcript.set_live('permission', nil)
   end
-  local lines = { request.title, vim.trim(request.detail), '' }
+  local choices = { '' }
   for number, choice in ipairs(request.choices) do
-    table.insert(lines, ('[%d] %s'):format(number, choice.label))
+    local label = text.printable(text.literal(choice.label))
+    table.insert(choices, ('[%d] %s%s'):format(number, label, choice.prompt and '…' or ''))
   end
-  table.insert(lines, 'Press a number in Normal mode.')
-  transcript.set_live('permission', { style = 'permission', text = table.concat(lines, '\n') })
+  local passages = {
+    { style = 'permission', text = text.literal(request.title) },
+    { style = 'permission', text = table.concat(choices, '\n') },
+    { style = 'hint', text = ready and 'Press a number in Normal mode.' or '' },
+  }
+  if request.detail ~= '' then
+    table.insert(passages, 2, { style = 'detail', text = text.literal((request.detail:gsub('\n$', ''))) })
+  end
+  transcript.set_live('permission', passages)
+end
+
+local function restart_guard()
+  guard:start(
+    GUARD_MS,
+    0,
+    vim.schedule_wrap(function()
+      if not guard:is_active() then
+        vim.on_key(nil, namespace)
+        ready = true
+        draw()
+      end
+    end)
+  )
+end
+
+---@param requests emendo.Question[]
+local function set_waiting(requests)
+  local before = waiting[1]
+  waiting = requests
+  if waiting[1] == before then
+    return
+  end
+  -- What the user called for takes nobody by surprise.
+  ready = waiting[1] ~= nil and waiting[1].act ~= nil
+  if waiting[1] and not ready then
+    vim.on_key(restart_guard, namespace)
+    restart_guard()
+    if not view.has_focus() then
+      ui.warn('Waiting for your permission. Run :Emendo answer.')
+    end
+  end
+  transcript.note_request()
+  draw()
 end
 
 ---@param request emendo.Permission
 function M.on.permission_request(request)
-  table.insert(waiting, request)
-  draw()
-  if not view.has_focus() then
-    ui.warn('Waiting for your permission. Run :Emendo answer.')
-  end
+  set_waiting(vim.list_extend(vim.list_slice(waiting), { request }))
 end
 
 ---@param event { id: string }
 function M.on.permission_resolved(event)
-  waiting = vim.tbl_filter(function(request)
+  set_waiting(vim.tbl_filter(function(request)
     return request.id ~= event.id
-  end, waiting)
-  draw()
+  end, waiting))
 end
 
+--- Asks something that the user called for, ahead of the server's requests.
+---@param question emendo.Question
+function M.ask(question)
+  M.on.permission_resolved(question)
+  set_waiting({ question, unpack(waiting) })
+  M.focus()
+end
+
+--- While the choices are out of sight, a number is a count for moving through the request.
 ---@param number integer
 ---@return boolean
 function M.has_choice(number)
-  return waiting[1] ~= nil and waiting[1].choices[number] ~= nil
-end
-
----@param request emendo.Permission
----@param number integer
-local function send(request, number)
-  client.request('emendo/answer', { id = request.id, choice = request.choices[number].id })
+  return ready and waiting[1] ~= nil and waiting[1].choices[number] ~= nil and view.shows_end()
 end
 
 ---@param number integer
 function M.answer(number)
-  send(waiting[1], number)
-end
-
---- Answers from any window, through a menu.
-function M.pick()
   local request = waiting[1]
-  if not request then
-    return ui.notify('Nothing is waiting for an answer.')
+  local choice = request.choices[number]
+  ---@param words string?
+  local function send(words)
+    if request.origin and api.nvim_win_is_valid(request.origin) then
+      api.nvim_set_current_win(request.origin)
+    end
+    if request.act then
+      M.on.permission_resolved(request)
+      request.act(choice.id)
+    else
+      client.request('emendo/answer', { id = request.id, choice = choice.id, text = words })
+    end
   end
-  -- A menu's title has no room for all that is being approved.
-  view.open()
-  vim.cmd.redraw()
-  vim.ui.select(request.choices, {
-    prompt = request.title,
-    format_item = function(choice)
-      return choice.label
-    end,
-  }, function(_, number)
-    if number then
-      send(request, number)
+  if not choice.prompt then
+    return send()
+  end
+  vim.ui.input({ prompt = choice.prompt .. ' ' }, function(words)
+    if words and words:find('%S') then
+      send(words)
     end
   end)
 end
 
+--- Goes to the request, since a menu has no room for all that is being approved. The answer goes back.
+function M.focus()
+  if not waiting[1] then
+    return ui.notify('Nothing is waiting for an answer.')
+  end
+  waiting[1].origin = api.nvim_get_current_win()
+  view.focus_transcript()
+end
+
 function M.clear()
-  waiting = {}
-  draw()
+  set_waiting({})
 end
 
 return M

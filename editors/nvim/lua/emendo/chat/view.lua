@@ -89,7 +89,7 @@ local function buffer(name)
   if name == 'transcript' then
     vim.bo[buf].undolevels = -1
     -- Wrapped lines hang under their prefix or list marker.
-    vim.bo[buf].formatlistpat = [[^\s*\([▌│┃●·✗*-]\|\d\+\.\) ]]
+    vim.bo[buf].formatlistpat = [[^\s*\([▌│┃●·✗*-]\|\d\+\.\) \(\[\d\] \|› \)\?]]
     transcript.attach(buf)
     vim.treesitter.start(buf, 'markdown')
   else
@@ -137,7 +137,7 @@ function M.open()
   if not window('prompt') then
     open_window('prompt', { split = 'below', win = top, height = PROMPT_HEIGHT })
   end
-  transcript.scroll_to_end(top)
+  transcript.scroll_to_latest(top)
 end
 
 function M.close()
@@ -161,6 +161,19 @@ end
 function M.has_focus(name)
   local buf = api.nvim_get_current_buf()
   return name and buf == buffers[name] or not name and (buf == buffers.transcript or buf == buffers.prompt)
+end
+
+function M.focus_transcript()
+  vim.cmd.stopinsert()
+  M.open()
+  api.nvim_set_current_win(assert(window('transcript')))
+end
+
+--- Whether the transcript's last line is on the screen.
+---@return boolean
+function M.shows_end()
+  local win = window('transcript')
+  return win ~= nil and vim.fn.line('w$', win) == vim.fn.line('$', win)
 end
 
 function M.focus_prompt()
@@ -195,11 +208,16 @@ end
 ---@param name 'transcript'|'prompt'
 ---@param title string
 ---@param detail string
-function M.set_bar(name, title, detail)
+---@param warning? string Follows the title.
+function M.set_bar(name, title, detail, warning)
   local function escaped(words)
     return (text.printable(words):gsub('%%', '%%%%'))
   end
-  bars[name] = (' %s%%=%%<%s '):format(escaped(title), escaped(detail))
+  bars[name] = (' %s  %%#EmendoPermission#%s%%*%%=%%<%s '):format(
+    escaped(title),
+    escaped(warning or ''),
+    escaped(detail)
+  )
   for _, win in ipairs(vim.fn.win_findbuf(buffers[name])) do
     vim.wo[win][0].winbar = bars[name]
   end

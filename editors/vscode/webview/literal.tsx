@@ -1,0 +1,19 @@
+/** Characters that draw nothing, pass for a space or reorder their neighbours. */
+const HIDDEN = /((?![\n\t \u3000])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
+
+/** Text in which every character can be seen. */
+export function Literal({ text }: { text: string }) {
+  return (
+    <>
+      {text
+        .split(HIDDEN)
+        .map((piece, index) => (index % 2 ? <mark key={index}>{nameOf(piece)}</mark> : piece))}
+    </>
+  );
+}
+
+function nameOf(character: string): string {
+  const code = character.codePointAt(0) ?? 0;
+  if (code < 32) return `^${String.fromCharCode(code + 64)}`;
+  return `<U+${code.toString(16).toUpperCase().padStart(4, "0")}>`;
+}
