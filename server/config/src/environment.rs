@@ -1,20 +1,15 @@
-//! Environment variables as a value, and the keys that they hold.
+//! Environment variables as a value.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::sync::Arc;
 
+use crate::{Key, KeySource};
+
 /// A set of variables. Its `Debug` output shows none of them.
 #[derive(Clone, Default)]
 pub struct Environment(Arc<BTreeMap<OsString, OsString>>);
-
-/// An API key. Its `Debug` output names only the variable.
-#[derive(Clone)]
-pub struct Key {
-    pub variable: String,
-    value: String,
-}
 
 impl Environment {
     pub fn of_process() -> Environment {
@@ -32,17 +27,11 @@ impl Environment {
     }
 
     pub fn key(&self, variable: &str) -> Option<Key> {
-        self.get(variable).map(|value| Key { variable: variable.into(), value: value.into() })
+        self.get(variable).map(|value| Key { source: KeySource::Variable(variable.into()), value: value.into() })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
         self.0.iter()
-    }
-}
-
-impl Key {
-    pub fn reveal(&self) -> &str {
-        &self.value
     }
 }
 
@@ -60,11 +49,5 @@ impl<N: Into<OsString>, V: Into<OsString>> FromIterator<(N, V)> for Environment 
 impl fmt::Debug for Environment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Environment").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Key").field("variable", &self.variable).finish_non_exhaustive()
     }
 }

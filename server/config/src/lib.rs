@@ -1,8 +1,12 @@
-//! Emendo's settings and folders: `config.toml`, then the `EMENDO_*` variables.
+//! Emendo's settings, folders and keys: `config.toml`, the `EMENDO_*` variables, and what a trusted project adds.
 
 mod environment;
 mod file;
+mod keychain;
+mod keys;
 mod paths;
+mod permissions;
+mod project;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -10,9 +14,12 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-pub use environment::{Environment, Key};
+pub use environment::Environment;
+pub use keys::{Key, KeyPlace, KeySource, KeyStatus};
 pub use paths::Paths;
-pub use settings::{BaseUrl, LocalSettings, ModelName, ProviderName, ProviderSettings};
+pub use permissions::{Level, Permissions};
+pub use project::{Project, Standing};
+pub use settings::{BaseUrl, LocalSettings, ModelName, ProviderName, ProviderSettings, SearchEngine, WebSettings};
 
 const API_KEY: &str = "EMENDO_API_KEY";
 
@@ -28,6 +35,12 @@ pub enum ConfigError {
     Variable { name: &'static str, message: String },
     #[error("{} is not UTF-8, so Emendo will not rewrite it. Save it as UTF-8 and try again.", .0.display())]
     NotUtf8(PathBuf),
+    /// A project's settings file that was not read.
+    #[error("{} is not used: {reason}.", path.display())]
+    Unused { path: PathBuf, reason: String },
+    /// A key cannot be found, read or stored.
+    #[error("{cause} {remedy}")]
+    Key { cause: String, remedy: String },
 }
 
 #[derive(Debug, Clone)]
@@ -38,6 +51,8 @@ pub struct Config {
     /// `EMENDO_CONTEXT_WINDOW`, which holds for whichever model is used.
     pub context_window: Option<NonZeroU32>,
     pub local: LocalSettings,
+    pub permissions: Permissions,
+    pub web: WebSettings,
     pub environment: Environment,
     providers: BTreeMap<ProviderName, ProviderSettings>,
 }
@@ -50,7 +65,8 @@ impl Config {
 
     pub fn load_in(environment: Environment) -> Result<Config, ConfigError> {
         let paths = Paths::locate_in(&environment)?;
-        let settings::Settings { model, mut providers, local } = file::read(&paths.config_file)?;
+        let settings::Settings { model, mut providers, local, permissions: layer, web } =
+            file::read(&paths.config_file)?;
         let model = variable::<ModelName>(&environment, "EMENDO_MODEL")?.or(model);
         let base_url = variable::<BaseUrl>(&environment, "EMENDO_BASE_URL")?;
         let context_window = variable(&environment, "EMENDO_CONTEXT_WINDOW")?;
@@ -62,27 +78,26 @@ impl Config {
             let message = "no model is chosen for this server. Also set EMENDO_MODEL, such as compatible/NAME".into();
             return Err(ConfigError::Variable { name: "EMENDO_BASE_URL", message });
         }
-        Ok(Config { paths, model, context_window, local, environment, providers })
+        let mut permissions = Permissions::default();
+        permissions.add(layer);
+        Ok(Config { paths, model, context_window, local, permissions, web, environment, providers })
     }
 
-    /// A provider's settings, with the environment's overrides.
+    /// Adds the permissions of a project, which the user must have trusted. On an error nothing is added.
+    pub fn add_project(&mut self, project: &Project) -> Result<(), ConfigError> {
+        self.permissions.add(project.permissions()?);
+        Ok(())
+    }
+
+    /// A provider's settings, with the environment's overrides and its default address.
     pub fn provider(&self, name: ProviderName) -> ProviderSettings {
         let mut settings = self.providers.get(&name).cloned().unwrap_or_default();
+        settings.base_url = settings.base_url.or_else(|| name.default_url());
         settings.context_window = self.context_window.or(settings.context_window);
         if self.model.as_ref().is_some_and(|model| model.provider == name) && self.environment.get(API_KEY).is_some() {
             settings.api_key_env = Some(API_KEY.into());
         }
         settings
-    }
-
-    /// The variables that may hold model keys, to hide from child processes.
-    pub fn secret_variables(&self) -> Vec<String> {
-        let known = ProviderName::ALL.iter().flat_map(|provider| provider.key_variables()).copied();
-        let named = self.providers.values().filter_map(|settings| settings.api_key_env.as_deref());
-        let mut names: Vec<String> = known.chain(named).chain([API_KEY]).map(String::from).collect();
-        names.sort();
-        names.dedup();
-        names
     }
 
     /// Sets `model` under `[local]` in config.toml, and leaves the rest of the file as it is.

@@ -9,12 +9,18 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
+use crate::permissions::{AbsoluteRoot, Layer};
+
+const OLLAMA_PORT: u16 = 11434;
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     pub model: Option<ModelName>,
     pub providers: BTreeMap<ProviderName, ProviderSettings>,
     pub local: LocalSettings,
+    pub permissions: Layer<AbsoluteRoot>,
+    pub web: WebSettings,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -41,8 +47,45 @@ pub struct LocalSettings {
 impl Default for LocalSettings {
     fn default() -> LocalSettings {
         // Ollama, llama.cpp, LM Studio and vLLM.
-        let servers = [11434, 8080, 1234, 8000].map(|port| BaseUrl::loopback(port, "")).into();
+        let servers = [OLLAMA_PORT, 8080, 1234, 8000].map(|port| BaseUrl::loopback(port, "")).into();
         LocalSettings { model: None, threads: None, servers }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WebSettings {
+    /// In the order in which they are tried.
+    pub search: Vec<SearchEngine>,
+    pub searxng_url: Option<BaseUrl>,
+    pub brave_url: Option<BaseUrl>,
+    pub duckduckgo_url: Option<BaseUrl>,
+}
+
+impl Default for WebSettings {
+    fn default() -> WebSettings {
+        let search = vec![SearchEngine::Brave, SearchEngine::Searxng, SearchEngine::DuckDuckGo];
+        WebSettings { search, searxng_url: None, brave_url: None, duckduckgo_url: None }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SearchEngine {
+    Brave,
+    Searxng,
+    DuckDuckGo,
+}
+
+impl FromStr for SearchEngine {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<SearchEngine, &'static str> {
+        match &*text.to_ascii_lowercase() {
+            "brave" => Ok(Self::Brave),
+            "searxng" => Ok(Self::Searxng),
+            "duckduckgo" => Ok(Self::DuckDuckGo),
+            _ => Err("unknown search engine; use brave, searxng or duckduckgo"),
+        }
     }
 }
 
@@ -79,6 +122,21 @@ impl ProviderName {
             Self::Ollama => "ollama",
             Self::Local => "local",
         }
+    }
+
+    /// The address unless the user gives another.
+    pub fn default_url(self) -> Option<BaseUrl> {
+        let address = match self {
+            Self::Anthropic => "https://api.anthropic.com/v1",
+            Self::OpenAi => "https://api.openai.com/v1",
+            Self::DeepSeek => "https://api.deepseek.com",
+            Self::Glm => "https://api.z.ai/api/paas/v4",
+            Self::Gemini => "https://generativelanguage.googleapis.com/v1beta/openai",
+            Self::OpenRouter => "https://openrouter.ai/api/v1",
+            Self::Ollama => return Some(BaseUrl::loopback(OLLAMA_PORT, "")),
+            Self::Compatible | Self::Local => return None,
+        };
+        Some(address.parse().expect("a valid address"))
     }
 
     /// Where the vendor's own tools look for its key.
@@ -143,6 +201,11 @@ impl BaseUrl {
         &self.0
     }
 
+    /// The scheme, host and port.
+    pub fn origin(&self) -> String {
+        self.0.origin().ascii_serialization()
+    }
+
     /// The address with `path`, which starts with a slash, appended.
     pub fn join(&self, path: &str) -> BaseUrl {
         self.with_path(&format!("{}{path}", self.path()))
@@ -175,7 +238,7 @@ impl FromStr for BaseUrl {
 
 impl fmt::Display for BaseUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.0.origin().ascii_serialization(), self.path())
+        write!(f, "{}{}", self.origin(), self.path())
     }
 }
 
@@ -187,15 +250,17 @@ impl fmt::Debug for BaseUrl {
 
 macro_rules! deserialize_by_parsing {
     ($($name:ty),*) => {$(
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
             }
         }
     )*};
 }
 
-deserialize_by_parsing!(ProviderName, ModelName, BaseUrl);
+pub(crate) use deserialize_by_parsing;
+
+deserialize_by_parsing!(ProviderName, ModelName, BaseUrl, SearchEngine);
 
 fn variable_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     let name = String::deserialize(deserializer)?;

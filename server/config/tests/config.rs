@@ -64,7 +64,7 @@ fn an_error_gives_the_file_the_line_and_the_key_but_not_the_value() {
         ("[providers.nobody]", "config.toml:1: unknown provider; use one of"),
         ("[providers.ollama]\ncontext_window = 0", "config.toml:2: context_window: "),
         ("[providers.ollama]\nbase_url = 'SECRET:80'", "config.toml:2: base_url: expected an address"),
-        ("[providers.openai]\napi_key = 'SECRET'", "config.toml:2: api_key: keys live only in the environment"),
+        ("[providers.openai]\napi_key = 'SECRET'", "config.toml:2: api_key: keys never live in a file"),
         ("[providers.openai]\napi_key_env = 'sk-SECRET'", "config.toml:2: api_key_env: expected the name"),
     ] {
         let error = load(&home_with(text), &[]).unwrap_err().to_string();

@@ -27,8 +27,8 @@ pub async fn connect(config: &Config, notice: &(dyn Fn(String) + Send + Sync)) -
             return managed(config, &name.model).await;
         }
         emendo_model::open(config, name).await?
-    } else if let Some((name, variable)) = emendo_model::model_for_key(config) {
-        notice(format!("Using {name}, since {variable} is set. EMENDO_MODEL chooses another."));
+    } else if let Some((name, source)) = emendo_model::model_for_key(config) {
+        notice(format!("Using {name}, with the key {source}. EMENDO_MODEL chooses another."));
         emendo_model::open(config, &name).await?
     } else if let Some(name) = &config.local.model {
         return managed(config, name).await;

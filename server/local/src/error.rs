@@ -7,8 +7,8 @@ use emendo_model::ModelError;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "No model is set up. Run `emendo setup` to install a local one, or set a key such as ANTHROPIC_API_KEY, \
-         OPENAI_API_KEY or DEEPSEEK_API_KEY."
+        "No model is set up. Run `emendo setup` to install a local one, store a vendor's key with `emendo key`, or \
+         set one such as ANTHROPIC_API_KEY, OPENAI_API_KEY or DEEPSEEK_API_KEY."
     )]
     NoModel,
     #[error("Setup was declined, and nothing was installed.")]

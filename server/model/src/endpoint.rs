@@ -37,6 +37,7 @@ pub(crate) struct Endpoint {
     /// How long the server may be silent.
     pub stall: Duration,
     pub if_not_found: String,
+    pub if_no_key: String,
     pub if_unreachable: &'static str,
 }
 
@@ -50,7 +51,7 @@ impl Endpoint {
         if let Some(key) = &key {
             let value = HeaderValue::try_from(format!("Bearer {}", key.reveal())).ok();
             let mut value = value.filter(|_| key.reveal().is_ascii()).ok_or_else(|| {
-                let cause = format!("{} holds a character that no key has.", key.variable);
+                let cause = format!("The key {} holds a character that no key has.", key.source);
                 ModelError::new(ErrorKind::Key, cause, "Copy the key again.")
             })?;
             value.set_sensitive(true);
@@ -62,7 +63,18 @@ impl Endpoint {
             (REMOTE_STALL, "Check the base URL, your network and HTTPS_PROXY.")
         };
         let if_not_found = "Check the model's name and the base URL, which usually ends in /v1.".into();
-        Ok(Endpoint { client, base, key, headers, dialect: dialect.into(), stall, if_not_found, if_unreachable })
+        let if_no_key = "Choose it with EMENDO_MODEL and EMENDO_BASE_URL, then run `emendo key`.".into();
+        Ok(Endpoint {
+            client,
+            base,
+            key,
+            headers,
+            dialect: dialect.into(),
+            stall,
+            if_not_found,
+            if_no_key,
+            if_unreachable,
+        })
     }
 
     pub fn dialect(&self) -> Dialect {
@@ -157,8 +169,8 @@ impl Endpoint {
 
     fn explain(&self, failure: &Failure) -> ModelError {
         let (what, remedy): (&str, String) = match (failure.kind, &self.key) {
-            (ErrorKind::Key, Some(key)) => ("refused the API key", format!("Check the key in {}.", key.variable)),
-            (ErrorKind::Key, None) => ("wants an API key", "Put it in EMENDO_API_KEY.".into()),
+            (ErrorKind::Key, Some(key)) => ("refused the API key", key.source.if_refused()),
+            (ErrorKind::Key, None) => ("wants an API key", self.if_no_key.clone()),
             (ErrorKind::Quota, _) => ("reports that the quota is spent", "Add credit, or choose another model.".into()),
             (ErrorKind::Overflow, _) => (
                 "cannot fit the prompt in the model's context window",

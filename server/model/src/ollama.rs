@@ -26,7 +26,7 @@ const QUESTION_TIMEOUT: Duration = Duration::from_secs(3);
 const FIRST_SAFE_VERSION: [u32; 3] = [0, 12, 6];
 
 pub struct Ollama {
-    endpoint: Endpoint,
+    pub(crate) endpoint: Endpoint,
     model: String,
     window: u32,
     threads: Option<NonZeroU32>,

@@ -15,7 +15,7 @@ pub(crate) use stream::Events;
 const PATH: &str = "/chat/completions";
 
 pub struct Compatible {
-    endpoint: Endpoint,
+    pub(crate) endpoint: Endpoint,
     model: String,
 }
 

@@ -1,0 +1,148 @@
+//! The system's keychain. `keys/` in the data folder notes which entries exist, so that it is opened only for those.
+
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use keyring_core::{CredentialStore, Entry, Error};
+use parking_lot::Mutex;
+
+use crate::file::{self, cannot};
+use crate::{ConfigError, Paths};
+
+#[cfg(target_os = "macos")]
+use apple_native_keyring_store::keychain::Store;
+#[cfg(windows)]
+use windows_native_keyring_store::Store;
+#[cfg(all(unix, not(target_os = "macos")))]
+use zbus_secret_service_keyring_store::Store;
+
+const SERVICE: &str = "emendo";
+/// Long enough to answer a dialog that unlocks the keychain.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Every key that this process has read or stored. It outlives any one reading of the settings.
+static HANDLED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// The one stored key that a provider or search engine can have.
+#[derive(Debug, Clone)]
+pub(crate) struct Slot {
+    pub id: &'static str,
+    /// What to set when the keychain cannot be used.
+    pub variable: String,
+    data_dir: PathBuf,
+}
+
+pub(crate) fn handled() -> Vec<String> {
+    HANDLED.lock().clone()
+}
+
+impl Slot {
+    pub fn new(paths: &Paths, id: &'static str, variable: &str) -> Slot {
+        Slot { id, variable: variable.into(), data_dir: paths.data_dir.clone() }
+    }
+
+    /// The server that the key was stored for, if there is a key.
+    pub fn origin(&self) -> Option<String> {
+        fs::read_to_string(self.note()).ok()
+    }
+
+    pub fn get(&self, origin: &str) -> Result<String, ConfigError> {
+        let found = self.with_entry("read", origin, |entry| entry.get_password())?;
+        found.inspect(|key| remember(key)).ok_or_else(|| ConfigError::Key {
+            cause: format!("The key for {} is no longer in the keychain.", self.id),
+            remedy: format!("Store it again with `emendo key {0}`, or run `emendo key {0} --remove`.", self.id),
+        })
+    }
+
+    pub fn set(&self, origin: &str, key: &str) -> Result<(), ConfigError> {
+        remember(key);
+        file::create_private_folder(&self.data_dir).map_err(cannot("create", &self.data_dir))?;
+        let key = key.to_owned();
+        self.with_entry("store", origin, move |entry| entry.set_password(&key))?;
+        if let Some(earlier) = self.origin().filter(|earlier| earlier != origin) {
+            self.with_entry("replace", &earlier, |entry| entry.delete_credential())?;
+        }
+        file::replace(&self.note(), origin)
+    }
+
+    /// Emendo stops using the key even if the keychain cannot be reached to delete it.
+    pub fn remove(&self) -> Result<(), ConfigError> {
+        let Some(origin) = self.origin() else { return Ok(()) };
+        match fs::remove_file(self.note()) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(cannot("remove", &self.note())(error)),
+            _ => {}
+        }
+        self.with_entry("delete", &origin, |entry| entry.delete_credential()).map(drop).map_err(|error| match error {
+            ConfigError::Key { cause, .. } => {
+                let remedy = format!(
+                    "Emendo no longer uses it. Delete it with the keychain's own program, under \"{SERVICE}\"."
+                );
+                ConfigError::Key { cause, remedy }
+            }
+            other => other,
+        })
+    }
+
+    fn note(&self) -> PathBuf {
+        self.data_dir.join("keys").join(self.id)
+    }
+
+    /// `None` if there is no such entry.
+    fn with_entry<T: Send + 'static>(
+        &self,
+        action: &str,
+        origin: &str,
+        work: impl FnOnce(Entry) -> keyring_core::Result<T> + Send + 'static,
+    ) -> Result<Option<T>, ConfigError> {
+        let home = dunce::canonicalize(&self.data_dir).map_err(cannot("read", &self.data_dir))?;
+        // With the origin in the entry's name, no change to a file can send the key to another server.
+        let account = format!("{} {origin} {}", self.id, file::tag(&home));
+        let (why, unlock) = match within(PATIENCE, move || work(store()?.build(SERVICE, &account, None)?)) {
+            Some(Ok(value)) => return Ok(Some(value)),
+            Some(Err(Error::NoEntry)) => return Ok(None),
+            Some(Err(Error::NoStorageAccess(why))) => (format!("is locked ({why})"), "Unlock it"),
+            Some(Err(Error::PlatformFailure(why))) => (format!("cannot be used ({why})"), "Start or unlock it"),
+            Some(Err(why)) => (format!("refused ({why})"), "Check the key"),
+            None => (format!("gave no answer in {} s", PATIENCE.as_secs()), "Unlock it"),
+        };
+        Err(ConfigError::Key {
+            cause: format!("Cannot {action} the key for {}: the system's keychain {why}.", self.id),
+            remedy: format!("{unlock} and try again, or put the key in {} instead.", self.variable),
+        })
+    }
+}
+
+/// Connects anew each time, since a keychain can start or restart while an editor is open.
+fn store() -> keyring_core::Result<Arc<CredentialStore>> {
+    match keyring_core::get_default_store() {
+        Some(store) => Ok(store),
+        None => Ok(Store::new()?),
+    }
+}
+
+/// A keychain can wait for ever on a dialog that nobody sees, so it gets a thread that can be left behind.
+fn within<T: Send + 'static>(patience: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(work()).is_ok());
+    receiver.recv_timeout(patience).ok()
+}
+
+fn remember(key: &str) {
+    let mut handled = HANDLED.lock();
+    if !handled.iter().any(|known| known == key) {
+        handled.push(key.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_that_never_ends_is_left_behind() {
+        let (_open, never) = mpsc::channel::<()>();
+        assert_eq!(within(Duration::from_millis(1), move || never.recv()), None);
+    }
+}

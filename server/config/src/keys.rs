@@ -1,0 +1,266 @@
+//! Which key goes to which server: the environment's, or else the keychain's.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use crate::keychain::{self, Slot};
+use crate::{API_KEY, BaseUrl, Config, ConfigError, ProviderName};
+
+const BRAVE: &str = "brave";
+const BRAVE_KEY: &str = "BRAVE_API_KEY";
+const BRAVE_ORIGIN: &str = "https://api.search.brave.com";
+/// Windows stores no more.
+const LONGEST_KEY: usize = 1280;
+/// Local servers get dummy keys such as "ollama", and redacting those would mangle ordinary text.
+const SHORTEST_SECRET: usize = 8;
+
+/// Where other tools keep model and search keys. Emendo does not read them, but hides them as it does its own.
+const OTHER_KEY_VARIABLES: &[&str] = &[
+    "ANTHROPIC_AUTH_TOKEN",
+    "ARK_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AZURE_API_KEY",
+    "AZURE_OPENAI_AD_TOKEN",
+    "AZURE_OPENAI_API_KEY",
+    "AZURE_OPENAI_KEY",
+    "BRAVE_SEARCH_API_KEY",
+    "CEREBRAS_API_KEY",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CODESTRAL_API_KEY",
+    "COHERE_API_KEY",
+    "CO_API_KEY",
+    "DASHSCOPE_API_KEY",
+    "FIREWORKS_API_KEY",
+    "GLM_API_KEY",
+    "GOOGLE_GENERATIVE_AI_API_KEY",
+    "GROQ_API_KEY",
+    "MINIMAX_API_KEY",
+    "MISTRAL_API_KEY",
+    "MOONSHOT_API_KEY",
+    "OLLAMA_API_KEY",
+    "OPENAI_ADMIN_KEY",
+    "PERPLEXITY_API_KEY",
+    "SILICONFLOW_API_KEY",
+    "TOGETHER_API_KEY",
+    "XAI_API_KEY",
+    "ZHIPUAI_API_KEY",
+];
+
+/// An API key. Its `Debug` output shows only where it is from.
+#[derive(Clone)]
+pub struct Key {
+    pub source: KeySource,
+    pub(crate) value: String,
+}
+
+/// Prints as "from OPENAI_API_KEY" or "in the keychain".
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum KeySource {
+    Variable(String),
+    Keychain { id: &'static str },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct KeyStatus {
+    /// A provider's name, or "brave".
+    pub id: String,
+    /// Such as "from OPENAI_API_KEY", "in the keychain" or "not set".
+    pub source: String,
+}
+
+/// Where the key for one server is. Only `fetch` opens the keychain.
+#[derive(Debug, Clone)]
+pub struct KeyPlace {
+    slot: Slot,
+    from_environment: Option<Key>,
+    /// The server that a stored key must have been stored for, or why none can be stored.
+    origin: Result<String, String>,
+    /// What is wrong if there is no key. `None` where the server may need none.
+    if_missing: Option<String>,
+}
+
+impl Config {
+    pub fn key_place(&self, provider: ProviderName) -> KeyPlace {
+        let (id, settings) = (provider.as_str(), self.provider(provider));
+        let is_vendor = !provider.key_variables().is_empty();
+        let is_own = |base: &BaseUrl| provider.default_url().is_some_and(|own| own.origin() == base.origin());
+        let origin = match &settings.base_url {
+            Some(base) if is_vendor && !is_own(base) => {
+                Err(format!("{id} is set to use {base}, and a vendor's stored key goes only to the vendor."))
+            }
+            Some(base) => Ok(base.origin()),
+            None => Err(format!("{id} has no server address yet, and a stored key goes only to its own server.")),
+        };
+        let variables = match &settings.api_key_env {
+            Some(variable) => vec![variable.as_str()],
+            None if origin.is_ok() => provider.key_variables().to_vec(),
+            None => Vec::new(),
+        };
+        let mut place = KeyPlace {
+            slot: Slot::new(&self.paths, id, variables.first().unwrap_or(&API_KEY)),
+            from_environment: variables.iter().find_map(|variable| self.environment.key(variable)),
+            origin,
+            if_missing: variables.first().map(|variable| format!("{variable} is not set.")),
+        };
+        // Relays tell their users to put the relay's key and address in the vendor's variables.
+        if let (None, Some(KeySource::Variable(variable))) =
+            (&settings.api_key_env, place.from_environment.as_ref().map(|key| key.source.clone()))
+        {
+            let redirect = variable.replace("API_KEY", "BASE_URL");
+            if self.environment.get(&redirect).is_some_and(|base| !base.parse().is_ok_and(|base| is_own(&base))) {
+                place.from_environment = None;
+                place.slot.variable = API_KEY.into();
+                place.if_missing = Some(format!(
+                    "{redirect} names another server, so {variable} may not be this vendor's key. To use that server, \
+                     set EMENDO_BASE_URL."
+                ));
+            }
+        }
+        place
+    }
+
+    pub fn search_key_place(&self) -> KeyPlace {
+        KeyPlace {
+            slot: Slot::new(&self.paths, BRAVE, BRAVE_KEY),
+            from_environment: self.environment.key(BRAVE_KEY),
+            origin: Ok(self.web.brave_url.as_ref().map_or_else(|| BRAVE_ORIGIN.into(), BaseUrl::origin)),
+            if_missing: None,
+        }
+    }
+
+    /// Brave's key. Blocks. A keychain that fails gives none, so that the next engine is tried; doctor says why.
+    pub fn search_key(&self) -> Option<Key> {
+        self.search_key_place().fetch().ok().flatten()
+    }
+
+    pub fn keys(&self) -> Vec<KeyStatus> {
+        self.key_places().map(|place| KeyStatus { id: place.slot.id.into(), source: place.status() }).collect()
+    }
+
+    /// Stores a key in the keychain, or removes it if `key` is blank. Blocks.
+    pub fn set_key(&self, id: &str, key: &str) -> Result<(), ConfigError> {
+        // The id is not repeated, since it could be a key in the wrong place.
+        let place = self.key_places().find(|place| place.slot.id.eq_ignore_ascii_case(id.trim())).ok_or_else(|| {
+            let ids: Vec<&str> = self.key_places().map(|place| place.slot.id).collect();
+            failure("No key has that name.", format!("Use one of {}.", ids.join(", ")))
+        })?;
+        let key = key.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        if key.is_empty() {
+            return place.slot.remove();
+        }
+        if key.len() > LONGEST_KEY || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let cause = format!("A key is one word of up to {LONGEST_KEY} plain ASCII characters, and that is not.");
+            return Err(failure(cause, "Copy the key again."));
+        }
+        let origin = place.origin.map_err(|cause| {
+            failure(cause, "For a server of your own, set base_url under [providers.compatible], then run `emendo key compatible`.")
+        })?;
+        place.slot.set(&origin, key)
+    }
+
+    /// The variables that may hold keys, to hide from child processes.
+    pub fn secret_variables(&self) -> Vec<String> {
+        let known = ProviderName::ALL.iter().flat_map(|provider| provider.key_variables()).chain(OTHER_KEY_VARIABLES);
+        let named = self.providers.values().filter_map(|settings| settings.api_key_env.as_deref());
+        let mut names: Vec<String> =
+            known.copied().chain(named).chain([API_KEY, BRAVE_KEY]).map(String::from).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// The keys to redact, longest first: the environment's, and those that this process read from the keychain.
+    pub fn key_values(&self) -> Vec<String> {
+        let mut values = keychain::handled();
+        values.extend(self.secret_variables().iter().filter_map(|name| self.environment.get(name)).map(String::from));
+        values.retain(|value| value.len() >= SHORTEST_SECRET);
+        values.sort_by_cached_key(|value| (Reverse(value.len()), value.clone()));
+        values.dedup();
+        values
+    }
+
+    fn key_places(&self) -> impl Iterator<Item = KeyPlace> {
+        let providers = ProviderName::ALL.into_iter().filter(|&provider| provider != ProviderName::Local);
+        providers.map(|provider| self.key_place(provider)).chain([self.search_key_place()])
+    }
+}
+
+impl KeyPlace {
+    pub fn source(&self) -> Option<KeySource> {
+        match &self.from_environment {
+            Some(key) => Some(key.source.clone()),
+            None => self.stored_origin().map(|_| KeySource::Keychain { id: self.slot.id }),
+        }
+    }
+
+    /// The key, or `None` if there is none and the server may need none. Blocks if it is in the keychain.
+    pub fn fetch(self) -> Result<Option<Key>, ConfigError> {
+        if self.from_environment.is_some() {
+            return Ok(self.from_environment);
+        }
+        match (self.stored_origin(), &self.if_missing) {
+            (Some(origin), _) => {
+                Ok(Some(Key { source: KeySource::Keychain { id: self.slot.id }, value: self.slot.get(origin)? }))
+            }
+            (None, Some(cause)) => Err(failure(cause, self.advice())),
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// How to give this server a key.
+    pub fn advice(&self) -> String {
+        let Slot { id, variable, .. } = &self.slot;
+        match self.origin {
+            Ok(_) => format!("Run `emendo key {id}`, or put the key in {variable} and restart Emendo or your editor."),
+            Err(_) => format!("Put the key in {variable}, then restart Emendo or your editor."),
+        }
+    }
+
+    fn stored_origin(&self) -> Option<&String> {
+        self.origin.as_ref().ok().filter(|&origin| self.slot.origin().as_ref() == Some(origin))
+    }
+
+    fn status(&self) -> String {
+        match (self.source(), self.slot.origin()) {
+            (Some(source @ KeySource::Variable(_)), Some(_)) => format!("{source}, which wins over the stored one"),
+            (Some(source), _) => source.to_string(),
+            (None, Some(origin)) => format!("stored for {origin}, which is not the server in use"),
+            (None, None) => "not set".into(),
+        }
+    }
+}
+
+impl Key {
+    pub fn reveal(&self) -> &str {
+        &self.value
+    }
+}
+
+impl KeySource {
+    /// What to do when a server refuses the key.
+    pub fn if_refused(&self) -> String {
+        match self {
+            Self::Variable(name) => format!("Check the key in {name}, or unset it and run `emendo key`."),
+            Self::Keychain { id } => format!("Store another with `emendo key {id}`."),
+        }
+    }
+}
+
+impl fmt::Display for KeySource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(name) => write!(f, "from {name}"),
+            Self::Keychain { .. } => f.write_str("in the keychain"),
+        }
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Key").field("source", &self.source).finish_non_exhaustive()
+    }
+}
+
+fn failure(cause: impl Into<String>, remedy: impl Into<String>) -> ConfigError {
+    ConfigError::Key { cause: cause.into(), remedy: remedy.into() }
+}

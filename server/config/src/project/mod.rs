@@ -1,0 +1,150 @@
+//! A project's own settings, and whether the user trusts them.
+
+mod describe;
+mod files;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::str::FromStr;
+
+use crate::file::{self, cannot};
+use crate::permissions::{Layer, Root};
+use crate::settings::deserialize_by_parsing;
+use crate::{ConfigError, Paths};
+use files::{Content, FOLDER, Files, MCP, SETTINGS};
+
+const TRUSTED: &str = "trusted";
+const REFUSED: &str = "refused";
+
+/// The files that trust covers. They are read once, so what is shown, hashed and used is the same.
+#[derive(Debug, Clone)]
+pub struct Project {
+    root: PathBuf,
+    files: Files,
+    /// Where the `roots` of its settings lead. Trust covers this too, since a link among them can change.
+    roots: Vec<Root>,
+    fingerprint: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Trusted,
+    Refused,
+    Unasked,
+    /// The answer was given for other contents.
+    Changed,
+}
+
+/// The name of the only table that a project may have.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct OnlyTable;
+
+impl Project {
+    /// Reads `.emendo/` and `.mcp.json`. A file that is too large, special or outside the project is left unused.
+    pub fn read(root: &Path) -> Result<Project, ConfigError> {
+        let mut project =
+            Project { root: root.into(), files: Files::new(), roots: Vec::new(), fingerprint: String::new() };
+        if [FOLDER, MCP].iter().any(|name| fs::symlink_metadata(root.join(name)).is_ok()) {
+            project.root = dunce::canonicalize(root).map_err(cannot("read", root))?;
+            project.files = files::read(&project.root, Paths::locate().ok().map(|paths| paths.data_dir).as_deref());
+            let written = project.written().map(|layer| layer.roots).unwrap_or_default();
+            project.roots = written.iter().map(|root| Root(resolve(&project.root.join(root)))).collect();
+        }
+        project.fingerprint = project.hash();
+        Ok(project)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    pub fn fingerprint(&self) -> &str {
+        &self.fingerprint
+    }
+
+    pub fn standing(&self, paths: &Paths) -> Standing {
+        let record = fs::read_to_string(self.record(paths)).unwrap_or_default();
+        match record.lines().next().and_then(|line| line.split_once(' ')) {
+            Some((TRUSTED | REFUSED, fingerprint)) if fingerprint != self.fingerprint => Standing::Changed,
+            Some((TRUSTED, _)) => Standing::Trusted,
+            Some((REFUSED, _)) => Standing::Refused,
+            _ => Standing::Unasked,
+        }
+    }
+
+    /// Remembers the user's answer for these contents, in place of any earlier one.
+    pub fn decide(&self, paths: &Paths, trusted: bool) -> Result<(), ConfigError> {
+        let answer = if trusted { TRUSTED } else { REFUSED };
+        file::replace(&self.record(paths), &format!("{answer} {}\n{}\n", self.fingerprint, self.root.display()))
+    }
+
+    pub(crate) fn permissions(&self) -> Result<Layer<Root>, ConfigError> {
+        let mut layer = self.written()?;
+        layer.roots.clone_from(&self.roots);
+        Ok(layer)
+    }
+
+    fn written(&self) -> Result<Layer<Root>, ConfigError> {
+        let name = Path::new(FOLDER).join(SETTINGS);
+        let path = self.root.join(&name);
+        match self.files.get(&name) {
+            Some(Content::Settings(text)) => {
+                let mut tables: BTreeMap<OnlyTable, Layer<Root>> = file::parse(&path, text)?;
+                Ok(tables.remove(&OnlyTable).unwrap_or_default())
+            }
+            Some(Content::Unused(reason)) => Err(ConfigError::Unused { path, reason: reason.clone() }),
+            Some(Content::Other { .. }) | None => Ok(Layer::default()),
+        }
+    }
+
+    fn hash(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        let mut add = |kind: u8, bytes: &[u8]| {
+            hasher.update(&[kind]).update(blake3::hash(bytes).as_bytes());
+        };
+        for (path, content) in &self.files {
+            add(0, path.as_os_str().as_encoded_bytes());
+            match content {
+                Content::Settings(text) => add(1, text.as_bytes()),
+                Content::Other { hash, .. } => add(2, hash.as_bytes()),
+                Content::Unused(_) => add(3, &[]),
+            }
+        }
+        self.roots.iter().for_each(|root| add(4, root.0.as_os_str().as_encoded_bytes()));
+        hasher.finalize().to_hex().to_string()
+    }
+
+    /// A file for each project, so that processes need no lock.
+    fn record(&self, paths: &Paths) -> PathBuf {
+        paths.data_dir.join("trust").join(file::tag(&resolve(&self.root)))
+    }
+}
+
+/// `path` with its links and `..` resolved, though its end need not exist.
+fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+            continue;
+        }
+        resolved.push(part);
+        if resolved.is_symlink() {
+            resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
+        }
+    }
+    resolved
+}
+
+impl FromStr for OnlyTable {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<OnlyTable, &'static str> {
+        (name == "permissions").then_some(OnlyTable).ok_or(
+            "a project's settings may hold only [permissions]. Models, addresses and keys belong in your own config.toml",
+        )
+    }
+}
+
+deserialize_by_parsing!(OnlyTable);
