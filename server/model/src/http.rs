@@ -25,13 +25,17 @@ pub fn client_builder(base: &BaseUrl) -> ClientBuilder {
 
 /// A client that talks to `base` alone, so that a prompt goes nowhere else.
 pub fn direct_client(base: &BaseUrl) -> reqwest::Result<Client> {
+    direct_builder(base).build()
+}
+
+pub fn direct_builder(base: &BaseUrl) -> ClientBuilder {
     let builder = client_builder(base).redirect(redirect::Policy::none());
     let secure_proxy = ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]
         .iter()
         .any(|name| std::env::var(name).is_ok_and(|proxy| proxy.starts_with("https:")));
     let needs_tls = base.url().scheme() == "https" || (secure_proxy && !is_loopback(base));
     // Loading the system's certificates takes longer than the rest of start-up.
-    if needs_tls { builder } else { builder.tls_certs_only([]) }.build()
+    if needs_tls { builder } else { builder.tls_certs_only([]) }
 }
 
 pub fn is_loopback(base: &BaseUrl) -> bool {
