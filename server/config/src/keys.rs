@@ -9,6 +9,7 @@ use crate::{API_KEY, BaseUrl, Config, ConfigError, ProviderName};
 const BRAVE: &str = "brave";
 const BRAVE_KEY: &str = "BRAVE_API_KEY";
 const BRAVE_ORIGIN: &str = "https://api.search.brave.com";
+const NOT_SET: &str = "not set";
 /// Windows stores no more.
 const LONGEST_KEY: usize = 1280;
 /// Local servers get dummy keys such as "ollama", and redacting those would mangle ordinary text.
@@ -185,6 +186,12 @@ impl Config {
     }
 }
 
+impl KeyStatus {
+    pub fn is_set(&self) -> bool {
+        self.source != NOT_SET
+    }
+}
+
 impl KeyPlace {
     pub fn source(&self) -> Option<KeySource> {
         match &self.from_environment {
@@ -225,7 +232,7 @@ impl KeyPlace {
             (Some(source @ KeySource::Variable(_)), Some(_)) => format!("{source}, which wins over the stored one"),
             (Some(source), _) => source.to_string(),
             (None, Some(origin)) => format!("stored for {origin}, which is not the server in use"),
-            (None, None) => "not set".into(),
+            (None, None) => NOT_SET.into(),
         }
     }
 }

@@ -1,6 +1,6 @@
 use std::fs;
 
-use emendo_config::{Config, ConfigError, ProviderName};
+use emendo_config::{Config, ConfigError, Level, ProviderName, SearchEngine};
 use tempfile::{TempDir, tempdir};
 
 fn load(home: &TempDir, variables: &[(&str, &str)]) -> Result<Config, ConfigError> {
@@ -40,8 +40,8 @@ fn variables_override_the_chosen_provider_alone() {
     assert_eq!(chosen.api_key_env.as_deref(), Some("EMENDO_API_KEY"));
     assert_eq!(chosen.context_window.unwrap().get(), 7);
     let other = config.provider(ProviderName::OpenAi);
-    assert!(other.base_url.is_none() && other.api_key_env.is_none());
-    for name in ["MINE", "EMENDO_API_KEY", "OPENAI_API_KEY"] {
+    assert_eq!((other.base_url, other.api_key_env), (ProviderName::OpenAi.default_url(), None));
+    for name in ["MINE", "EMENDO_API_KEY", "OPENAI_API_KEY", "BRAVE_API_KEY", "AZURE_OPENAI_API_KEY"] {
         assert!(config.secret_variables().contains(&name.into()), "{name}");
     }
 }
@@ -66,6 +66,12 @@ fn an_error_gives_the_file_the_line_and_the_key_but_not_the_value() {
         ("[providers.ollama]\nbase_url = 'SECRET:80'", "config.toml:2: base_url: expected an address"),
         ("[providers.openai]\napi_key = 'SECRET'", "config.toml:2: api_key: keys never live in a file"),
         ("[providers.openai]\napi_key_env = 'sk-SECRET'", "config.toml:2: api_key_env: expected the name"),
+        ("[permissions]\nlevel = 'SECRET'", "config.toml:2: level: expected \"ask\" or \"auto\""),
+        ("[permissions]\nhost = ['SECRET']", "config.toml:2: host: unknown field"),
+        ("[permissions]\nroots = [\n'~',\n'SECRET']", "config.toml:2: roots: expected an absolute path"),
+        ("[permissions]\nroots = [\"C:\\temp\"]", "single quotes"),
+        ("[permissions]\ncommands = [' ']", "config.toml:2: commands: expected a command"),
+        ("[web]\nsearch = ['SECRET']", "config.toml:2: search: unknown search engine"),
     ] {
         let error = load(&home_with(text), &[]).unwrap_err().to_string();
         assert!(error.contains(expected) && !error.contains("SECRET"), "{error}");
@@ -109,4 +115,31 @@ fn a_file_in_another_encoding_is_not_rewritten() {
     let config = load(&home, &[]).unwrap();
     assert!(matches!(config.record_local_model("new"), Err(ConfigError::NotUtf8(_))));
     assert_eq!(fs::read(&config.paths.config_file).unwrap(), gbk);
+}
+
+#[test]
+fn permissions_and_search_have_safe_defaults_and_one_spelling() {
+    use SearchEngine::*;
+    let Config { permissions, web, .. } = load(&tempdir().unwrap(), &[]).unwrap();
+    assert_eq!((permissions.level, permissions.network), (Level::Ask, true));
+    assert_eq!(web.search, [Brave, Searxng, DuckDuckGo]);
+
+    let text = "[permissions]\nlevel = 'Auto'\nnetwork = false\nroots = ['~/笔记']\ncommands = [' cargo test * ']\n\
+                hosts = ['Docs.RS.', '例子.中国', 'localhost:3000', '[0::1]', '[::1]:80']\n\
+                [web]\nsearch = ['DuckDuckGo', 'searxng']\nsearxng_url = 'http://127.0.0.1:8888/'";
+    let Config { permissions, web, .. } = load(&home_with(text), &[]).unwrap();
+    assert_eq!((permissions.level, permissions.network), (Level::Auto, false));
+    assert_eq!(permissions.roots, [std::env::home_dir().unwrap().join("笔记")]);
+    assert_eq!(permissions.commands, ["cargo test *"]);
+    assert_eq!(permissions.hosts, ["docs.rs", "xn--fsqu00a.xn--fiqs8s", "localhost:3000", "[::1]", "[::1]:80"]);
+    assert_eq!(web.search, [DuckDuckGo, Searxng]);
+    assert_eq!(web.searxng_url.unwrap().to_string(), "http://127.0.0.1:8888");
+}
+
+#[test]
+fn what_is_no_host_is_refused() {
+    for host in ["", "https://docs.rs", "docs.rs/a", "*.rs", ".rs", "a b", "me@docs.rs", "a:99999", "a:", "::1"] {
+        let error = load(&home_with(format!("permissions.hosts = ['{host}']")), &[]).unwrap_err();
+        assert!(error.to_string().contains("expected a host"), "{host}: {error}");
+    }
 }

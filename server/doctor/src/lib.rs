@@ -1,7 +1,10 @@
-//! Checks of the settings, the model and the editors.
+//! Checks of the settings, the project, the sandbox, the model and the editors.
 
 mod editors;
+mod keys;
 mod model;
+mod project;
+mod sandbox;
 
 use std::io;
 use std::path::Path;
@@ -26,18 +29,27 @@ pub enum Status {
 
 /// Runs every check, in 25 seconds at most.
 pub async fn check() -> Vec<Finding> {
-    check_in(Environment::of_process()).await
+    check_in(Environment::of_process(), Path::new(".")).await
 }
 
-pub async fn check_in(environment: Environment) -> Vec<Finding> {
+pub async fn check_in(environment: Environment, root: &Path) -> Vec<Finding> {
     let own = async {
         match Config::load_in(environment.clone()) {
-            Ok(config) => vec![settings(&config), data_folder(&config.paths.data_dir), model::check(&config).await],
+            Ok(config) => with_settings(config, root).await,
             Err(error) => vec![bad_settings(&error)],
         }
     };
     let (own, editors) = tokio::join!(own, editors::check(&environment));
     [own, editors].concat()
+}
+
+async fn with_settings(mut config: Config, root: &Path) -> Vec<Finding> {
+    let project = project::check(&mut config, root);
+    let level = config.permissions.level;
+    let sandbox = sandbox::check(level, emendo_process::read_only_sandbox(), emendo_process::workspace_sandbox());
+    let data = data_folder(&config.paths.data_dir);
+    let (keys, model) = tokio::join!(keys::check(&config), model::check(&config));
+    vec![settings(&config), project, data, sandbox, keys, model]
 }
 
 fn settings(config: &Config) -> Finding {

@@ -20,9 +20,11 @@ pub(crate) async fn check(config: &Config) -> Finding {
     match outcome {
         Ok(Ok(finding)) => finding,
         Ok(Err(Error::Model(error))) => Finding::problem(AREA, error.cause, error.remedy),
-        Ok(Err(Error::NoModel)) => {
-            Finding::problem(AREA, "No model is set up.", "Run `emendo setup`, or set a key such as ANTHROPIC_API_KEY.")
-        }
+        Ok(Err(Error::NoModel)) => Finding::problem(
+            AREA,
+            "No model is set up.",
+            "Run `emendo setup` or `emendo key`, or set a key such as ANTHROPIC_API_KEY.",
+        ),
         Ok(Err(error)) => Finding { remedy: None, ..Finding::problem(AREA, error.to_string(), "") },
         Err(_) => Finding::problem(
             AREA,

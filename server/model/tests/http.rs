@@ -192,6 +192,39 @@ async fn a_vendors_key_goes_to_no_other_server() {
 }
 
 #[tokio::test]
+async fn a_stored_key_is_sent_to_its_own_server_alone() {
+    keyring_core::set_default_store(keyring_core::mock::Store::new().unwrap());
+    let home = tempfile::tempdir().unwrap();
+    let at = |model, server: &Canned| {
+        let home = home.path().to_str().unwrap();
+        let variables = [("EMENDO_HOME", home), ("EMENDO_MODEL", model), ("EMENDO_BASE_URL", &server.url)];
+        Config::load_in(variables.into_iter().collect()).unwrap()
+    };
+    for (model, id) in [("compatible/m", "compatible"), ("ollama/m", "ollama")] {
+        let [own, other] = [(); 2].map(|()| Canned::playing(vec![error(401, KEY)]));
+        at(model, &own).set_key(id, KEY).unwrap();
+        for (server, gets_key) in [(&own, true), (&other, false)] {
+            let config = at(model, server);
+            let model = open(&config, config.model.as_ref().unwrap()).await.unwrap();
+            let error = ask(&*model.provider, &history()).await.0.unwrap_err();
+            assert!(error.remedy.contains(&format!("`emendo key {id}`")), "{error}");
+            assert_eq!(error.cause.contains("[key]"), gets_key, "{error}");
+            assert!(server.requests().iter().all(|request| request.headers.contains(KEY) == gets_key));
+        }
+    }
+
+    let found = |variables: &[(&str, &str)]| {
+        let config = Config::load_in(
+            variables.iter().copied().chain([("EMENDO_HOME", home.path().to_str().unwrap())]).collect(),
+        );
+        config.as_ref().unwrap().set_key("anthropic", KEY).unwrap();
+        model_for_key(&config.unwrap()).map(|(name, source)| format!("{} {source}", name.provider.as_str())).unwrap()
+    };
+    assert_eq!(found(&[]), "anthropic in the keychain");
+    assert_eq!(found(&[("ZAI_API_KEY", KEY)]), "glm from ZAI_API_KEY");
+}
+
+#[tokio::test]
 async fn incomplete_settings_name_what_is_missing() {
     for (variables, words) in [
         (&[("EMENDO_MODEL", "compatible/m")][..], "EMENDO_BASE_URL"),

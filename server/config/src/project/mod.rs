@@ -5,7 +5,7 @@ mod files;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::str::FromStr;
 
 use crate::file::{self, cannot};
@@ -49,7 +49,7 @@ impl Project {
             project.root = dunce::canonicalize(root).map_err(cannot("read", root))?;
             project.files = files::read(&project.root, Paths::locate().ok().map(|paths| paths.data_dir).as_deref());
             let written = project.written().map(|layer| layer.roots).unwrap_or_default();
-            project.roots = written.iter().map(|root| Root(resolve(&project.root.join(root)))).collect();
+            project.roots = written.iter().map(|root| Root(resolve(&project.root, &root.0))).collect();
         }
         project.fingerprint = project.hash();
         Ok(project)
@@ -117,12 +117,22 @@ impl Project {
 
     /// A file for each project, so that processes need no lock.
     fn record(&self, paths: &Paths) -> PathBuf {
-        paths.data_dir.join("trust").join(file::tag(&resolve(&self.root)))
+        let root = dunce::canonicalize(&self.root).unwrap_or_else(|_| self.root.clone());
+        paths.data_dir.join("trust").join(file::tag(&root))
     }
 }
 
-/// `path` with its links and `..` resolved, though its end need not exist.
-fn resolve(path: &Path) -> PathBuf {
+/// `path` from `root`, with its links and `..` resolved, though its end need not exist.
+fn resolve(root: &Path, path: &Path) -> PathBuf {
+    let path = root.join(path);
+    // Merely to look at \\server\share makes Windows sign in there, and the project is not trusted yet.
+    let is_remote = match path.components().next() {
+        Some(start @ Component::Prefix(prefix)) => {
+            !matches!(prefix.kind(), Prefix::Disk(_) | Prefix::VerbatimDisk(_))
+                && Some(start) != root.components().next()
+        }
+        _ => false,
+    };
     let mut resolved = PathBuf::new();
     for part in path.components() {
         if part == Component::ParentDir {
@@ -130,7 +140,7 @@ fn resolve(path: &Path) -> PathBuf {
             continue;
         }
         resolved.push(part);
-        if resolved.is_symlink() {
+        if !is_remote && resolved.is_symlink() {
             resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
         }
     }
