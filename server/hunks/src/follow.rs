@@ -12,6 +12,8 @@ use crate::{HunkId, Weave, diff, line_edits};
 
 /// Lines with fewer letters and digits than this, such as `}`, are found all over a file.
 const DISTINCTIVE: usize = 4;
+/// Of the lines that replace a hunk's neighbour, how many are searched for its likeness.
+const MAX_COMPARED: usize = 50;
 
 impl Weave {
     /// Follows the file to `content`, when how it got there is not known.
@@ -52,8 +54,9 @@ impl Weave {
         if edits.is_empty() || self.follow_flip(old, &edits) {
             return;
         }
+        let edits: Vec<Splice> = edits.into_iter().flat_map(|edit| line_by_line(old, edit)).collect();
         let ranges: Vec<Range<usize>> = edits.iter().map(|edit| edit.range.clone()).collect();
-        let adrift = self.losing_their_place(old, &ranges);
+        let adrift = self.losing_their_place(old, &edits);
         let runs = self.isolate(&ranges, &self.visibility(&|id| self.is_on(id)));
         let shown = self.visibility(&|id| self.is_on(id));
         let now = Some(self.next_id);
@@ -150,20 +153,49 @@ impl Weave {
         }
     }
 
-    /// Hunks whose neighbours on both sides are being replaced, and that keep no distinctive line of their own.
-    fn losing_their_place(&self, old: &str, replaced: &[Range<usize>]) -> Vec<HunkId> {
+    /// Hunks inside a block that is replaced, and those with no distinctive line that lose both neighbours.
+    fn losing_their_place(&self, old: &str, edits: &[Splice]) -> Vec<HunkId> {
         let offsets = self.offsets(&|id| self.is_on(id));
-        let is_replaced = |byte| {
-            replaced.get(replaced.partition_point(|range| range.end <= byte)).is_some_and(|range| range.contains(&byte))
+        let edit_at = |byte| {
+            edits.get(edits.partition_point(|edit| edit.range.end <= byte)).filter(|edit| edit.range.contains(&byte))
+        };
+        let is_going = |byte: usize| {
+            edit_at(byte).is_some_and(|edit| {
+                let byte = old.floor_char_boundary(byte);
+                let line = &old[diff::whole_lines(old, byte..byte)];
+                !edit.text.lines().take(MAX_COMPARED).any(|new| resembles(line, new))
+            })
         };
         let loses_place = |extent: &Range<usize>| {
             let (start, end) = (offsets[extent.start], offsets[extent.end]);
-            start > 0
-                && is_replaced(start - 1)
-                && is_replaced(end)
-                && (old[start..end].chars().filter(|c| c.is_alphanumeric()).nth(DISTINCTIVE - 1).is_none()
-                    || (is_replaced(start) && is_replaced(end - 1)))
+            let is_swallowed = || edit_at(start - 1).is_some_and(|edit| end < edit.range.end);
+            let is_common = || old[start..end].chars().filter(|c| c.is_alphanumeric()).nth(DISTINCTIVE - 1).is_none();
+            start > 0 && (is_swallowed() || (is_going(start - 1) && is_going(end) && is_common()))
         };
         self.extents().into_iter().filter(|(_, extent)| loses_place(extent)).map(|(id, _)| id).collect()
     }
+}
+
+/// Splits an edit that only touches up each line, so that the hunks between those lines keep their places.
+fn line_by_line(old: &str, edit: Splice) -> Vec<Splice> {
+    let (old_lines, new_lines) = (old[edit.range.clone()].split_inclusive('\n'), edit.text.split_inclusive('\n'));
+    let pairs = old_lines.clone().zip(new_lines.clone());
+    if old_lines.count() != new_lines.count()
+        || !pairs.clone().all(|(old, new)| old.trim() == new.trim() || resembles(old, new))
+    {
+        return vec![edit];
+    }
+    let split = |start: &mut usize, (old, new): (&str, &str)| {
+        let range = std::mem::replace(start, *start + old.len())..*start;
+        Some(Splice { range, text: new.to_owned() })
+    };
+    pairs.scan(edit.range.start, split).collect()
+}
+
+/// Whether `new` is `old` touched up: most of `old` is still at its start and end.
+fn resembles(old: &str, new: &str) -> bool {
+    let (old, new) = (old.trim(), new.trim());
+    let head = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let tail = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
+    old.contains(char::is_alphanumeric) && 3 * (head + tail) >= 2 * old.len()
 }

@@ -129,6 +129,15 @@ fn a_hunk_whose_surroundings_are_gone_is_not_put_back_among_strangers() {
 }
 
 #[test]
+fn a_hunk_keeps_its_place_when_both_neighbours_are_only_touched_up() {
+    let mut w = weave("first(a);\ngone();\nlast(a);\n");
+    let ids = edit(&mut w, "gone();\n", "");
+    w.follow(Some("first(b);\nlast(b);\n"));
+    assert!(w.set(&ids, Undone).is_empty());
+    assert_eq!(w.text(), "first(b);\ngone();\nlast(b);\n");
+}
+
+#[test]
 fn a_last_line_without_an_ending_never_runs_into_the_next() {
     let mut w = weave("a\nb");
     let ids = edit(&mut w, "b", "c\n");
