@@ -1,21 +1,35 @@
-//! Child processes: shell commands that cannot hang a turn, and read-only git queries.
+//! Child processes: shell commands that cannot hang a turn, terminals, the sandbox, and read-only git queries.
 
 mod capture;
 mod environment;
 mod git;
+mod group;
+mod programs;
+mod recording;
 mod run;
 mod sandbox;
 mod script;
+#[cfg(unix)]
+mod session;
 mod shell;
+mod symptoms;
 mod terminal;
+
+use std::time::Duration;
 
 pub use environment::describe_environment;
 pub use git::git;
+pub use programs::avoid_programs_in;
 pub use run::{Ending, Output, ShellCommand, run};
 pub use sandbox::{Confinement, guard_own_memory, read_only_sandbox, workspace_sandbox};
 pub use script::{script_command, script_extension};
 pub use shell::{is_powershell, shell_name};
 pub use terminal::{Reading, Terminal};
+
+/// For helpers such as `tee` to finish after the shell has.
+const LINGER: Duration = Duration::from_millis(100);
+/// For programs to clean up when asked to stop, and for the last output to arrive.
+const GRACE: Duration = Duration::from_millis(500);
 
 /// The process creation flag that keeps a console window from flashing up.
 #[cfg(windows)]

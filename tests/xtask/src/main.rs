@@ -16,11 +16,17 @@ const STYLUA: Package = Package::new("stylua", "2.5.2");
 const SELENE: Package = Package::new("selene", "0.29.0");
 const LUA_LANGUAGE_SERVER: Package = Package::new("lua-language-server", "3.17.1");
 const CODE_SERVER: Package = Package::new("code-server", "4.114.0");
+const POWERSHELL: Package = Package::new("powershell", "7.6.6");
+const BUBBLEWRAP: Package = Package::new("bubblewrap", "0.11.1");
+/// A standard library fits one compiler exactly, so these come with their own.
+const CROSS_RUST: Package =
+    Package::new("rust", "1.96.0").with(&["rust-std-x86_64-pc-windows-msvc", "rust-std-aarch64-apple-darwin"]);
 
 /// A part returns `None` when a step that the rest of it depends on has failed.
 type Part = fn(&mut Steps) -> Option<()>;
 
-const PARTS: [(&str, Part); 4] = [("rust", rust), ("model", model), ("nvim", nvim), ("vscode", vscode)];
+const PARTS: [(&str, Part); 5] =
+    [("rust", rust), ("cross", cross), ("model", model), ("nvim", nvim), ("vscode", vscode)];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -43,7 +49,30 @@ fn main() -> ExitCode {
 fn rust(steps: &mut Steps) -> Option<()> {
     steps.run("rustfmt", &mut cargo("fmt --all --check"));
     steps.run("clippy", &mut cargo("clippy --workspace --all-targets -- -D warnings"));
+    steps.attempt("install PowerShell", || POWERSHELL.install());
+    if cfg!(target_os = "linux") {
+        steps.attempt("install bubblewrap", || BUBBLEWRAP.install());
+    }
     steps.run("Rust tests", &mut cargo("test --workspace --no-fail-fast"))
+}
+
+/// Compiles and lints for Windows and macOS. Nothing is linked, so the C code of dependencies is skipped.
+fn cross(steps: &mut Steps) -> Option<()> {
+    if cfg!(windows) {
+        eprintln!("\nThe check for other systems runs on Linux and macOS.");
+        return Some(());
+    }
+    steps.attempt("install Rust for Windows and macOS", || CROSS_RUST.install())?;
+    let programs = CROSS_RUST.prefix().join("bin");
+    let mut clippy = command(programs.join("cargo"), "clippy --workspace --all-targets --keep-going", "");
+    clippy.env("PATH", tools::path_from(&programs)).env("RUSTC", programs.join("rustc")).env_remove("CARGO");
+    let xtask = env::current_exe().expect("the path of this program");
+    clippy.arg("--target-dir").arg(xtask.ancestors().nth(2).expect("xtask is in target/debug").join("cross"));
+    for target in CROSS_RUST.companions.iter().filter_map(|name| name.strip_prefix("rust-std-")) {
+        let archiver = Path::new(env!("CARGO_MANIFEST_DIR")).join("empty-archiver.sh");
+        clippy.args(["--target", target]).env(format!("CC_{target}"), "true").env(format!("AR_{target}"), archiver);
+    }
+    steps.run("clippy for Windows and macOS", clippy.args(["--", "-D", "warnings"]))
 }
 
 fn model(steps: &mut Steps) -> Option<()> {

@@ -14,11 +14,21 @@ pub const CACHE_VARIABLE: &str = "EMENDO_TEST_CACHE";
 pub struct Package {
     name: &'static str,
     pub version: &'static str,
+    /// Packages of the same version that go in the same prefix.
+    pub companions: &'static [&'static str],
 }
 
 impl Package {
     pub const fn new(name: &'static str, version: &'static str) -> Package {
-        Package { name, version }
+        Package { name, version, companions: &[] }
+    }
+
+    pub const fn with(self, companions: &'static [&'static str]) -> Package {
+        Package { companions, ..self }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'static str> {
+        [self.name].into_iter().chain(self.companions.iter().copied())
     }
 
     pub fn prefix(&self) -> PathBuf {
@@ -35,24 +45,25 @@ impl Package {
     }
 
     pub fn install(&self) -> Result<(), String> {
-        if self.is_installed() {
+        if self.names().all(|name| self.is_installed(name)) {
             return Ok(());
         }
-        let (prefix, wanted) = (self.prefix(), format!("{}={}", self.name, self.version));
+        let (prefix, name) = (self.prefix(), self.name);
         let installer = find_program(&["micromamba", "mamba", "conda"]).ok_or(format!(
-            "{wanted} comes from conda-forge. Put micromamba, mamba or conda on your PATH, and run this again"
+            "{name} comes from conda-forge. Put micromamba, mamba or conda on your PATH, and run this again"
         ))?;
         if prefix.exists() {
             fs::remove_dir_all(&prefix)
                 .map_err(|error| format!("cannot remove the unfinished {}: {error}", prefix.display()))?;
         }
         let options = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
-        execute(Command::new(installer).args(options).arg(prefix).arg(wanted))
+        let wanted = self.names().map(|name| format!("{name}={}", self.version));
+        execute(Command::new(installer).args(options).arg(prefix).args(wanted))
     }
 
     /// A package's record is written once it and its dependencies are in place.
-    fn is_installed(&self) -> bool {
-        let record = format!("{}-{}-", self.name, self.version);
+    fn is_installed(&self, name: &str) -> bool {
+        let record = format!("{name}-{}-", self.version);
         let mut entries = fs::read_dir(self.prefix().join("conda-meta")).into_iter().flatten().flatten();
         entries.any(|entry| entry.file_name().to_string_lossy().starts_with(&record))
     }
@@ -84,6 +95,11 @@ pub fn chromium() -> Result<PathBuf, String> {
 /// `PATH`, with one more folder at its end.
 pub fn path_with(folder: &Path) -> OsString {
     env::join_paths(path_folders().into_iter().chain([folder.into()])).expect("a folder that PATH can hold")
+}
+
+/// `PATH`, with one more folder at its start.
+pub fn path_from(folder: &Path) -> OsString {
+    env::join_paths([folder.into()].into_iter().chain(path_folders())).expect("a folder that PATH can hold")
 }
 
 fn path_folders() -> Vec<PathBuf> {

@@ -1,48 +1,21 @@
-#![cfg(unix)]
-
 use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
-use emendo_process::{Ending, Output, ShellCommand, git, run};
+use emendo_process::{Ending, ShellCommand, git, run, script_command, script_extension};
 use tempfile::tempdir;
 use tokio_util::sync::CancellationToken;
 
-/// Starts a grandchild that ignores SIGTERM, and notes its id.
-const STUBBORN: &str = "sh -c 'trap \"\" TERM; echo $$ > id; mv id pid; exec sleep 600' & \
-                        until [ -e pid ]; do sleep 0.01; done; echo started";
-
-fn command<'a>(line: &'a str, folder: &'a Path) -> ShellCommand<'a> {
-    ShellCommand { line, folder, timeout: Duration::from_secs(60), hidden_variables: &[] }
-}
-
-async fn finish(command: ShellCommand<'_>) -> Output {
-    run(command, &CancellationToken::new()).await.unwrap()
-}
-
-async fn until(condition: impl Fn() -> bool) {
-    let polling = async {
-        while !condition() {
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
-    };
-    tokio::time::timeout(Duration::from_secs(60), polling).await.unwrap();
-}
-
-async fn assert_grandchild_ends(folder: &Path) {
-    let pid = fs::read_to_string(folder.join("pid")).unwrap();
-    let state = || Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
-    until(|| matches!(state().trim_ascii(), [] | [b'Z', ..])).await;
-}
+use crate::support::{command, finish};
+use crate::{STUBBORN, assert_grandchild_ends, until};
 
 #[tokio::test]
 async fn both_streams_arrive_in_order_with_the_status() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("文件 a"), "三\n").unwrap();
     let output = finish(command("echo 一; echo 二 >&2; cat '文件 a'; exit 3", folder.path())).await;
-    assert_eq!(output, Output { text: "一\n二\n三\n".into(), ending: Ending::Exited(3) });
+    assert_eq!((&*output.text, output.ending), ("一\n二\n三\n", Ending::Exited(3)));
     assert_eq!(finish(command("kill -9 $$", folder.path())).await.ending, Ending::Killed);
 }
 
@@ -73,8 +46,54 @@ async fn long_output_keeps_whole_lines_from_both_ends() {
 async fn a_background_process_neither_holds_up_nor_outlives_the_command() {
     let folder = tempdir().unwrap();
     let output = finish(command(STUBBORN, folder.path())).await;
-    assert_eq!(output, Output { text: "started\n".into(), ending: Ending::Exited(0) });
+    assert_eq!((&*output.text, output.ending), ("started\n", Ending::Exited(0)));
     assert_grandchild_ends(folder.path()).await;
+}
+
+#[tokio::test]
+async fn the_command_is_over_when_its_shell_exits() {
+    let folder = tempdir().unwrap();
+    let output =
+        finish(ShellCommand { timeout: Duration::from_secs(20), ..command("echo ok; sleep 30 &", folder.path()) })
+            .await;
+    assert_eq!((&*output.text, output.ending), ("ok\n", Ending::Exited(0)));
+}
+
+#[tokio::test]
+async fn a_job_in_a_process_group_of_its_own_ends_too() {
+    let folder = tempdir().unwrap();
+    finish(command(&format!("set -m; {STUBBORN}"), folder.path())).await;
+    assert_grandchild_ends(folder.path()).await;
+}
+
+#[tokio::test]
+async fn silence_ends_a_command_and_output_puts_that_off() {
+    let folder = tempdir().unwrap();
+    let line = "for i in $(seq 30); do echo $i; sleep 0.1; done; sleep 600";
+    let output = finish(ShellCommand { idle_timeout: Duration::from_secs(2), ..command(line, folder.path()) }).await;
+    assert_eq!((output.text.lines().count(), output.ending), (30, Ending::Idle));
+}
+
+#[tokio::test]
+async fn a_password_prompt_is_reported_whether_it_waits_or_fails() {
+    let folder = tempdir().unwrap();
+    let git_asks = "printf 'protocol=https\\nhost=example.invalid\\n' | git -c credential.helper= credential fill";
+    for line in ["printf '[sudo] li 的密码：'; sleep 600", "printf 'Password: '; read secret", git_asks] {
+        assert_eq!(finish(command(line, folder.path())).await.ending, Ending::PasswordPrompt, "{line}");
+    }
+    assert_eq!(finish(command("printf 'Password: '", folder.path())).await.ending, Ending::Exited(0));
+}
+
+#[tokio::test]
+async fn a_script_runs_whatever_its_name() {
+    let folder = tempdir().unwrap();
+    for (interpreter, source) in [("sh", "echo 好"), ("Perl", "print qq(好\\n)")] {
+        let script = folder.path().join(format!("-它's $(touch made) `x`.{}", script_extension(interpreter)));
+        fs::write(&script, source).unwrap();
+        assert_eq!(finish(command(&script_command(interpreter, &script).unwrap(), folder.path())).await.text, "好\n");
+    }
+    let error = script_command("rm", Path::new("a")).unwrap_err();
+    assert!(error.contains("not a known interpreter") && error.contains("perl"), "{error}");
 }
 
 #[tokio::test]
@@ -94,7 +113,8 @@ async fn cancelling_asks_first_and_then_kills_the_group() {
         until(|| folder.path().join("ready").exists()).await;
         cancel.cancel();
     });
-    assert_eq!(output.unwrap(), Output { text: "started\ntidied\n".into(), ending: Ending::Cancelled });
+    let output = output.unwrap();
+    assert_eq!((&*output.text, output.ending), ("started\ntidied\n", Ending::Cancelled));
     assert_grandchild_ends(folder.path()).await;
 
     assert_eq!(run(command(": > late", folder.path()), &cancel).await.unwrap().ending, Ending::Cancelled);

@@ -1,0 +1,177 @@
+//! What a command may do, and the operating system's means of holding it to that.
+
+#[cfg(target_os = "linux")]
+mod bubblewrap;
+#[cfg(target_os = "linux")]
+mod landlock;
+#[cfg(target_os = "linux")]
+mod mounts;
+#[cfg(target_os = "linux")]
+mod placeholder;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod route;
+#[cfg(any(target_os = "macos", all(target_os = "linux", test)))]
+mod seatbelt;
+#[cfg(target_os = "linux")]
+mod seccomp;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+
+/// Each but `None` has a private temporary folder, named by `TMPDIR`, and no network or Unix sockets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Confinement {
+    None,
+    ReadOnly,
+    /// Paths are absolute. Where lists overlap, `hidden` wins over `protected`, and that over `writable`.
+    Workspace {
+        writable: Vec<PathBuf>,
+        /// Read-only, and cannot be made, renamed or replaced, whether or not they exist.
+        protected: Vec<PathBuf>,
+        /// Existing files and folders that cannot be read.
+        hidden: Vec<PathBuf>,
+    },
+}
+
+/// What a confined command needs while it runs. Drop it once the command's processes have been killed.
+#[derive(Default)]
+pub struct Sandbox {
+    #[cfg(target_os = "linux")]
+    container: Option<bubblewrap::Container>,
+    temporary: Option<TempDir>,
+}
+
+impl Sandbox {
+    /// Asked after a failure: whether that was the sandbox's own, before the command could run.
+    pub fn failed_to_start(&mut self) -> bool {
+        cfg_select! {
+            target_os = "linux" => self.container.as_mut().is_some_and(bubblewrap::Container::failed_to_start),
+            _ => false,
+        }
+    }
+
+    /// Whether the confined command makes the terminal its controlling one by itself.
+    #[cfg(unix)]
+    pub fn takes_terminal(&self) -> bool {
+        cfg_select! {
+            target_os = "linux" => self.container.is_some(),
+            _ => false,
+        }
+    }
+}
+
+/// The name of what enforces [`Confinement::ReadOnly`], or why nothing does. The first call tries it out.
+pub fn read_only_sandbox() -> Result<&'static str, String> {
+    static PROBED: LazyLock<Result<(), String>> = LazyLock::new(|| probe(&Confinement::ReadOnly));
+    PROBED.clone().map(|()| if cfg!(target_os = "macos") { "Seatbelt" } else { "Landlock and seccomp" })
+}
+
+/// The same for [`Confinement::Workspace`].
+pub fn workspace_sandbox() -> Result<&'static str, String> {
+    static PROBED: LazyLock<Result<(), String>> =
+        LazyLock::new(|| probe(&Confinement::Workspace { writable: vec![], protected: vec![], hidden: vec![] }));
+    PROBED.clone().map(|()| if cfg!(target_os = "macos") { "Seatbelt" } else { "bubblewrap" })
+}
+
+/// On Linux, keeps processes without root's rights from reading this one's environment and memory.
+pub fn guard_own_memory() {
+    // SAFETY: takes no pointers. Children get the flag back when they start a program.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::prctl(libc::PR_SET_DUMPABLE, 0 as libc::c_ulong);
+    }
+}
+
+/// `command` has its arguments, folder and variables, and nothing else. `terminal` is the device that it will run on.
+pub fn confine(command: Command, confinement: &Confinement, terminal: Option<&Path>) -> io::Result<(Command, Sandbox)> {
+    let available = match confinement {
+        Confinement::None => return Ok((command, Sandbox::default())),
+        Confinement::ReadOnly => read_only_sandbox(),
+        Confinement::Workspace { writable, .. } => {
+            writable.iter().for_each(|folder| crate::avoid_programs_in(folder));
+            workspace_sandbox()
+        }
+    };
+    available.map_err(unenforceable)?;
+    enforce(command, confinement, terminal)
+}
+
+fn enforce(mut command: Command, confinement: &Confinement, terminal: Option<&Path>) -> io::Result<(Command, Sandbox)> {
+    let mut sandbox = Sandbox::default();
+    let temporary = sandbox.temporary.insert(private_folder()?).path().canonicalize()?;
+    command.env("TMPDIR", &temporary);
+    cfg_select! {
+        target_os = "linux" => {
+            if let Confinement::Workspace { writable, protected, hidden } = confinement {
+                let mounts = mounts::plan(&[writable, &[temporary][..]].concat(), protected, hidden)?;
+                let (command, container) = bubblewrap::wrap(&command, mounts, terminal.is_some())?;
+                sandbox.container = Some(container);
+                return Ok((command, sandbox));
+            }
+            landlock::restrict(&mut command, &temporary, terminal)?;
+            Ok((command, sandbox))
+        }
+        target_os = "macos" => Ok((seatbelt::wrap(&command, confinement, &temporary, terminal)?, sandbox)),
+        _ => {
+            let _ = (confinement, terminal);
+            Err(unenforceable(if cfg!(windows) {
+                "Emendo has no sandbox for Windows. It has one under WSL 2"
+            } else {
+                "Emendo has a sandbox for Linux and macOS only"
+            }))
+        }
+    }
+}
+
+/// Shows that a program runs in the sandbox, and that its write is stopped.
+fn probe(confinement: &Confinement) -> Result<(), String> {
+    let attempt = || {
+        let outside = private_folder()?;
+        let forbidden = outside.path().join("written");
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", r#"echo ran; : > "$0""#]).arg(&forbidden).current_dir("/");
+        let (mut command, _sandbox) = enforce(command, confinement, None)?;
+        let output = command.env_clear().stdin(Stdio::null()).output()?;
+        if forbidden.exists() {
+            return Err(unenforceable("the sandbox let a write through"));
+        }
+        if output.stdout == b"ran\n" {
+            return Ok(());
+        }
+        let advice = if cfg!(target_os = "linux") && *confinement != Confinement::ReadOnly {
+            "It takes bubblewrap 0.5 or later and unprivileged user namespaces, which a container or AppArmor may forbid"
+        } else {
+            "Emendo may itself be running in one"
+        };
+        let cause = String::from_utf8_lossy(&output.stderr);
+        Err(unenforceable(format!("the sandbox does not start ({}). {advice}", cause.trim())))
+    };
+    attempt().map_err(|error| error.to_string())
+}
+
+fn private_folder() -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("emendo-").tempdir()
+}
+
+fn unenforceable(reason: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::Unsupported, reason.to_string())
+}
+
+/// Has `wrapper` run `command`, with its variables.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn append(wrapper: &mut Command, command: &Command) {
+    wrapper.arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => wrapper.env(name, value),
+            None => wrapper.env_remove(name),
+        };
+    }
+}
