@@ -47,7 +47,9 @@ pub struct Trip<'a> {
 impl Trip<'_> {
     /// `own_headers` are not shown to the gate, and give way to those of the request.
     pub async fn send(&mut self, request: &Request, mut own_headers: HeaderMap) -> Result<Response, WebError> {
-        let client = self.route(request).await?.build();
+        let base: BaseUrl = request.url.as_str().parse().map_err(|cause| unreachable(request, cause))?;
+        let proxied = !is_loopback(&base) && self.network.has_proxy_for(&request.url);
+        let client = self.route(request, &base, proxied).await?.build();
         let client = client.map_err(|error| unreachable(request, root_cause(error)))?;
         own_headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
         for (name, _) in &request.headers {
@@ -63,18 +65,17 @@ impl Trip<'_> {
             None if !request.only_reads() => outgoing = outgoing.header("content-length", 0),
             None => {}
         }
-        self.in_time(request, outgoing.send()).await?.map_err(|error| unreachable(request, root_cause(error)))
+        let route = if proxied { " (by way of the proxy)" } else { "" };
+        self.in_time(request, outgoing.send()).await?.map_err(|error| unreachable(request, root_cause(error) + route))
     }
 
-    async fn route(&mut self, request: &Request) -> Result<ClientBuilder, WebError> {
-        let base: BaseUrl = request.url.as_str().parse().map_err(|cause| unreachable(request, cause))?;
+    async fn route(&mut self, request: &Request, base: &BaseUrl, proxied: bool) -> Result<ClientBuilder, WebError> {
         let known_private = looks_private(&request.url);
         self.admit(request, known_private).await?;
 
-        let proxied = !is_loopback(&base) && self.network.has_proxy_for(&request.url);
-        let builder = if proxied { direct_builder(&base) } else { direct_builder(&base).no_proxy() };
+        let builder = if proxied { direct_builder(base) } else { direct_builder(base).no_proxy() };
         let Some(name) = request.url.domain() else { return Ok(builder) };
-        let resolved = if is_loopback(&base) {
+        let resolved = if is_loopback(base) {
             Resolved::loopback()
         } else if proxied {
             let lookup = timeout(LOOKUP_BESIDE_PROXY, self.network.resolve(name));

@@ -73,7 +73,7 @@ impl TokenSink for Limiter {
             Token::ParseError(_) | Token::CommentToken(_) => return TokenSinkResult::Continue,
             Token::TagToken(tag) if tag.kind == TagKind::StartTag => {
                 // Without its tag, a script would be read as prose.
-                let room = if matches!(&*tag.name, "script" | "style") { MAX_OPEN + 1 } else { MAX_OPEN };
+                let room = if matches!(&*tag.name, "script" | "style") { 3 * MAX_OPEN } else { MAX_OPEN };
                 if self.open.get() >= room {
                     token = Token::CharacterTokens(" ".into());
                 } else {
