@@ -1,0 +1,169 @@
+//! What a command would reach through a path, from the folder that it runs in.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+
+use ignore::WalkBuilder;
+
+use crate::inquiry::{Budget, Check, Doubt, brief};
+use crate::{Dialect, Scope, among};
+
+/// Stands for a folder that is only known when the line runs.
+pub const SOMEWHERE: &str = "/…/…/…/…";
+
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub scope: &'a dyn Scope,
+    pub budget: &'a Budget,
+    pub folder: &'a Path,
+    pub dialect: Dialect,
+}
+
+impl Place<'_> {
+    /// The absolute path that `name` opens. `None` if it is not a plain path, in which case nothing was touched:
+    /// on Windows, a mere look at a network path logs in to its host.
+    pub fn locate(&self, name: &str) -> Option<PathBuf> {
+        match self.dialect {
+            Dialect::Posix => Some(physical(&self.folder.join(name))),
+            Dialect::PowerShell => {
+                let name = name.replace('\\', "/");
+                is_plain_on_windows(&name).then(|| lexical(&self.folder.join(name)))
+            }
+        }
+    }
+
+    pub fn may_read(&self, name: &str) -> bool {
+        let is_stream = self.dialect == Dialect::Posix && among(name, "/dev/null /dev/stdin");
+        is_stream || self.locate(name).is_some_and(|path| self.scope.may_read(&path))
+    }
+
+    pub fn read(&self, name: &str) -> Check {
+        self.budget.spend(1)?;
+        if self.may_read(name) { Ok(()) } else { Err(exposes("may read", name)) }
+    }
+
+    pub fn read_path(&self, path: &Path) -> Check {
+        self.budget.spend(1)?;
+        if self.scope.may_read(path) {
+            return Ok(());
+        }
+        Err(exposes("may read", &path.strip_prefix(self.folder).unwrap_or(path).to_string_lossy()))
+    }
+
+    /// Names and sizes are no secret, so anything under a readable folder may be listed.
+    pub fn list(&self, name: &str) -> Check {
+        self.budget.spend(1)?;
+        let is_inside = |path: PathBuf| resolved(&path).ancestors().any(|folder| self.scope.may_read(folder));
+        if self.locate(name).is_some_and(is_inside) {
+            Ok(())
+        } else {
+            Err(exposes("looks outside the workspace, at", name))
+        }
+    }
+
+    /// The folder that `name` is, if it is one.
+    pub fn as_folder(&self, name: &str) -> Option<PathBuf> {
+        self.locate(name).filter(|path| path.is_dir())
+    }
+
+    /// Checks each file of `walk` that the command `opens`. A symlink that is not followed is not opened.
+    pub fn read_tree(&self, walk: &WalkBuilder, opens: impl Fn(&Path) -> bool) -> Check {
+        for entry in walk.build() {
+            self.budget.spend(1)?;
+            // What cannot be walked cannot be read by the command either.
+            let Ok(entry) = entry else { continue };
+            if entry.file_type().is_some_and(|kind| !kind.is_dir() && !kind.is_symlink()) && opens(entry.path()) {
+                self.read_path(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The part of an argument to an unknown program that names a secret or outside file.
+    pub fn guarded_name<'t>(&self, argument: &'t str) -> Option<&'t str> {
+        let attached = argument.strip_prefix('-').filter(|flag| !flag.starts_with('-')).and_then(|flag| flag.get(1..));
+        let is_drive = self.dialect == Dialect::PowerShell && has_drive(argument);
+        let parts = argument.split(['=', ':', '@', ',']).filter(|_| !is_drive);
+        // On Windows, most text with a colon is no path at all.
+        let whole = (self.dialect == Dialect::Posix || is_drive || !argument.contains(':')).then_some(argument);
+        let is_prose = argument.contains(char::is_whitespace);
+        whole.into_iter().chain(attached).chain(parts).find(|name| {
+            let exists = || self.locate(name).is_some_and(|path| path.exists());
+            let leaves = name.starts_with(['/', '\\']) || name.starts_with("..") || has_drive(name);
+            let is_home = *name == "~" || name.starts_with("~/");
+            let is_path = !name.is_empty() && (!is_prose || leaves || exists());
+            is_path && (is_home || self.budget.spend(1).is_err() || !self.may_read(name))
+        })
+    }
+
+    /// Fails if the search path finds `program` in the workspace.
+    pub fn installed(&self, program: &str) -> Check {
+        let endings: &[&str] = if cfg!(windows) { &[".ps1", ".com", ".exe", ".bat", ".cmd", ""] } else { &[""] };
+        for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
+            let folder = self.folder.join(folder);
+            let files = endings.iter().map(|ending| folder.join(format!("{program}{ending}")));
+            // Any of them counts, since an earlier one may not be executable.
+            if files
+                .filter(|file| file.is_file())
+                .any(|file| self.scope.may_read(&file) || self.scope.may_read(&folder))
+            {
+                return Err(Doubt::Acts(format!("may run the workspace's own {program}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn exposes(verb: &str, name: &str) -> Doubt {
+    Doubt::Exposes(format!("{verb} {}", brief(name)))
+}
+
+/// A walk that skips nothing.
+pub fn everything_under(folder: &Path, follows_links: bool) -> WalkBuilder {
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false).follow_links(follows_links);
+    walk
+}
+
+pub fn has_drive(name: &str) -> bool {
+    matches!(name.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// Not a share, a provider such as `Env:`, a stream, or a name whose last dots and spaces Windows would drop.
+fn is_plain_on_windows(name: &str) -> bool {
+    let rest = if cfg!(windows) && has_drive(name) && name.len() > 2 { &name[2..] } else { name };
+    let is_trimmed = |part: &str| among(part, ". .. ...") || !part.ends_with(['.', ' ']);
+    !rest.starts_with("//") && !rest.starts_with("/??") && !rest.contains(':') && rest.split('/').all(is_trimmed)
+}
+
+/// Without `.` and `..`, as if there were no symlinks.
+pub fn lexical(path: &Path) -> PathBuf {
+    without_dots(path, |folder| folder)
+}
+
+/// Without `.` and `..`, where `..` leaves the folder that a symlink leads to.
+pub fn physical(path: &Path) -> PathBuf {
+    without_dots(path, |folder| dunce::canonicalize(&folder).unwrap_or(folder))
+}
+
+fn without_dots(path: &Path, before_leaving: impl Fn(PathBuf) -> PathBuf) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut folder, component| {
+        if component == Component::ParentDir {
+            folder = before_leaving(folder);
+            folder.pop();
+        } else {
+            folder.push(component);
+        }
+        folder
+    })
+}
+
+/// With symlinks resolved, as far as `path` exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    let (mut existing, mut rest) = (PathBuf::new(), path.components());
+    while let Some(next) = rest.clone().next().map(|next| existing.join(next)).filter(|next| next.exists()) {
+        existing = next;
+        rest.next();
+    }
+    dunce::canonicalize(&existing).unwrap_or(existing).components().chain(rest).collect()
+}
