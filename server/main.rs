@@ -14,7 +14,7 @@ fn main() -> std::io::Result<ExitCode> {
     let (runtime, status);
     if let Some(Command::Lsp { .. }) = arguments.command {
         runtime = Builder::new_multi_thread().worker_threads(SERVER_THREADS).enable_all().build()?;
-        runtime.block_on(emendo_lsp::serve());
+        runtime.block_on(emendo_lsp::serve(arguments.offline));
         status = ExitCode::SUCCESS;
     } else {
         // A terminal does one thing at a time, and waking a second thread for each delta costs more than it does.

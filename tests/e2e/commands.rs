@@ -86,8 +86,12 @@ fn a_workspace_too_large_to_copy_is_not_copied() {
     for number in 0..150 {
         std::fs::File::create(project.path(&format!("{number}.dat"))).unwrap().set_len(9 << 20).unwrap();
     }
-    let turn = project.act([shell("echo ran")]).ended(&["done"]);
+    let turn = project.act([shell("touch ran")]).ended(&["done"]);
     assert_has(turn.text_of("notice"), "cannot be undone");
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    project.reply([shell("touch ran")]);
+    editor.begin(json!({}));
+    assert_has(&editor.answer("decline")["title"], "cannot be undone");
     assert!(project.tree_of(&project.home).values().map(String::len).sum::<usize>() < 10 << 20);
 }
 
@@ -200,7 +204,7 @@ fn unsaved_work_is_saved_before_a_command_only_if_the_user_says_so() {
     let project = Project::new(&[("a.txt", "saved\n")]);
     let editor = Editor::start(&project, Kind::Extension, &["a.txt"]);
     editor.retype("a.txt", "saved", "typed");
-    project.reply([shell("cat a.txt"), shell("cat a.txt")]);
+    project.reply([shell("sh -c 'cat $0' a.txt"), shell("sh -c 'cat $0' a.txt")]);
     let started = editor.begin(json!({}));
     assert_has(&editor.answer("allow")["choices"], "saveAndAllow");
     editor.answer("saveAndAllow");
@@ -220,7 +224,6 @@ fn a_command_waits_until_proposals_are_decided() {
     let hunks = editor.request("emendo/changes", json!({}))["files"][0]["hunks"].clone();
     editor.review("keep", json!({"hunkIds": [hunks[0]["id"]]}));
     editor.review("undo", json!({"hunkIds": [hunks[1]["id"]]}));
-    editor.answer("allow");
     editor.finish(&started);
     assert!(project.last_told("tool").starts_with(&fixed(&[0])), "{}", project.last_told("tool"));
 
@@ -289,6 +292,6 @@ fn the_model_learns_how_a_command_ended() {
     ]);
     let results = project.told("tool");
     assert_eq!(results[..3], ["oops\n(exit status 3)\n", "(exit status 0)\n", "left\n"]);
-    assert!(results[3].starts_with("1\n2\n") && results[3].ends_with("200000\n") && results[3].len() < 40_000);
+    assert!(results[3].starts_with("1\n2\n") && results[3].contains("\n200000\n") && results[3].len() < 40_000);
     assert_has(&results[4], "stopped after 1 second");
 }

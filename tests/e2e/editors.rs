@@ -205,7 +205,7 @@ fn a_command_after_a_failed_save_is_known_not_to_see_the_edit() {
     let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
     editor.hold("emendo/save");
     project.reply([fix(0)]);
-    project.reply([shell("echo testing")]);
+    project.reply([shell("mkdir testing")]);
     let started = editor.begin(json!({}));
     editor.respond(&editor.held(), json!({"saved": false}));
     assert_has(&editor.answer("allow")["title"], "a.py");

@@ -10,6 +10,8 @@ mod edits;
 mod encodings;
 #[cfg(unix)]
 mod files;
+#[cfg(unix)]
+mod grants;
 mod history;
 mod inline;
 mod kills;
@@ -18,7 +20,14 @@ mod permissions;
 mod reading;
 mod review;
 mod rewind;
+#[cfg(unix)]
+mod running;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod sharing;
 mod support;
 mod terminal;
+#[cfg(unix)]
+mod trust;
 mod turns;
+mod web;

@@ -11,7 +11,8 @@ fn a_command_runs_only_once_it_is_allowed() {
     editor.answer("decline");
     let asked = editor.until("permission_request");
     assert_eq!(asked["detail"], "echo one\necho x > allowed");
-    assert_eq!(asked["choices"], json!([{"id": "allow", "label": "Allow"}, {"id": "decline", "label": "Decline"}]));
+    let ids: Vec<String> = list(&asked["choices"]).iter().map(|choice| string(&choice["id"])).collect();
+    assert_eq!(ids, ["allow", "session", "always", "everything", "decline", "explain"]);
     editor.refusal("emendo/answer", json!({"id": asked["id"], "choice": "perhaps"}));
     assert!(project.tree().is_empty());
     editor.request("emendo/answer", json!({"id": asked["id"], "choice": "allow"}));

@@ -119,15 +119,14 @@ fn ask_and_plan_modes_change_nothing_whatever_is_approved() {
             read("a.py"),
             fix(0),
             write("b.py", "x\n"),
-            shell("echo x > c.py"),
-            call_tool("shell", json!({"command": "echo x > d.py"})),
+            call_tool("process", json!({"action": "start", "command": "echo x > c.py"})),
             call_tool("append", json!({"path": "a.py", "content": "x\n"})),
             call_tool("copy", json!({"path": "a.py", "to": "e.py"})),
             call_tool("replace", json!({"old": "w", "new": "v"})),
             rename("a.py", "f.py"),
             delete("a.py"),
         ]);
-        let turn = project.run(&["--yes", "--mode", mode]).ended(&[&["done"][..], &["failed"; 9]].concat());
+        let turn = project.run(&["--yes", "--mode", mode]).ended(&[&["done"][..], &["failed"; 8]].concat());
         assert!(turn.of("edit_preview").is_empty());
         assert_eq!(project.tree(), before);
     }

@@ -3,19 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use emendo_permissions::{Answer, Question, User};
 use emendo_protocol::{AnswerParams, Choice, EventBody};
-use emendo_tools::{Answer, Question, User};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use crate::events::Emitter;
-use crate::{Result, refuse};
-
-const CHOICES: [(&str, &str, Answer); 3] = [
-    ("allow", "Allow", Answer::Allow),
-    ("saveAndAllow", "Save and allow", Answer::SaveAndAllow),
-    ("decline", "Decline", Answer::Decline),
-];
+use crate::{Agent, Result, refuse};
 
 /// What a turn does when something needs approval.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,26 +19,42 @@ pub enum Approvals {
     Decline,
 }
 
+/// The open questions by id, each with the answers that it offers.
 #[derive(Default)]
-pub(crate) struct Questions(Mutex<HashMap<String, oneshot::Sender<Answer>>>);
+pub(crate) struct Questions(Mutex<HashMap<String, (Vec<Answer>, oneshot::Sender<Answer>)>>);
 
 pub(crate) struct Asker {
+    pub agent: Arc<Agent>,
     pub session: String,
     pub approvals: Approvals,
-    pub has_editor: bool,
-    pub emitter: Arc<Emitter>,
-    pub questions: Arc<Questions>,
+}
+
+fn choice_id(answer: &Answer) -> &'static str {
+    match answer {
+        Answer::Allow | Answer::Approved => "allow",
+        Answer::SaveAndAllow => "saveAndAllow",
+        Answer::Session => "session",
+        Answer::Always => "always",
+        Answer::Everything => "everything",
+        Answer::Decline | Answer::Unattended => "decline",
+        Answer::Explain(_) => "explain",
+    }
 }
 
 impl Questions {
-    pub fn answer(&self, AnswerParams { id, choice, .. }: AnswerParams) -> Result<()> {
-        let Some((.., answer)) = CHOICES.iter().find(|known| known.0 == choice) else {
-            return refuse(format!("{choice:?} is not one of the choices. Answer `allow` or `decline`."));
+    pub fn answer(&self, AnswerParams { id, choice, text }: AnswerParams) -> Result<()> {
+        let mut open = self.0.lock();
+        let Some((offered, _)) = open.get(&id) else {
+            return refuse("That request is no longer waiting for an answer.");
         };
-        match self.0.lock().remove(&id).map(|waiting| waiting.send(*answer)) {
-            Some(Ok(())) => Ok(()),
-            _ => refuse("That request is no longer waiting for an answer."),
-        }
+        let answer = match offered.iter().find(|answer| choice_id(answer) == choice) {
+            Some(Answer::Decline | Answer::Explain(_)) if text.is_some() => Answer::Explain(text.unwrap_or_default()),
+            Some(answer) => answer.clone(),
+            None => return refuse(format!("{choice:?} is not one of the choices. Answer `allow` or `decline`.")),
+        };
+        // Only a turn that has just been cancelled is not listening.
+        let _ = open.remove(&id).map(|(_, waiting)| waiting.send(answer));
+        Ok(())
     }
 }
 
@@ -55,33 +64,63 @@ struct Asked<'a>(&'a Asker, String);
 impl Drop for Asked<'_> {
     fn drop(&mut self) {
         let Self(asker, id) = self;
-        asker.questions.0.lock().remove(id);
-        asker.emitter.emit(&asker.session, EventBody::PermissionResolved { id: id.clone() });
+        asker.agent.questions.0.lock().remove(id);
+        asker.emit(EventBody::PermissionResolved { id: id.clone() });
+    }
+}
+
+impl Asker {
+    fn emit(&self, body: EventBody) {
+        self.agent.emitter.emit(&self.session, body);
     }
 }
 
 #[async_trait::async_trait]
 impl User for Asker {
-    async fn ask(&self, Question { title, detail, offers_saving }: Question) -> Answer {
+    async fn ask(&self, Question { title, detail, choices }: Question) -> Answer {
         match self.approvals {
             Approvals::Approve => return Answer::Approved,
             Approvals::Decline => return Answer::Unattended,
             Approvals::Ask => {}
         }
         let (id, (sender, answer)) = (emendo_store::new_id(), oneshot::channel());
-        self.questions.0.lock().insert(id.clone(), sender);
+        let offered = choices.iter().map(|(answer, _)| answer.clone()).collect();
+        self.agent.questions.0.lock().insert(id.clone(), (offered, sender));
         let _asked = Asked(self, id.clone());
-        let offered = CHOICES.iter().filter(|choice| offers_saving || choice.2 != Answer::SaveAndAllow);
-        let choices = offered.map(|(id, label, _)| Choice { id: (*id).into(), label: (*label).into(), prompt: None }).collect();
-        self.emitter.emit(&self.session, EventBody::PermissionRequest { id, title, detail, choices });
+        let choice = |(answer, label)| {
+            let prompt = matches!(answer, Answer::Explain(_)).then(|| "What should the model do instead?".into());
+            Choice { id: choice_id(&answer).into(), label, prompt }
+        };
+        self.emit(EventBody::PermissionRequest {
+            id,
+            title,
+            detail,
+            choices: choices.into_iter().map(choice).collect(),
+        });
         answer.await.unwrap_or(Answer::Decline)
     }
 
     fn tell(&self, text: String) {
-        self.emitter.emit(&self.session, EventBody::Notice { text });
+        self.emit(EventBody::Notice { text });
+    }
+
+    fn show_status(&self, text: String) {
+        self.emit(EventBody::PermissionStatus { text });
+    }
+
+    fn show_output(&self, call: &str, text: &str) {
+        let mut text = text.to_owned();
+        self.agent.store.hide_keys(&mut text);
+        if !text.is_empty() {
+            self.emit(EventBody::ToolOutput { id: call.into(), text });
+        }
+    }
+
+    fn approves_all(&self) -> bool {
+        self.approvals == Approvals::Approve
     }
 
     fn can_review(&self) -> bool {
-        self.has_editor && self.approvals == Approvals::Ask
+        self.agent.workspace.has_editor() && self.approvals == Approvals::Ask
     }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use emendo_local::Connection;
 use emendo_model::{Finish, Message, Prompt, ToolCall};
+use emendo_permissions::{Party, Permissions};
 use emendo_protocol::{ChatParams, Mode, Review, StopReason, ToolStatus, TurnKind, TurnStarted};
 use emendo_tools::{Called, Context, Registry};
 use serde_json::Value;
@@ -11,7 +13,7 @@ use crate::activity::Activity;
 use crate::approval::Asker;
 use crate::history::Conversation;
 use crate::reply::Reply;
-use crate::turn::{Connected, NewTurn, Turn, stored_name};
+use crate::turn::{NewTurn, Turn, stored_name};
 use crate::{Agent, Approvals, Result, prompt, refuse};
 
 const MAX_ROUNDS: usize = 200;
@@ -56,17 +58,15 @@ impl Turn {
         let Task { text, mut notes, mode, review, approvals } = task;
         let Some(model) = self.connect().await? else { return Ok(StopReason::Cancelled) };
         let (agent, session) = (&self.agent, &self.origin.session);
-        let (emitter, questions, has_editor) =
-            (agent.emitter.clone(), agent.questions.clone(), agent.workspace.has_editor());
-        let context = Context {
-            workspace: agent.workspace.clone(),
-            author: self.author(review),
-            mode,
-            user: Arc::new(Asker { session: session.clone(), approvals, has_editor, emitter, questions }),
-            hidden_variables: model.hidden_variables.clone(),
-            seen: agent.load_seen(session)?.into(),
-            before_reply: Default::default(),
-        };
+        let user = Arc::new(Asker { agent: agent.clone(), session: session.clone(), approvals });
+        let config = self.settings(&*user).await?;
+        let party = Party { session: session.clone(), mode, user, cancel: self.cancel.clone() };
+        let permissions = Permissions::new(agent.workspace.clone(), agent.store.clone(), &config, party);
+        if let Some(status) = Some(permissions.grants.status()?).filter(|status| !status.is_empty()) {
+            permissions.user.show_status(status);
+        }
+        let context =
+            Context::new(self.author(review), permissions, config, agent.tools.clone(), agent.load_seen(session)?);
         let mut conversation = Conversation::resume(self)?;
         notes.extend(
             context.news().map(|news| format!("[Since your last turn the user changed or undid this:]\n{news}")),
@@ -83,7 +83,7 @@ impl Turn {
 
     async fn rounds(
         &self,
-        model: &Connected,
+        model: &Connection,
         conversation: &mut Conversation<'_>,
         context: &Context,
         activity: &mut Activity<'_>,
@@ -106,10 +106,15 @@ impl Turn {
             for index in 0..reply.calls.len() {
                 let call = reply.calls[index].call.clone();
                 let cut_off = matches!(finish, Ok(Some(Finish::Length))) && index + 1 == reply.calls.len();
-                let (arguments, called) = match finish {
+                let (arguments, mut called) = match finish {
                     Ok(Some(Finish::Stop | Finish::Length)) => run(&call, cut_off, context, activity).await,
                     _ => (Value::Null, not_run(ToolStatus::Cancelled, "Not run: the reply was interrupted.")),
                 };
+                // A tool may have fetched a key from the keychain.
+                self.agent.store.keep_out(context.config.key_values());
+                for text in called.output.diff.iter_mut().chain([&mut called.output.text]) {
+                    self.agent.store.hide_keys(text);
+                }
                 any_worked |= called.status == ToolStatus::Done;
                 reply.end_preview(index);
                 activity.end(&call, arguments, &called);
@@ -154,7 +159,7 @@ async fn run(call: &ToolCall, cut_off: bool, context: &Context, activity: &Activ
     match serde_json::from_str::<serde_json::Map<_, _>>(json).map(Value::Object) {
         Ok(arguments) => {
             activity.run(call, &arguments);
-            let called = Registry::call(&call.name, arguments.clone(), context).await;
+            let called = Registry::call(&call.id, &call.name, arguments.clone(), context).await;
             (arguments, called)
         }
         Err(_) if cut_off => (Value::Null, not_run(ToolStatus::Failed, CUT_OFF)),

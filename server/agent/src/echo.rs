@@ -7,6 +7,7 @@ use emendo_syntax::Definition;
 use emendo_workspace::whole_lines;
 
 /// What the model is shown besides the selection.
+#[derive(Default)]
 pub(crate) struct Surroundings<'a> {
     pub imports: String,
     pub before: &'a str,

@@ -31,6 +31,11 @@ impl Emitter {
 }
 
 impl Events {
+    /// The events that have arrived already.
+    pub fn waiting(&mut self) -> Vec<Event> {
+        std::iter::from_fn(|| self.0.try_recv().ok()).collect()
+    }
+
     /// The events that are waiting, with runs of deltas joined, so that a slow door never falls behind.
     /// Empty once the agent is gone.
     pub async fn next_batch(&mut self) -> Vec<Event> {

@@ -37,8 +37,11 @@ impl<'a> Conversation<'a> {
     }
 
     fn add_to(&mut self, turn: &str, message: Message) -> Result<()> {
-        self.turn.agent.store.add_message(turn, &serde_json::to_string(&message)?)?;
-        self.messages.push(message);
+        let (store, mut body) = (&self.turn.agent.store, serde_json::to_string(&message)?);
+        let holds_key = store.holds_key(&body);
+        store.hide_keys(&mut body);
+        store.add_message(turn, &body)?;
+        self.messages.push(if holds_key { serde_json::from_str(&body)? } else { message });
         Ok(())
     }
 }
@@ -74,8 +77,15 @@ impl Agent {
         Ok(Seen::new(files.collect::<Result<Vec<_>>>()?))
     }
 
+    /// Secret files are left out, so the model must read one again in each turn that replaces it.
     pub(crate) fn store_seen(&self, session: &str, seen: &Seen) -> Result<()> {
-        seen.changed()
-            .try_for_each(|(path, sight)| Ok(self.store.set_seen(session, path, &serde_json::to_string(sight)?)?))
+        let secrets = self.workspace.secrets();
+        for (path, sight) in seen.changed().filter(|(path, _)| !secrets.include(path)) {
+            let body = serde_json::to_string(sight)?;
+            if !self.store.holds_key(&body) {
+                self.store.set_seen(session, path, &body)?;
+            }
+        }
+        Ok(())
     }
 }

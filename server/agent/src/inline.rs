@@ -9,7 +9,7 @@ use std::sync::Arc;
 use emendo_edit::Splice;
 use emendo_model::{Delta, Finish, Message, Prompt};
 use emendo_protocol::{EditParams, EventBody, Mode, Review, StopReason, TurnKind, TurnStarted};
-use emendo_tools::{clip, is_secret};
+use emendo_tools::clip;
 use emendo_workspace::{Change, Problem, byte_range, lsp_range, path_of, whole_lines};
 
 use crate::echo::{Surroundings, without_echoes, without_redefinitions};
@@ -76,7 +76,7 @@ impl Turn {
                 text: text.into(),
             });
         };
-        let around = rewrite.surroundings();
+        let around = if workspace.secrets().include(path) { Surroundings::default() } else { rewrite.surroundings() };
         let messages = [Message::User { text: rewrite.request(&name, &around) }];
         let prompt =
             Prompt { system: SYSTEM, tools: &[], messages: &messages, temperature: None, max_output_tokens: None };
@@ -144,7 +144,6 @@ impl Rewrite {
                 let enclosing = parsed.definitions().into_iter().map(|definition| definition.range).filter(encloses);
                 (enclosing.min_by_key(Range::len).unwrap_or(lines.clone()), CONTEXT_LINES)
             }
-            None if is_secret(&self.path) => (lines.clone(), 0),
             None => (0..text.len(), PLAIN_CONTEXT_LINES),
         };
         let length = |lines: &mut dyn Iterator<Item = &str>| {

@@ -1,5 +1,6 @@
 //! Sessions, the turn loop and the request dispatcher. Every door holds one [`Agent`].
 
+mod access;
 mod activity;
 mod approval;
 mod block;
@@ -19,7 +20,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use emendo_config::Paths;
+use emendo_config::{Config, Paths};
 use emendo_protocol::{ApplyParams, Changes, ChatParams, EventBody, Mode, Request, Response};
 use emendo_store::Store;
 use emendo_workspace::{Action, Workspace};
@@ -56,9 +57,12 @@ pub struct Agent {
     store: Arc<Store>,
     workspace: Arc<Workspace>,
     emitter: Arc<events::Emitter>,
-    questions: Arc<approval::Questions>,
+    questions: approval::Questions,
+    tools: Arc<emendo_tools::Shared>,
+    /// Tools may not use the network, whatever the settings say.
+    offline: bool,
     /// Dropped after a model's error, so that mended settings are read afresh.
-    connection: tokio::sync::Mutex<Option<Arc<turn::Connected>>>,
+    connection: tokio::sync::Mutex<Option<Arc<emendo_local::Connection>>>,
     /// By session.
     running: Mutex<HashMap<String, CancellationToken>>,
     turn_ended: tokio::sync::Notify,
@@ -66,9 +70,12 @@ pub struct Agent {
 
 impl Agent {
     /// `roots` are the workspace's folders, and must not be empty.
-    pub fn start(roots: &[PathBuf]) -> Result<(Arc<Self>, Events)> {
+    pub fn start(roots: &[PathBuf], offline: bool) -> Result<(Arc<Self>, Events)> {
         let paths = Paths::locate()?;
         let store = Arc::new(Store::open(&paths.data_dir)?);
+        emendo_process::guard_own_memory();
+        // Faulty settings are reported by the first turn.
+        store.keep_out(Config::load().map(|config| config.key_values()).unwrap_or_default());
         let (emitter, events) = events::channel();
         let for_workspace = emitter.clone();
         let listener = move |session: &str, file| for_workspace.emit(session, EventBody::ChangesUpdated(file));
@@ -76,7 +83,9 @@ impl Agent {
             workspace: Workspace::new(roots, store.clone(), paths.cache_dir, Box::new(listener)),
             store,
             emitter,
-            questions: Arc::default(),
+            questions: Default::default(),
+            tools: Arc::default(),
+            offline,
             connection: tokio::sync::Mutex::default(),
             running: Mutex::default(),
             turn_ended: tokio::sync::Notify::new(),
@@ -116,7 +125,9 @@ impl Agent {
                 Ok(Response::Changes(Changes { files: agent.workspace.changes(&filter)? }))
             }),
             Request::Answer(params) => ready(agent.questions.answer(params).map(|()| Response::Done)),
-            Request::Permissions(_) | Request::Trust(_) | Request::Keys(_) => ready(refuse("Not available.")),
+            Request::Permissions(params) => ready(agent.permissions(params)),
+            Request::Trust(params) => ready(agent.trust(params)),
+            Request::Keys(params) => spawn(async move { agent.keys(params).await }),
             Request::Cancel(params) => {
                 agent.running.lock().get(&params.session_id).inspect(|cancel| cancel.cancel());
                 ready(Ok(Response::Done))
@@ -138,6 +149,7 @@ impl Agent {
             }
         };
         let _ = tokio::time::timeout(Duration::from_secs(3), all_ended).await;
+        self.tools.processes.stop_all();
         self.workspace.close();
         if let Ok(mut connection) = self.connection.try_lock() {
             connection.take();

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use emendo_model::ToolSpec;
 use emendo_protocol::{Mode, Selection};
-use emendo_tools::{Registry, clip, is_secret};
+use emendo_tools::{Registry, clip};
 use emendo_workspace::{Workspace, byte_range, path_of, whole_lines};
 
 use crate::Result;
@@ -37,9 +37,9 @@ pub(crate) fn tools() -> Vec<ToolSpec> {
 
 pub(crate) fn mode_note(mode: Mode) -> &'static str {
     match mode {
-        Mode::Ask => "[Ask mode: read and answer. You cannot change files or run commands.]",
+        Mode::Ask => "[Ask mode: read and answer. You cannot change files, and commands run read-only.]",
         Mode::Plan => {
-            "[Plan mode: read what you need, then give a numbered plan. You cannot change files or run commands.]"
+            "[Plan mode: read what you need, then give a numbered plan. You cannot change files, and commands run read-only.]"
         }
         Mode::Agent => "[Agent mode: you can change files and run commands.]",
     }
@@ -65,7 +65,7 @@ pub(crate) fn line_numbers(text: &str, lines: &Range<usize>) -> String {
 pub(crate) fn selection_note(workspace: &Workspace, selection: &Selection) -> Result<Option<String>> {
     let Ok(path) = path_of(&selection.uri) else { return Ok(None) };
     let name = workspace.name(&path);
-    if selection.range.start == selection.range.end || is_secret(&path) {
+    if selection.range.start == selection.range.end || workspace.secrets().include(&path) {
         return Ok(Some(format!("[The user is looking at {name}.]")));
     }
     let text = workspace.read(&path)?.unwrap_or_default();

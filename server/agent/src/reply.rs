@@ -48,7 +48,6 @@ impl<'a> Reply<'a> {
             Delta::Reasoning(text) => self.reasoning += &text,
             Delta::CallStart { id, name } => {
                 self.turn.emit(EventBody::ToolStatusStart(Registry::describe(&id, &name, |_| None)));
-                Registry::anticipate(&name, self.context);
                 let call = ToolCall { id, name, arguments: String::new() };
                 self.calls.push(Streaming {
                     call,

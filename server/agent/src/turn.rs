@@ -16,11 +16,6 @@ use crate::{Agent, Error, Result, refuse};
 
 const MAX_TEXT_BYTES: usize = 4 << 20;
 
-pub(crate) struct Connected {
-    connection: Connection,
-    pub hidden_variables: Vec<String>,
-}
-
 pub(crate) struct Turn {
     pub agent: Arc<Agent>,
     pub origin: Origin,
@@ -71,7 +66,9 @@ impl Agent {
         let session = new.session.map_or_else(|| self.store.add_session(&self.workspace.root()), Ok)?;
         let lock = self.lock_session(&session)?;
         let id = emendo_store::new_id();
-        let row = TurnRow { id: id.clone(), kind: stored_name(new.kind), mode: stored_name(new.mode), text: new.text };
+        let mut row =
+            TurnRow { id: id.clone(), kind: stored_name(new.kind), mode: stored_name(new.mode), text: new.text };
+        self.store.hide_keys(&mut row.text);
         self.store.add_turn(&session, &row)?;
         self.emitter.emit(&session, EventBody::TurnStarted { turn_id: id.clone(), kind: new.kind, text: row.text });
 
@@ -137,7 +134,7 @@ impl Turn {
     }
 
     /// `None` if the turn is cancelled first.
-    pub async fn connect(&self) -> Result<Option<Arc<Connected>>> {
+    pub async fn connect(&self) -> Result<Option<Arc<Connection>>> {
         let connect = async {
             let mut cached = self.agent.connection.lock().await;
             if let Some(connected) = &*cached {
@@ -145,7 +142,8 @@ impl Turn {
             }
             let config = Config::load()?;
             let connection = emendo_local::connect(&config, &|text| self.notice(text)).await?;
-            Ok(cached.insert(Arc::new(Connected { connection, hidden_variables: config.secret_variables() })).clone())
+            self.agent.store.keep_out(config.key_values());
+            Ok(cached.insert(Arc::new(connection)).clone())
         };
         self.cancel.run_until_cancelled(connect).await.transpose()
     }
@@ -153,7 +151,7 @@ impl Turn {
     /// One request to the model. Reasoning, usage and notices reach the user from here. `None` if it is cancelled.
     pub async fn request(
         &self,
-        model: &Connected,
+        model: &Connection,
         prompt: &Prompt<'_>,
         mut on: impl FnMut(Delta) + Send,
     ) -> Result<Option<Finish>> {
@@ -166,7 +164,7 @@ impl Turn {
             }
             _ => on(delta),
         };
-        let finish = self.cancel.run_until_cancelled(model.connection.model.provider.stream(prompt, &mut relay)).await;
+        let finish = self.cancel.run_until_cancelled(model.model.provider.stream(prompt, &mut relay)).await;
         if matches!(finish, Some(Err(_))) {
             self.agent.connection.lock().await.take();
         }

@@ -7,13 +7,16 @@ use emendo_protocol::Mode;
 
 /// An AI coding assistant for people who live in an editor. With no command, it chats in the terminal.
 #[derive(Parser)]
-#[command(name = "emendo", version, args_conflicts_with_subcommands = true)]
+#[command(name = "emendo", version)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
     /// Continue this session
     #[arg(long, value_name = "ID")]
     pub session: Option<String>,
+    /// Keep tools and commands off the network. Requests to the model still go out
+    #[arg(long, global = true)]
+    pub offline: bool,
 }
 
 #[derive(Subcommand)]
@@ -69,6 +72,32 @@ pub enum Command {
     },
     /// Take back the latest undo
     Redo,
+    /// List what you have allowed in this project
+    Permissions {
+        /// Take these back
+        #[arg(long, value_name = "ID", num_args = 1..)]
+        revoke: Vec<String>,
+        /// Also those of this session
+        #[arg(long, value_name = "ID")]
+        session: Option<String>,
+    },
+    /// Show this project's own settings, and trust them
+    Trust {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+        /// Stop trusting them
+        #[arg(long, conflicts_with = "yes")]
+        revoke: bool,
+    },
+    /// Store an API key in the system's keychain, typed or from standard input. With no ID, list the keys
+    Key {
+        /// A provider, or brave
+        id: Option<String>,
+        /// Remove the stored key
+        #[arg(long, requires = "id")]
+        remove: bool,
+    },
     /// Watch a model mend a sample file, setting up a local one first if there is none
     Demo {
         /// Set up a local model without asking

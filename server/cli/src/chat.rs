@@ -12,15 +12,16 @@ use crate::style::{self, DIM, ERROR, PLAIN};
 use crate::terminal::Terminal;
 
 const HELP: &str = "\
-/changes            show the hunks that await review
-/keep [HUNK...]     keep them all, or those named
-/undo [HUNK...]     undo the last turn, or those named
-/apply HUNK...      apply undone hunks again
-/redo               take back the last undo or rewind
-/rewind             go back to an earlier message
-/ask /plan /agent   change mode; only agent mode can write
-/new                start a new session
-/quit               leave (or Ctrl+D); Ctrl+C stops a reply";
+/changes              show the hunks that await review
+/keep [HUNK...]       keep them all, or those named
+/undo [HUNK...]       undo the last turn, or those named
+/apply HUNK...        apply undone hunks again
+/redo                 take back the last undo or rewind
+/rewind               go back to an earlier message
+/permissions [ID...]  list what you have allowed, or take those back
+/ask /plan /agent     change mode; only agent mode can write
+/new                  start a new session
+/quit                 leave (or Ctrl+D); Ctrl+C stops a reply";
 
 struct Chat {
     session: Option<String>,
@@ -34,7 +35,7 @@ impl Terminal {
             self.request(Request::History(SessionParams { session_id })).await?;
         }
         style::say(DIM, &format!("Emendo in {}. /help lists the commands.", self.agent.workspace().root().display()));
-        while let Some(line) = self.input.ask(&format!("{:?}>", chat.mode).to_lowercase()).await {
+        while let Some(line) = self.next_line(&chat).await {
             if matches!(line.as_str(), "/quit" | "/exit") {
                 break;
             }
@@ -46,6 +47,12 @@ impl Terminal {
             style::say(DIM, &format!("To go on: emendo --session {session}"));
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    async fn next_line(&mut self, chat: &Chat) -> Option<String> {
+        self.catch_up();
+        let status = if self.status.is_empty() { String::new() } else { format!(" ({})", self.status) };
+        self.input.ask(&format!("{:?}{status}>", chat.mode).to_lowercase()).await
     }
 
     async fn take_line(&mut self, line: String, chat: &mut Chat) -> Result<()> {
@@ -65,7 +72,8 @@ impl Terminal {
             ),
             "/redo" => drop(self.review(Request::Redo(RedoParams::default())).await?),
             "/rewind" => self.rewind(chat.session.clone().context("There are no messages yet.")?).await?,
-            "/new" => chat.session = None,
+            "/new" => (chat.session, self.status) = (None, String::new()),
+            "/permissions" => drop(self.permissions(chat.session.clone(), named.hunk_ids.unwrap_or_default()).await?),
             "/ask" | "/plan" | "/agent" => {
                 chat.mode = serde_json::from_value(first[1..].into())?;
                 self.send(line[first.len()..].trim(), chat).await?;

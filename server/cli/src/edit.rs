@@ -80,7 +80,7 @@ pub async fn demo(yes: bool) -> Result<ExitCode> {
     std::fs::write(&file, SAMPLE)?;
     style::say(BOLD, &format!("\n$ emendo edit {SAMPLE_NAME} \"{SAMPLE_INSTRUCTION}\""));
 
-    let mut terminal = Terminal::open(folder.clone())?;
+    let mut terminal = Terminal::open(folder.clone(), false)?;
     terminal.yes = true;
     let outcome = terminal.edit(&file.to_string_lossy(), SAMPLE_INSTRUCTION.into()).await;
     terminal.agent.stop().await;

@@ -49,11 +49,15 @@ impl Input {
         line
     }
 
-    /// Only a yes typed after the question counts. `None` at the end of input, or on Ctrl+C.
-    pub async fn confirm(&mut self, question: &str) -> Option<bool> {
+    /// As [`Self::ask`], but only what is typed after the question counts.
+    pub async fn ask_afresh(&mut self, text: &str) -> Option<String> {
         self.reading.take_if(|reading| reading.is_finished());
         discard_typed_ahead();
-        self.ask(&format!("{question} [y/N]")).await.map(|answer| is_yes(&answer))
+        self.ask(text).await
+    }
+
+    pub async fn confirm(&mut self, question: &str) -> Option<bool> {
+        self.ask_afresh(&format!("{question} [y/N]")).await.map(|answer| is_yes(&answer))
     }
 }
 

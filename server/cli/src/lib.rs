@@ -1,5 +1,6 @@
 //! Emendo in the terminal.
 
+mod access;
 mod args;
 mod chat;
 mod doctor;
@@ -23,12 +24,13 @@ use crate::terminal::Terminal;
 const INTERRUPTED: u8 = 130;
 
 /// Runs any command but `lsp`, which is another door.
-pub async fn run(Arguments { command, session }: Arguments) -> ExitCode {
+pub async fn run(Arguments { command, session, offline }: Arguments) -> ExitCode {
     let outcome = match command {
+        Some(_) if session.is_some() => Err(anyhow::anyhow!("Put --session after the command.")),
         Some(Command::Doctor) => doctor::run().await,
         Some(Command::Setup(arguments)) => setup::run(arguments).await,
         Some(Command::Demo { yes }) => edit::demo(yes).await,
-        command => in_workspace(command, session).await,
+        command => in_workspace(command, session, offline).await,
     };
     outcome.unwrap_or_else(|error| {
         style::say(style::ERROR, &error.to_string());
@@ -36,8 +38,8 @@ pub async fn run(Arguments { command, session }: Arguments) -> ExitCode {
     })
 }
 
-async fn in_workspace(command: Option<Command>, session: Option<String>) -> anyhow::Result<ExitCode> {
-    let mut terminal = Terminal::open(std::env::current_dir()?)?;
+async fn in_workspace(command: Option<Command>, session: Option<String>, offline: bool) -> anyhow::Result<ExitCode> {
+    let mut terminal = Terminal::open(std::env::current_dir()?, offline)?;
     let outcome = match command {
         Some(Command::Run { mode, yes, json, session, prompt }) => {
             let params = ChatParams {
@@ -66,6 +68,9 @@ async fn in_workspace(command: Option<Command>, session: Option<String>) -> anyh
             terminal.review(Request::Undo(HunkFilter { last_turn, ..filter })).await
         }
         Some(Command::Redo) => terminal.review(Request::Redo(RedoParams::default())).await,
+        Some(Command::Permissions { revoke, session }) => terminal.permissions(session, revoke).await,
+        Some(Command::Trust { yes, revoke }) => terminal.trust(yes, revoke).await,
+        Some(Command::Key { id, remove }) => terminal.key(id, remove).await,
         _ => terminal.chat(session).await,
     };
     terminal.agent.stop().await;

@@ -12,6 +12,7 @@ enum Stream {
     Reply,
     Reasoning,
     Preview,
+    Output,
 }
 
 pub struct Renderer {
@@ -44,6 +45,13 @@ impl Renderer {
                 // Wrapping is off while it is drawn, so that it stays one line.
                 write!(anstream::AutoStream::always(io::stderr()), "\x1b[?7l… {}\x1b[?7h", inert(&call.label))?;
                 self.live = true;
+            }
+            EventBody::ToolOutput { text, .. } => {
+                // The live line stays, as the heading of the output.
+                if std::mem::take(&mut self.live) {
+                    writeln!(io::stderr())?;
+                }
+                self.stream(Stream::Output, text)?;
             }
             EventBody::ToolStatusEnd(end) => {
                 let (style, mark) = match end.status {

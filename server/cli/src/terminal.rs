@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use emendo_agent::{Agent, Approvals, Events};
-use emendo_protocol::{AnswerParams, Event, EventBody, Request, Response, SessionParams, StopReason, TurnStarted};
+use emendo_protocol::{Event, EventBody, Request, Response, SessionParams, StopReason, TurnStarted};
 
 use crate::input::{Input, is_attended};
 use crate::render::Renderer;
@@ -20,6 +20,8 @@ pub struct Terminal {
     /// Approve without asking.
     pub yes: bool,
     pub json: bool,
+    /// What is unusual about the session's approvals, for the prompt.
+    pub status: String,
 }
 
 pub struct Finished {
@@ -39,9 +41,9 @@ impl Finished {
 }
 
 impl Terminal {
-    pub fn open(folder: PathBuf) -> Result<Self> {
-        let (agent, events) = Agent::start(&[folder])?;
-        Ok(Self { agent, events, input: Input::default(), yes: false, json: false })
+    pub fn open(folder: PathBuf, offline: bool) -> Result<Self> {
+        let (agent, events) = Agent::start(&[folder], offline)?;
+        Ok(Self { agent, events, input: Input::default(), yes: false, json: false, status: String::new() })
     }
 
     pub async fn request(&self, request: Request) -> Result<Response> {
@@ -71,14 +73,11 @@ impl Terminal {
             for event in batch {
                 self.show(&event, &mut renderer)?;
                 match event.body {
-                    EventBody::PermissionRequest { id, .. } => {
-                        let answer = |choice: &str| Request::Answer(AnswerParams { id, choice: choice.into(), text: None });
-                        let request = match self.input.confirm("Allow?").await {
-                            Some(yes) => answer(if yes { "allow" } else { "decline" }),
-                            None => cancel.clone(),
-                        };
-                        self.request(request).await?;
+                    EventBody::PermissionRequest { id, choices, .. } => {
+                        let answer = self.choose(id, &choices).await;
+                        self.request(answer.map_or_else(|| cancel.clone(), Request::Answer)).await?;
                     }
+                    EventBody::PermissionStatus { text } => self.status = text,
                     EventBody::AssistantDone { stop_reason } => return Ok(Finished { turn, stop: Some(stop_reason) }),
                     EventBody::AssistantError { message } => {
                         style::say(style::ERROR, &message);
@@ -86,6 +85,15 @@ impl Terminal {
                     }
                     _ => {}
                 }
+            }
+        }
+    }
+
+    /// Takes in the events that a request outside any turn has caused.
+    pub fn catch_up(&mut self) {
+        for event in self.events.waiting() {
+            if let EventBody::PermissionStatus { text } = event.body {
+                self.status = text;
             }
         }
     }

@@ -21,9 +21,9 @@ const CONCURRENCY: usize = 1024;
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
 /// Serves one editor on standard input and output, until it leaves.
-pub async fn serve() {
+pub async fn serve(offline: bool) {
     let started = Arc::new(OnceLock::new());
-    let mut service = LspService::build(|client| Server::new(client, started.clone()));
+    let mut service = LspService::build(|client| Server::new(client, started.clone(), offline));
     for method in Request::METHODS {
         service =
             service.custom_method(method, move |server: &Server, params: Value| server.clone().request(method, params));

@@ -26,6 +26,7 @@ const REQUEST_FAILED: i64 = -32803;
 pub(crate) struct Server {
     client: Client,
     started: Arc<OnceLock<Started>>,
+    offline: bool,
 }
 
 pub(crate) struct Started {
@@ -53,8 +54,8 @@ fn folders(folders: &Value) -> Vec<PathBuf> {
 }
 
 impl Server {
-    pub fn new(client: Client, started: Arc<OnceLock<Started>>) -> Self {
-        Self { client, started }
+    pub fn new(client: Client, started: Arc<OnceLock<Started>>, offline: bool) -> Self {
+        Self { client, started, offline }
     }
 
     fn started(&self) -> Result<&Started> {
@@ -81,7 +82,7 @@ impl LanguageServer for Server {
             let root = params["rootUri"].as_str().and_then(|uri| path_of(uri).ok());
             roots.push(root.map_or_else(std::env::current_dir, Ok).map_err(failed)?);
         }
-        let (agent, events) = Agent::start(&roots).map_err(failed)?;
+        let (agent, events) = Agent::start(&roots, self.offline).map_err(failed)?;
         let capabilities = &params["capabilities"];
         let editor = LspEditor {
             client: self.client.clone(),

@@ -33,7 +33,7 @@ CREATE TABLE seen (
     UNIQUE (session_id, path)
 ) STRICT;
 
--- The journal: each changed file with all its hunks.
+-- The journal: each changed file with all its hunks. For a secret file, the body only names a blob.
 CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     path TEXT NOT NULL UNIQUE,
@@ -78,3 +78,13 @@ CREATE TABLE folders (
     path TEXT PRIMARY KEY,
     made_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- What the user has allowed. An empty session_id means every session of the workspace.
+CREATE TABLE grants (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    workspace TEXT NOT NULL,
+    session_id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    pattern TEXT NOT NULL,
+    UNIQUE (workspace, session_id, kind, pattern)
+) STRICT;

@@ -97,9 +97,9 @@ impl Store {
         self.execute(sql, [before]).map(drop)
     }
 
-    /// The entries whose bodies hold `needle`.
-    pub fn file_bodies_with(&self, needle: &str) -> Result<Vec<String>> {
-        self.all("SELECT body FROM files WHERE instr(body, ?)", [needle], |row| row.get(0))
+    /// The entries whose bodies start with `start` or hold `part`.
+    pub fn file_bodies(&self, start: &str, part: &str) -> Result<Vec<String>> {
+        self.all("SELECT body FROM files WHERE instr(body, ?) = 1 OR instr(body, ?)", [start, part], |row| row.get(0))
     }
 
     pub fn add_undo(&self, workspace: &Path, session: &str, body: &str) -> Result<()> {

@@ -1,7 +1,9 @@
 //! Sessions and the edit journal in SQLite, shared by every Emendo process of one user.
 
 mod claims;
+mod grants;
 mod journal;
+mod keys;
 mod sessions;
 #[cfg(test)]
 mod tests;
@@ -15,7 +17,9 @@ use rusqlite::{Connection, OptionalExtension, Params, Row};
 use rusqlite_migration::{M, Migrations};
 
 pub use claims::{Claim, PathLock};
+pub use grants::GrantRow;
 pub use journal::{FileRow, FileScope, UndoRow};
+pub use keys::HIDDEN_KEY;
 pub use sessions::TurnRow;
 
 /// A released migration never changes: add another.
@@ -40,19 +44,15 @@ pub struct Store {
     connection: Mutex<Connection>,
     folder: PathBuf,
     owner: Mutex<Option<claims::Owner>>,
+    keys: Mutex<Vec<String>>,
 }
 
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
-        let mut folders = fs::DirBuilder::new();
+        make_private_folder(&folder.join("locks"))?;
         let mut file = fs::File::options();
-        // Conversations hold the user's code.
         #[cfg(unix)]
-        {
-            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-            std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-        }
-        folders.recursive(true).create(folder.join("locks"))?;
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
         // SQLite does not wait for a rival when it first turns on its log, and two must not both migrate.
         let opening = claims::lock_file(&folder.join("locks/opening"))?;
         opening.lock()?;
@@ -60,7 +60,12 @@ impl Store {
         if !path.exists() {
             file.write(true).create_new(true).open(&path)?;
         }
-        Ok(Self { connection: Mutex::new(connect(&path)?), folder: folder.to_owned(), owner: Mutex::new(None) })
+        Ok(Self {
+            connection: Mutex::new(connect(&path)?),
+            folder: folder.to_owned(),
+            owner: Mutex::new(None),
+            keys: Mutex::default(),
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -94,6 +99,14 @@ fn connect(path: &Path) -> Result<Connection> {
     }
     Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|error| unreadable(&error))?;
     Ok(connection)
+}
+
+/// Conversations, scripts and outputs hold the user's code, so only they may look.
+pub fn make_private_folder(folder: &Path) -> io::Result<()> {
+    let mut folders = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    folders.recursive(true).create(folder)
 }
 
 /// Milliseconds since 1970.

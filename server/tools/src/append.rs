@@ -3,7 +3,7 @@
 use emendo_workspace::Change;
 use serde_json::Value;
 
-use crate::permission::Access;
+use crate::context::marked;
 use crate::write::Arguments;
 use crate::{Context, Info, Output, Tool, ToolError, parse};
 
@@ -24,7 +24,7 @@ impl Tool for Append {
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
         let Arguments { path, content } = parse(arguments)?;
-        let path = context.path(&path, Access::Write).await?;
+        let path = context.writable(&path, || format!("At its end:\n{}", marked('+', &content))).await?;
         let plan = |text: Option<&str>| -> Result<Change, ToolError> {
             Ok(match text {
                 Some(text) => Change::Splices(vec![emendo_edit::append(text, &content)]),

@@ -8,7 +8,7 @@ use emendo_workspace::{Change, rebase};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::permission::Access;
+use crate::context::marked;
 use crate::{Context, Info, Output, PartialArguments, Tool, ToolError, fail, parse};
 
 pub struct Edit;
@@ -43,7 +43,7 @@ impl Tool for Edit {
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
         let arguments: Arguments = parse(arguments)?;
-        let path = context.path(&arguments.path, Access::Write).await?;
+        let path = context.writable(&arguments.path, || arguments.describe()).await?;
         let plan = |text: Option<&str>| match text {
             Some(text) => arguments.locate(&path, text, context).map(Change::Splices),
             None => crate::read::missing(&path, context),
@@ -71,6 +71,12 @@ impl Tool for Edit {
 }
 
 impl Arguments {
+    fn describe(&self) -> String {
+        let old = self.old.as_deref().filter(|old| !old.is_empty()).map(|old| marked('-', old));
+        let old = old.unwrap_or_else(|| format!("In place of {}:\n", self.symbol.as_deref().unwrap_or_default()));
+        format!("{}{old}{}", if self.all == Some(true) { "Everywhere:\n" } else { "" }, marked('+', &self.new))
+    }
+
     fn locate(&self, path: &Path, text: &str, context: &Context) -> Result<Vec<Splice>, ToolError> {
         context.seen.lock().glimpse(path, text);
         let given = |argument: &'_ Option<String>| argument.clone().filter(|text| !text.is_empty());

@@ -6,9 +6,9 @@ use emendo_workspace::{Edited, Problem};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::permission::Access;
 use crate::report::proviso;
 use crate::{Context, Info, Output, Tool, ToolError, fail, parse};
+use emendo_permissions::Access;
 
 const MAX_FILES: usize = 1000;
 
@@ -86,9 +86,13 @@ async fn transfer(
 ) -> Result<Output, ToolError> {
     let (workspace, author) = (&context.workspace, &context.author);
     let access = if deletes { Access::Write } else { Access::Read };
-    let source = context.admit(workspace.resolve_entry(&arguments.path), &arguments.path, access).await?;
+    let change = || match &arguments.to {
+        Some(to) if copies => format!("{} is to be {} to {to}.", arguments.path, done.to_lowercase()),
+        _ => format!("{} is to be deleted.", arguments.path),
+    };
+    let source = context.admit(workspace.resolve_entry(&arguments.path), &arguments.path, access, change).await?;
     let target = match (copies, &arguments.to) {
-        (true, Some(to)) => Some(context.path(to, Access::Write).await?),
+        (true, Some(to)) => Some(context.writable(to, change).await?),
         (true, None) => return fail("Give the new path as `to`."),
         (false, _) => None,
     };
@@ -99,8 +103,8 @@ async fn transfer(
         });
         let inner = [(Some(&from), &source, access), (to.as_ref(), target.as_ref().unwrap_or(&source), Access::Write)];
         for (path, admitted, access) in inner {
-            if let Some(path) = path.filter(|path| context.concern(path, access) != context.concern(admitted, access)) {
-                context.admit(path.clone(), &workspace.name(path), access).await?;
+            if let Some(path) = path.filter(|path| !context.permissions.files().is_covered_by(admitted, path, access)) {
+                context.admit(path.clone(), &workspace.name(path), access, change).await?;
             }
         }
         if let Some(to) = to.as_ref().filter(|to| to.symlink_metadata().is_ok()) {

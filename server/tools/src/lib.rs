@@ -1,29 +1,34 @@
 //! The tools that a model can call, and their permissions.
 
 mod append;
+mod command;
 mod context;
 mod edit;
+mod environment;
 mod files;
 mod grep;
 mod partial;
-mod permission;
+mod process;
 mod read;
 mod registry;
 mod replace;
 mod report;
+mod script;
 mod search;
 mod seen;
 mod shell;
+mod web;
 mod write;
 
+use std::any::Any;
 use std::ops::Range;
 use std::path::Path;
 
+use emendo_permissions::Denied;
 use serde_json::Value;
 
-pub use context::{Answer, Context, Question, User};
+pub use context::{Context, Shared};
 pub use partial::PartialArguments;
-pub use permission::is_secret;
 pub use registry::{Called, Preview, Registry};
 pub use report::clip;
 pub use seen::{Seen, Sight};
@@ -37,7 +42,7 @@ pub struct Info {
     pub group: &'static str,
     /// Begins the live label: "Reading".
     pub verb: &'static str,
-    /// Whether it can change anything. Only agent mode runs those that can.
+    /// Only agent mode runs it. Other tools that could change something are held back by the permissions.
     pub writes: bool,
 }
 
@@ -82,9 +87,12 @@ impl From<String> for Output {
     }
 }
 
-impl<E: std::error::Error> From<E> for ToolError {
+impl<E: std::error::Error + 'static> From<E> for ToolError {
     fn from(error: E) -> Self {
-        Self::Failed(error.to_string())
+        match (&error as &dyn Any).downcast_ref() {
+            Some(Denied::Cancelled) => Self::Cancelled,
+            _ => Self::Failed(error.to_string()),
+        }
     }
 }
 

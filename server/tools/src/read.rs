@@ -6,7 +6,6 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::permission::Access;
 use crate::{Context, Info, Output, Tool, ToolError, clip, fail, parse};
 
 const MAX_LINES: usize = 2000;
@@ -39,7 +38,7 @@ impl Tool for Read {
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
         let Arguments { path, offset, limit } = parse(arguments)?;
-        let path = context.path(if path.is_empty() { "." } else { &path }, Access::Read).await?;
+        let path = context.readable(if path.is_empty() { "." } else { &path }).await?;
         let (first, limit) = (offset.unwrap_or(1).saturating_sub(1), limit.filter(|&limit| limit > 0));
         if path.is_dir() {
             return Ok(list(&path, first, limit.unwrap_or(MAX_ENTRIES).min(MAX_ENTRIES))?.into());

@@ -3,11 +3,12 @@
 use std::panic::AssertUnwindSafe;
 
 use emendo_protocol::{Mode, Range, ToolCall, ToolStatus};
+use emendo_store::HIDDEN_KEY;
 use futures::FutureExt;
 use serde_json::{Map, Value, json};
 
-use crate::permission::Access;
 use crate::{Context, Info, Output, PartialArguments, Tool, ToolError, clip, fail};
+use emendo_permissions::Access;
 
 /// Sent with every request.
 const OFFERED: &[&dyn Tool] =
@@ -19,11 +20,16 @@ const ON_DEMAND: &[&dyn Tool] = &[
     &crate::files::Copy,
     &crate::files::Delete,
     &crate::replace::Replace,
+    &crate::process::Process,
+    &crate::script::Script,
+    &crate::environment::Environment,
+    &crate::web::Fetch,
+    &crate::web::WebSearch,
 ];
 
 const FIND_TOOLS: Info = Info {
     name: "find_tools",
-    description: "Find more tools: append, move, copy, delete, replace across files.",
+    description: "Find more tools: append, move, copy, delete, replace across files, background process, script, environment, fetch, web_search.",
     parameters: &[("query", "string", "")],
     group: "Tools",
     verb: "Finding tools for",
@@ -95,7 +101,9 @@ impl Registry {
     pub fn describe<'a>(id: &str, name: &str, argument: impl Fn(&str) -> Option<&'a str>) -> ToolCall {
         let info = Self::offered().chain(ON_DEMAND.iter().map(|tool| tool.info())).find(|info| info.name == name);
         let (verb, group, target) = match info {
-            Some(info) => (info.verb, info.group, argument(info.parameters[0].0).unwrap_or_default()),
+            Some(info) => {
+                (info.verb, info.group, info.parameters.first().and_then(|first| argument(first.0)).unwrap_or_default())
+            }
             None => (CALL_TOOL.verb, CALL_TOOL.group, name),
         };
         let target = clip(target.trim().lines().next().unwrap_or_default(), TARGET_BYTES).to_owned();
@@ -112,18 +120,11 @@ impl Registry {
         ToolCall { name: name.into(), ..Self::describe(id, shown, |key| arguments[key].as_str()) }
     }
 
-    /// Starts whatever a call of this tool would otherwise have to wait for.
-    pub fn anticipate(name: &str, context: &Context) {
-        if context.mode == Mode::Agent && name == crate::shell::Shell.info().name {
-            context.workspace.prepare_cover();
-        }
-    }
-
     pub fn preview(name: &str, arguments: &PartialArguments, context: &Context) -> Option<Preview> {
-        let tool = find(name).filter(|_| context.mode == Mode::Agent)?;
+        let tool = find(name).filter(|_| context.permissions.mode == Mode::Agent)?;
         let (parameter, workspace) = (tool.previewed()?, &context.workspace);
         let path = workspace.resolve(arguments.complete("path")?);
-        context.concern(&path, Access::Write).is_none().then_some(())?;
+        context.is_free(&path, Access::Write).then_some(())?;
         let seen_by_model = workspace.read_for(&path, context.session()).ok()?;
         seen_by_model.inspect(|text| context.seen.lock().glimpse(&path, text));
         arguments.so_far(parameter)?;
@@ -141,7 +142,8 @@ impl Registry {
     }
 
     /// Always gives a result. A tool that panics costs one call.
-    pub async fn call(name: &str, arguments: Value, context: &Context) -> Called {
+    pub async fn call(id: &str, name: &str, arguments: Value, context: &Context) -> Called {
+        id.clone_into(&mut context.call.lock());
         let ran = AssertUnwindSafe(run(name, arguments, context)).catch_unwind().await;
         let (status, output) = match ran.unwrap_or_else(|_| fail("Emendo failed inside this tool. Try another way.")) {
             Ok(output) => (ToolStatus::Done, output),
@@ -174,9 +176,14 @@ async fn run(name: &str, mut arguments: Value, context: &Context) -> Result<Outp
         let names: Vec<&str> = Registry::offered().map(|info| info.name).collect();
         return fail(format!("There is no tool {name:?}. The tools are {}.", names.join(", ")));
     };
-    if tool.info().writes && context.mode != Mode::Agent {
+    if tool.info().writes && context.permissions.mode != Mode::Agent {
         return fail(format!(
             "{name} is not allowed in this mode, which only reads. The user can switch to agent mode."
+        ));
+    }
+    if tool.info().writes && arguments.to_string().contains(HIDDEN_KEY) {
+        return fail(format!(
+            "Not run: {HIDDEN_KEY} stands for a key, and writing it would destroy that. Edit around the line."
         ));
     }
     tool.info().unquote(&mut arguments);

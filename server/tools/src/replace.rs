@@ -8,9 +8,10 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::permission::Access;
+use crate::context::marked;
 use crate::search::{MAX_FILES, regex, search};
 use crate::{Context, Info, Output, Tool, ToolError, clip, fail, parse};
+use emendo_permissions::Access;
 
 const REPORT_BYTES: usize = 6000;
 
@@ -58,7 +59,11 @@ impl Tool for Replace {
             ));
         }
         for (path, ()) in &files {
-            context.admit(path.clone(), &context.workspace.name(path), Access::Write).await?;
+            context
+                .admit(path.clone(), &context.workspace.name(path), Access::Write, || {
+                    format!("Everywhere:\n{}{}", marked('-', &arguments.old), marked('+', &arguments.new))
+                })
+                .await?;
         }
         let (mut output, mut faults) = (Output::default(), String::new());
         for (path, ()) in files.iter().take_while(|_| !context.author.cancel.is_cancelled()) {

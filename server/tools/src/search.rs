@@ -7,8 +7,7 @@ use ignore::{WalkBuilder, WalkState};
 use parking_lot::Mutex;
 use regex::{Regex, RegexBuilder};
 
-use crate::permission::Access;
-use crate::{Context, ToolError, fail, is_secret};
+use crate::{Context, ToolError, fail};
 
 /// The search stops once more files than this have matched.
 pub(crate) const MAX_FILES: usize = 1000;
@@ -27,7 +26,7 @@ pub(crate) async fn search<T: Send + 'static>(
     let (workspace, session, cancel) =
         (context.workspace.clone(), context.session().to_owned(), context.author.cancel.clone());
     let starts = match within.filter(|name| !name.is_empty()) {
-        Some(name) => vec![context.path(name, Access::Read).await?],
+        Some(name) => vec![context.readable(name).await?],
         None => workspace.roots(),
     };
     let mut globs = OverrideBuilder::new(workspace.root());
@@ -40,11 +39,13 @@ pub(crate) async fn search<T: Send + 'static>(
     if !starts[0].exists() && !not_on_disk.iter().any(|path| path.starts_with(&starts[0])) {
         return crate::read::missing(&starts[0], context);
     }
+    let permissions = context.permissions.clone();
     let walk = move || {
+        let files = permissions.files();
         let found = Mutex::new(Vec::new());
         let visit = |path: &Path| {
             let was_named = starts.iter().any(|start| start == path);
-            if !was_named && (is_secret(path) || globs.matched(path, false).is_ignore()) {
+            if !was_named && (files.is_secret(path) || globs.matched(path, false).is_ignore()) {
                 return;
             }
             let is_live = open.iter().chain(&proposed).any(|live| live == path);

@@ -8,8 +8,8 @@ use emendo_edit::Splice;
 use emendo_workspace::{Edited, line_edits, rebase, unified_diff};
 use serde::{Deserialize, Serialize};
 
-use crate::permission::Access;
 use crate::{Context, ToolError, clip, fail};
+use emendo_permissions::Access;
 
 /// Of the user's changes, how much the model is shown at once.
 const DIFF_BYTES: usize = 6000;
@@ -167,8 +167,7 @@ impl Context {
         for path in seen.known.keys().cloned().collect::<Vec<_>>() {
             let Ok(text) = self.workspace.read_for(&path, self.session()) else { continue };
             // Approval to read a file once does not cover what is written in it later.
-            let room =
-                if self.concern(&path, Access::Read).is_some() { 0 } else { DIFF_BYTES.saturating_sub(news.len()) };
+            let room = if !self.is_free(&path, Access::Read) { 0 } else { DIFF_BYTES.saturating_sub(news.len()) };
             if let Some(diff) = seen.catch_up(&path, text.as_deref(), room) {
                 news += &format!("{}:\n{diff}", self.workspace.name(&path));
             }

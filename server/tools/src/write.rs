@@ -8,7 +8,7 @@ use emendo_workspace::Change;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::permission::Access;
+use crate::context::marked;
 use crate::{Context, Info, Output, PartialArguments, Tool, ToolError, parse};
 
 pub struct Write;
@@ -34,7 +34,7 @@ impl Tool for Write {
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
         let Arguments { path, content } = parse(arguments)?;
-        let path = context.path(&path, Access::Write).await?;
+        let path = context.writable(&path, || format!("Its whole text becomes:\n{}", marked('+', &content))).await?;
         let plan = |text: Option<&str>| {
             let Some(text) = text else { return Ok(Change::Create(content.clone())) };
             let mut seen = context.seen.lock();

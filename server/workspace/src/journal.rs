@@ -12,11 +12,13 @@ use serde::{Deserialize, Serialize};
 use crate::disk::Form;
 use crate::entry::Entry;
 use crate::live::{BLOB, Body, LINK, Live};
-use crate::{Result, State, Workspace};
+use crate::{Problem, Result, State, Workspace};
 
 pub(crate) const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_JOURNAL_BYTES: i64 = 512 << 20;
 const MAX_CACHED_FILES: usize = 16;
+/// Begins the row of a secret file, whose entry is kept outside the database. A blob's id follows.
+const APART: &str = "apart ";
 const TIDY_EVERY: Duration = Duration::from_secs(24 * 3600);
 
 /// An entry's stored body.
@@ -60,8 +62,15 @@ impl Workspace {
 
     fn entry_from(&self, path: &Path, row: Option<FileRow>) -> Result<Entry> {
         let Some(FileRow { id, revision, body: Some(body) }) = row else { return Ok(Entry::default()) };
-        let Stored { form, weave } = serde_json::from_str(&body).map_err(|error| self.fault(path, error))?;
+        let Stored { form, weave } = self.parse(&body).map_err(|problem| self.fault(path, problem))?;
         Ok(Entry { id, revision, form, weave: weave.into_owned(), ..Entry::default() })
+    }
+
+    fn parse(&self, body: &str) -> std::result::Result<Stored<'static>, Problem> {
+        Ok(match body.strip_prefix(APART) {
+            Some(id) => serde_json::from_slice(&self.blobs.get(id)?)?,
+            None => serde_json::from_str(body)?,
+        })
     }
 
     /// Brings the entry up to the live text, which moves into its weave.
@@ -97,7 +106,10 @@ impl Workspace {
     ) -> Result<()> {
         let weave = weave.unwrap_or(&entry.weave);
         let body = serde_json::to_string(&Stored { form: entry.form, weave: Cow::Borrowed(weave) });
-        let body = body.map_err(|error| self.fault(path, error))?;
+        let mut body = body.map_err(|error| self.fault(path, error))?;
+        if self.secrets().include(path) || self.store.holds_key(&body) {
+            body = APART.to_owned() + &self.blobs.put(body.as_bytes()).map_err(|error| self.fault(path, error))?;
+        }
         let pending = weave.states().any(|(_, state, _)| state.is_pending());
         (entry.id, entry.revision) = self.store.put_file(path, &body, pending, turn)?;
         (entry.unstored, entry.flipped) = (false, false);
@@ -127,8 +139,9 @@ impl Workspace {
         std::fs::write(&marker, "\n").map_err(fault)?;
         self.store.prune(emendo_store::now() - KEPT_FOR.as_millis() as i64, MAX_JOURNAL_BYTES)?;
         let mut in_use = HashSet::new();
-        for body in self.store.file_bodies_with("\\u0000")? {
-            let stored: Stored = serde_json::from_str(&body).map_err(|error| self.fault(&marker, error))?;
+        for body in self.store.file_bodies(APART, "\\u0000")? {
+            in_use.extend(body.strip_prefix(APART).map(String::from));
+            let stored = self.parse(&body).map_err(|problem| self.fault(&marker, problem))?;
             let ids = stored.weave.all_lines().filter_map(|line| line.strip_prefix(BLOB).or(line.strip_prefix(LINK)));
             in_use.extend(ids.map(str::to_owned));
         }

@@ -20,6 +20,7 @@ mod positions;
 mod publish;
 mod renames;
 mod review;
+mod secrets;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -42,6 +43,7 @@ pub use error::{Error, Problem};
 pub use paths::{path_of, real_path};
 pub use positions::{byte_range, lsp_range};
 pub use review::{Action, Moved, Outcome};
+pub use secrets::{SECRET_FOLDERS, Secrets, plain_names};
 
 pub type Result<T> = std::result::Result<T, Error>;
 

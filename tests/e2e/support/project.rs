@@ -55,10 +55,9 @@ impl Project {
         let (root, home) = (scratch.path().join("my 项目"), scratch.path().join("home"));
         fs::create_dir(&root).unwrap();
         fs::create_dir(&home).unwrap();
-        // No test may find a model server that happens to run on the machine.
-        fs::write(home.join("config.toml"), "[local]\nservers = []\n").unwrap();
         let root = if cfg!(unix) { root.canonicalize().unwrap() } else { root };
         let project = Self { root, home, model: ScriptedModel::start(), scratch };
+        project.configure("");
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
     }
@@ -66,6 +65,11 @@ impl Project {
     /// With [`SHAPES`] as `a.py`.
     pub fn shapes() -> Self {
         Self::new(&[("a.py", SHAPES)])
+    }
+
+    pub fn configure(&self, settings: &str) {
+        // No test may find a model server that happens to run on the machine.
+        fs::write(self.home.join("config.toml"), format!("{settings}\n[local]\nservers = []\n")).unwrap();
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -1,0 +1,173 @@
+//! Which files need approval.
+
+use std::path::{Path, PathBuf};
+
+use emendo_workspace::{Secrets, plain_names, real_path};
+
+use crate::dependencies::Dependencies;
+use crate::question::Need;
+use crate::{Denied, Kind, Permissions};
+
+/// Git, a shell, an editor or an assistant acts on what these say without being asked to.
+const RUNNING_NAMES: &str = ".git .githooks .husky .pre-commit-config.yaml .gitconfig .emendo .emendoignore .mcp.json \
+    .claude .cursor .vscode .idea .zed .helix .devcontainer .nvim.lua .nvimrc .exrc .lazy.lua .dir-locals.el .envrc \
+    .bashrc .bash_profile .profile .zshrc .zprofile .zshenv .vimrc";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Concern {
+    Outside,
+    Secret,
+    Runs,
+}
+
+/// Judges many paths against the rules as they are now. Paths must have their symlinks resolved.
+pub struct Files<'a> {
+    permissions: &'a Permissions,
+    secrets: Secrets,
+    roots: Vec<PathBuf>,
+    session_folder: PathBuf,
+    /// Emendo's settings, and its data, which holds every project's conversations.
+    own: [PathBuf; 3],
+}
+
+pub(crate) fn running_names() -> impl Iterator<Item = &'static str> {
+    RUNNING_NAMES.split_whitespace()
+}
+
+pub(crate) fn makes_something_run(path: &Path) -> bool {
+    plain_names(path).any(|name| running_names().any(|known| known == name) || name.ends_with(".code-workspace"))
+}
+
+impl Files<'_> {
+    fn concern(&self, path: &Path, access: Access) -> Option<Concern> {
+        let inside = self.roots.iter().find_map(|root| path.strip_prefix(root).ok());
+        let is_dependency = || {
+            let found = || Dependencies::of(&self.permissions.workspace.roots());
+            self.permissions.dependencies.get_or_init(found).hold(path)
+        };
+        // A project can lie in Emendo's own folder, and is then still the user's.
+        let is_own = |own: &PathBuf| {
+            path.starts_with(own) && !self.roots.iter().any(|root| root.starts_with(own) && path.starts_with(root))
+        };
+        if access == Access::Read && path.starts_with(&self.session_folder) {
+            None
+        } else if self.secrets.include(path) || self.own.iter().any(is_own) {
+            Some(Concern::Secret)
+        } else if access == Access::Write && makes_something_run(inside.unwrap_or(path)) {
+            Some(Concern::Runs)
+        } else if inside.is_some() || (access == Access::Read && is_dependency()) {
+            None
+        } else {
+            Some(Concern::Outside)
+        }
+    }
+
+    /// Whether it needs no approval of any kind.
+    pub fn is_free(&self, path: &Path, access: Access) -> bool {
+        self.concern(path, access).is_none()
+    }
+
+    pub fn is_secret(&self, path: &Path) -> bool {
+        self.concern(path, Access::Read) == Some(Concern::Secret)
+    }
+
+    /// Whether approval of the folder `outer` leaves nothing to ask about `path` in it.
+    pub fn is_covered_by(&self, outer: &Path, path: &Path, access: Access) -> bool {
+        self.concern(path, access).is_none_or(|concern| Some(concern) == self.concern(outer, access))
+    }
+
+    pub(crate) fn roots(&self) -> &[PathBuf] {
+        &self.roots
+    }
+
+    pub(crate) fn own(&self) -> &[PathBuf] {
+        &self.own
+    }
+
+    /// A folder that the user allowed covers its plain files. Any other file must have been allowed by name.
+    pub(crate) fn is_cleared(&self, path: &Path, access: Access, granted: &[String]) -> bool {
+        let Some(concern) = self.concern(path, access) else { return true };
+        granted
+            .iter()
+            .any(|pattern| path == Path::new(pattern) || (concern == Concern::Outside && path.starts_with(pattern)))
+    }
+}
+
+impl Permissions {
+    pub fn files(&self) -> Files<'_> {
+        let paths = &self.paths;
+        Files {
+            permissions: self,
+            secrets: self.workspace.secrets(),
+            roots: [self.workspace.roots(), self.settings.roots.clone()].concat(),
+            session_folder: self.session_folder(),
+            own: [&paths.config_file, &paths.data_dir, &paths.cache_dir].map(|path| real_path(path)),
+        }
+    }
+
+    pub(crate) fn granted_paths(&self, access: Access) -> Result<Vec<String>, Denied> {
+        Ok(self.grants.patterns(if access == Access::Read { &[Kind::Read, Kind::Write] } else { &[Kind::Write] })?)
+    }
+
+    /// `link` is the name that the file was reached by: one called `.env` is as secret as what it points to.
+    /// `change` says what will be done to it, and is only worked out for the user to read.
+    pub async fn file(
+        &self,
+        path: &Path,
+        link: &Path,
+        access: Access,
+        change: impl FnOnce() -> String,
+    ) -> Result<(), Denied> {
+        let files = self.files();
+        let by_name = || {
+            files.concern(link, access).filter(|concern| *concern != Concern::Outside).map(|concern| (link, concern))
+        };
+        let Some((judged, concern)) = files.concern(path, access).map(|concern| (path, concern)).or_else(by_name)
+        else {
+            return Ok(());
+        };
+        if files.is_cleared(judged, access, &self.granted_paths(access)?) {
+            return Ok(());
+        }
+        let (verb, kind) = if access == Access::Read { ("Read", Kind::Read) } else { ("Change", Kind::Write) };
+        let why = match concern {
+            Concern::Outside => "is outside the workspace",
+            Concern::Secret => "may hold secrets",
+            Concern::Runs => "can make programs run",
+        };
+        let noun = if path.is_dir() { "folder" } else { "file" };
+        let detail = format!("{}\n{}", self.workspace.name(path), change()).trim_end().to_owned();
+        let patterns = pattern_for(judged, concern).into_iter().collect();
+        self.ask(Need { title: format!("{verb} a {noun} that {why}?"), detail, kind, patterns, offers_saving: false })
+            .await
+            .map(drop)
+    }
+}
+
+/// The folder of a plain file outside, so that its neighbours are not asked about too. Never a home or a whole disk.
+fn pattern_for(path: &Path, concern: Concern) -> Option<String> {
+    let home = std::env::home_dir().map(|home| real_path(&home));
+    let is_vast =
+        |folder: &Path| folder.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(folder));
+    let folder = path.parent().filter(|folder| concern == Concern::Outside && !path.is_dir() && !is_vast(folder));
+    Some(folder.unwrap_or(path)).filter(|pattern| !is_vast(pattern))?.to_str().map(String::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_that_run_are_known_in_any_case_and_in_nested_projects() {
+        assert!(
+            ["lib/.Git/hooks/pre-push", ".vscode./tasks.json"].iter().all(|name| makes_something_run(Path::new(name)))
+        );
+        assert!(![".gitignore", "src/git/mod.rs"].iter().any(|name| makes_something_run(Path::new(name))));
+    }
+}

@@ -1,0 +1,103 @@
+//! What the user has allowed beyond once. It is stored with Emendo's data, where no project can add to it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use emendo_protocol::Item;
+use emendo_store::{GrantRow, Result, Store};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Everything,
+    Command,
+    /// A command, but only in the read-only sandbox.
+    ReadOnlyCommand,
+    /// Typing into one running process.
+    Input,
+    Read,
+    Write,
+    Host,
+    /// Any method, and not only those that fetch.
+    HostWithData,
+    PrivateHost,
+}
+
+/// Each kind's stored name, and the words that go before its pattern.
+const KINDS: [(Kind, &str, &str); 9] = [
+    (Kind::Everything, "everything", "everything"),
+    (Kind::Command, "command", ""),
+    (Kind::ReadOnlyCommand, "read-only command", "read-only "),
+    (Kind::Input, "input", "typing into process "),
+    (Kind::Read, "read", "reading "),
+    (Kind::Write, "write", "changing "),
+    (Kind::Host, "host", "fetching from "),
+    (Kind::HostWithData, "host with data", "sending to "),
+    (Kind::PrivateHost, "private host", "requests to "),
+];
+
+pub struct Grants {
+    store: Arc<Store>,
+    project: PathBuf,
+    session: Option<String>,
+}
+
+impl Kind {
+    fn entry(self) -> &'static (Kind, &'static str, &'static str) {
+        KINDS.iter().find(|entry| entry.0 == self).expect("every kind is listed")
+    }
+
+    pub(crate) fn describe(self, patterns: &[String]) -> String {
+        let quoted: Vec<String> =
+            patterns.iter().filter(|pattern| !pattern.is_empty()).map(|pattern| format!("`{pattern}`")).collect();
+        self.entry().2.to_owned() + &quoted.join(", ")
+    }
+}
+
+impl Grants {
+    pub fn new(store: Arc<Store>, project: PathBuf, session: Option<String>) -> Self {
+        Self { store, project, session }
+    }
+
+    /// Read each time, so that what another window allows or takes back holds at once.
+    fn rows(&self) -> Result<Vec<GrantRow>> {
+        self.store.grants(&self.project, self.session.as_deref())
+    }
+
+    pub(crate) fn patterns(&self, kinds: &[Kind]) -> Result<Vec<String>> {
+        let is_wanted = |row: &GrantRow| kinds.iter().any(|kind| kind.entry().1 == row.kind);
+        Ok(self.rows()?.into_iter().filter(is_wanted).map(|row| row.pattern).collect())
+    }
+
+    pub(crate) fn add(&self, kind: Kind, patterns: &[String], always: bool) -> Result<()> {
+        let session = self.session.as_deref().filter(|_| !always);
+        patterns.iter().try_for_each(|pattern| self.store.add_grant(&self.project, session, kind.entry().1, pattern))
+    }
+
+    pub fn allow_everything(&self) -> Result<bool> {
+        Ok(!self.patterns(&[Kind::Everything])?.is_empty())
+    }
+
+    /// For a status line.
+    pub fn status(&self) -> Result<String> {
+        Ok(if self.allow_everything()? { "everything allowed" } else { "" }.into())
+    }
+
+    pub fn items(&self) -> Result<Vec<Item>> {
+        let item = |row: GrantRow| {
+            let kind = KINDS.iter().find(|entry| entry.1 == row.kind)?.0;
+            let detail = if row.for_session { "this session" } else { "always in this project" };
+            Some(Item {
+                id: row.number.to_string(),
+                label: format!("Allow {}", kind.describe(&[row.pattern])),
+                detail: detail.into(),
+            })
+        };
+        Ok(self.rows()?.into_iter().filter_map(item).collect())
+    }
+
+    /// Whether there was such a grant.
+    pub fn revoke(&self, id: &str) -> Result<bool> {
+        let row = self.rows()?.into_iter().find(|row| row.number.to_string() == id);
+        row.map(|row| self.store.remove_grant(row.number)).transpose().map(|removed| removed.is_some())
+    }
+}

@@ -1,0 +1,196 @@
+//! What every way of running a command shares: approval, the sandbox, and the journal of what it changed.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use emendo_permissions::{Clearance, Job};
+use emendo_process::{Confinement, Ending, ShellCommand};
+
+use crate::{Context, Output, ToolError, fail};
+
+const DEFAULT_SECONDS: f64 = 600.0;
+/// A command that prints nothing for this long is stopped, unless the model gave it a timeout.
+const IDLE_SECONDS: f64 = 120.0;
+const MAX_SECONDS: f64 = 3600.0;
+const NAMES_SHOWN: usize = 10;
+/// Of the files that a command changed, how many the model hears of if the user undoes them.
+const FILES_WATCHED: usize = 50;
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+
+impl Context {
+    pub(crate) async fn clear(&self, job: &Job) -> Result<Clearance, ToolError> {
+        self.wait_for_review().await?;
+        Ok(self.permissions.command(job).await?)
+    }
+
+    /// Runs `line` for `job` to its end. If the `auto` sandbox stops it, the user can let it run outside.
+    pub(crate) async fn run_job(
+        &self,
+        job: &Job,
+        clearance: Clearance,
+        line: &str,
+        seconds: Option<f64>,
+    ) -> Result<Output, ToolError> {
+        let (mut output, stopped) = self.run_once(&clearance, line, seconds).await?;
+        match (stopped, &clearance.confinement) {
+            (false, _) => {}
+            (true, Confinement::Workspace { .. }) => match self.permissions.command_outside_sandbox(job).await {
+                Ok(outside) => {
+                    let (again, _) = self.run_once(&outside, line, seconds).await?;
+                    output = Output {
+                        text: again.text,
+                        diff: output.diff.into_iter().chain(again.diff).reduce(|all, more| all + &more),
+                    };
+                }
+                Err(denied) => {
+                    output.text += &format!("(The sandbox stopped it. As for running it outside: {denied})\n")
+                }
+            },
+            (true, Confinement::ReadOnly) => {
+                output.text += "(It ran in a sandbox that allows no writing and no network.)\n"
+            }
+            (true, _) => output.text += "(The user has switched the network off for tools.)\n",
+        }
+        Ok(output)
+    }
+
+    /// Also returns whether the sandbox seems to have stopped it.
+    async fn run_once(
+        &self,
+        clearance: &Clearance,
+        line: &str,
+        seconds: Option<f64>,
+    ) -> Result<(Output, bool), ToolError> {
+        let given = seconds.filter(|&seconds| seconds > 0.0).map(|seconds| seconds.min(MAX_SECONDS));
+        let (total, idle) = (given.unwrap_or(DEFAULT_SECONDS), given.map_or(IDLE_SECONDS, |_| MAX_SECONDS));
+        let (spill, call) = (self.session_file("txt")?, self.call.lock().clone());
+        let command = ShellCommand {
+            line,
+            folder: &self.workspace.root(),
+            timeout: Duration::from_secs_f64(total),
+            idle_timeout: Duration::from_secs_f64(idle),
+            hidden_variables: &self.config.secret_variables(),
+            confinement: &clearance.confinement,
+            spill: Some(&spill),
+            on_output: &|text| self.permissions.user.show_output(&call, text),
+        };
+        let (ran, mut output) = self.covered(clearance, emendo_process::run(command, &self.author.cancel)).await?;
+        let ran = ran?;
+        let mut text = ran.text;
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        if ran.spilled {
+            let _ = writeln!(text, "(All of the output is in {})", spill.display());
+        }
+        let _ = match ran.ending {
+            Ending::Exited(0) if !text.is_empty() => Ok(()),
+            Ending::TimedOut => {
+                writeln!(text, "(stopped after {total} seconds; give a longer timeout if it needs one)")
+            }
+            Ending::Idle => writeln!(
+                text,
+                "(stopped after {idle} silent seconds; give a timeout, or start a server with the process tool)"
+            ),
+            ending => writeln!(text, "({})", describe(ending)),
+        };
+        if ran.ending == Ending::PasswordPrompt {
+            self.permissions
+                .user
+                .tell("The command wants a password, which Emendo cannot give. Run it in your own terminal.".into());
+        }
+        output.text.insert_str(0, &text);
+        if ran.ending == Ending::Cancelled {
+            Err(ToolError::Interrupted(output))
+        } else {
+            Ok((output, ran.sandbox_stopped))
+        }
+    }
+
+    /// Does `work`, and makes hunks of what changed meanwhile. The output has their diff, and notes for the model.
+    pub(crate) async fn covered<T>(
+        &self,
+        clearance: &Clearance,
+        work: impl Future<Output = T>,
+    ) -> Result<(T, Output), ToolError> {
+        let (workspace, user) = (&self.workspace, &self.permissions.user);
+        let heard = if clearance.warned { workspace.cover_warnings().await } else { Vec::new() };
+        let cover = if clearance.writes { Some(self.unless_cancelled(workspace.clone().cover()).await?) } else { None };
+        cover
+            .iter()
+            .flat_map(|cover| cover.warnings())
+            .filter(|warning| !heard.contains(warning))
+            .for_each(|warning| user.tell(warning.clone()));
+        let unsaved = workspace.unsaved_files();
+        if clearance.writes && !clearance.warned && !unsaved.is_empty() {
+            user.tell(format!(
+                "This command does not see your unsaved changes in {}.",
+                workspace.names(&unsaved, NAMES_SHOWN)
+            ));
+        }
+        let value = work.await;
+        let covered = match cover {
+            Some(cover) => workspace.uncover(cover, &self.author).await,
+            None => Default::default(),
+        };
+        covered.warnings.into_iter().for_each(|warning| user.tell(warning));
+
+        let mut output = Output::default();
+        for (path, edited) in &covered.files {
+            output.add_diff(&workspace.name(path), &edited.diff());
+        }
+        for (path, edited) in covered.files.iter().take(FILES_WATCHED) {
+            self.seen.lock().advance(path, edited, false);
+        }
+        let changed: Vec<PathBuf> = covered.files.into_iter().map(|(path, _)| path).collect();
+        for (about, paths) in [("It changed", changed), ("It did not see the user's unsaved changes in", unsaved)] {
+            if !paths.is_empty() {
+                let _ = writeln!(output.text, "({about} {})", workspace.names(&paths, NAMES_SHOWN));
+            }
+        }
+        Ok((value, output))
+    }
+
+    /// A free name in the session's folder. Making that folder clears away those of sessions long past.
+    pub(crate) fn session_file(&self, extension: &str) -> std::io::Result<PathBuf> {
+        let folder = self.permissions.session_folder();
+        if !folder.exists() {
+            for old in folder.parent().into_iter().flat_map(|all| all.read_dir()).flatten().flatten() {
+                if old
+                    .metadata()
+                    .and_then(|metadata| metadata.modified())
+                    .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
+                {
+                    let _ = std::fs::remove_dir_all(old.path());
+                }
+            }
+            emendo_store::make_private_folder(&folder)?;
+        }
+        Ok(folder.join(emendo_store::new_id()).with_extension(extension.trim_start_matches('.')))
+    }
+
+    /// A command sees only the disk, where proposed hunks are not.
+    async fn wait_for_review(&self) -> Result<(), ToolError> {
+        let undecided = self.workspace.undecided(self.session())?;
+        if undecided.is_empty() {
+            return Ok(());
+        }
+        let (names, user) = (self.workspace.names(&undecided, NAMES_SHOWN), &self.permissions.user);
+        if !user.can_review() {
+            return fail(format!("Not run: the user has yet to review your changes to {names}. End your turn."));
+        }
+        user.tell(format!("A command is waiting until you keep or undo the changes proposed in {names}."));
+        Ok(self.unless_cancelled(self.workspace.decided(self.session())).await??)
+    }
+}
+
+pub(crate) fn describe(ending: Ending) -> String {
+    match ending {
+        Ending::Exited(code) => format!("exit status {code}"),
+        Ending::Killed => "ended by a signal".into(),
+        Ending::TimedOut | Ending::Idle => "stopped for taking too long".into(),
+        Ending::Cancelled => "cancelled by the user".into(),
+        Ending::PasswordPrompt => "it wants a password, which you cannot give; ask the user to run it".into(),
+    }
+}

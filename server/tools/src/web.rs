@@ -1,0 +1,101 @@
+//! `fetch` and `web_search`.
+
+use std::collections::BTreeMap;
+
+use emendo_config::{Config, SearchEngine};
+use emendo_web::{Engine, FetchRequest};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{Context, Info, Output, Tool, ToolError, parse};
+
+pub struct Fetch;
+pub struct WebSearch;
+
+#[derive(Deserialize)]
+struct FetchArguments {
+    url: String,
+    page: Option<usize>,
+    method: Option<String>,
+    headers: Option<BTreeMap<String, String>>,
+    body: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct SearchArguments {
+    query: String,
+}
+
+#[async_trait::async_trait]
+impl Tool for Fetch {
+    fn info(&self) -> &'static Info {
+        &Info {
+            name: "fetch",
+            description: "Get a web page as Markdown, or send an HTTP request to a URL, as to a dev server.",
+            parameters: &[
+                ("url", "string", ""),
+                ("page?", "integer", "of a long reply"),
+                ("method?", "string", ""),
+                ("headers?", "object", ""),
+                ("body?", "string", ""),
+            ],
+            group: "Web",
+            verb: "Fetching",
+            writes: false,
+        }
+    }
+
+    async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
+        let FetchArguments { url, page, method, headers, body } = parse(arguments)?;
+        let body = body
+            .map(|body| body.as_str().map_or_else(|| body.to_string(), String::from))
+            .filter(|body| !body.is_empty());
+        let request = FetchRequest { url, method, body, headers: headers.into_iter().flatten().collect(), page };
+        let gate = context.permissions.web_gate();
+        Ok(context.unless_cancelled(context.shared.web.fetch(request, &gate)).await??.into())
+    }
+}
+
+#[async_trait::async_trait]
+impl Tool for WebSearch {
+    fn info(&self) -> &'static Info {
+        &Info {
+            name: "web_search",
+            description: "Search the web (internet).",
+            parameters: &[("query", "string", "")],
+            group: "Web",
+            verb: "Searching the web for",
+            writes: false,
+        }
+    }
+
+    async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
+        let SearchArguments { query } = parse(arguments)?;
+        let config = context.config.clone();
+        // The keychain blocks.
+        let engines = context.unless_cancelled(tokio::task::spawn_blocking(move || engines(&config))).await??;
+        let gate = context.permissions.web_gate();
+        Ok(context.unless_cancelled(context.shared.web.search(&query, &engines, &gate)).await??.into())
+    }
+}
+
+/// Those that have what they need, in the user's order.
+fn engines(config: &Config) -> Vec<Engine> {
+    let web = &config.web;
+    let engine = |choice: &SearchEngine| match choice {
+        SearchEngine::Brave => {
+            let key = config.search_key()?.reveal().to_owned();
+            Some(match &web.brave_url {
+                Some(url) => Engine::Brave { url: url.url().clone(), key },
+                None => Engine::brave(key),
+            })
+        }
+        SearchEngine::Searxng => Some(Engine::Searxng { url: web.searxng_url.as_ref()?.url().clone() }),
+        SearchEngine::DuckDuckGo => Some(
+            web.duckduckgo_url
+                .as_ref()
+                .map_or_else(Engine::duckduckgo, |url| Engine::DuckDuckGo { url: url.url().clone() }),
+        ),
+    };
+    web.search.iter().filter_map(engine).collect()
+}
