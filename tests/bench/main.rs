@@ -1,6 +1,6 @@
 //! Times the real binary against a model that answers at once: `cargo bench -p emendo`.
 
-#[allow(dead_code, unused_imports, reason = "the end-to-end tests use the rest")]
+#[cfg_attr(unix, allow(dead_code, unused_imports, reason = "the end-to-end tests use the rest"))]
 #[path = "../e2e/support/mod.rs"]
 mod support;
 

@@ -5,13 +5,15 @@ use std::time::{Duration, Instant};
 use emendo_process::{Confinement, Ending, ShellCommand, run};
 use tokio_util::sync::CancellationToken;
 
-const ROUNDS: usize = 301;
+const ROUNDS: usize = 10;
+/// The kernel takes namespaces down in the background, which slows the next few runs.
+const RUNS_IN_A_ROW: usize = 30;
 
 #[tokio::main]
 async fn main() -> std::io::Result<()> {
     let workspace = tempfile::tempdir()?;
     let folder = workspace.path();
-    let protected = [".git", ".emendo", ".mcp.json", ".vscode/tasks.json"].map(|name| folder.join(name)).into();
+    let protected = (0..30).map(|number| folder.join(format!("missing-{number}"))).collect();
     let confined = Confinement::Workspace { writable: vec![folder.into()], protected, hidden: vec![] };
     let mut cases = [("none", Confinement::None), ("read-only", Confinement::ReadOnly), ("workspace", confined)]
         .map(|(name, confinement)| (name, confinement, Vec::new()));
@@ -27,14 +29,16 @@ async fn main() -> std::io::Result<()> {
                 spill: None,
                 on_output: &|_| {},
             };
-            let start = Instant::now();
-            assert_eq!(run(command, &CancellationToken::new()).await?.ending, Ending::Exited(0));
-            times.push(start.elapsed());
+            for _ in 0..RUNS_IN_A_ROW {
+                let start = Instant::now();
+                assert_eq!(run(command, &CancellationToken::new()).await?.ending, Ending::Exited(0));
+                times.push(start.elapsed());
+            }
         }
     }
     for (name, _, mut times) in cases {
         times.sort();
-        eprintln!("{name:10} {:.2?}", times[ROUNDS / 2]);
+        eprintln!("{name:10} {:.2?}", times[times.len() / 2]);
     }
     Ok(())
 }

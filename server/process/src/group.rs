@@ -27,11 +27,7 @@ impl Group {
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessSession);
         #[cfg(windows)]
-        {
-            let mut flags = process_wrap::tokio::CreationFlags(Default::default());
-            flags.0.0 = crate::CREATE_NO_WINDOW;
-            command.wrap(flags).wrap(process_wrap::tokio::JobObject);
-        }
+        command.wrap(process_wrap::tokio::CreationFlags(crate::CREATE_NO_WINDOW)).wrap(process_wrap::tokio::JobObject);
         let child = command.wrap(KillOnDrop).spawn()?;
         Ok(Group {
             #[cfg(unix)]

@@ -72,6 +72,7 @@ fn cross(steps: &mut Steps) -> Option<()> {
         let archiver = Path::new(env!("CARGO_MANIFEST_DIR")).join("empty-archiver.sh");
         clippy.args(["--target", target]).env(format!("CC_{target}"), "true").env(format!("AR_{target}"), archiver);
     }
+    clippy.env("CC_MASM_ASM", "true");
     steps.run("clippy for Windows and macOS", clippy.args(["--", "-D", "warnings"]))
 }
 

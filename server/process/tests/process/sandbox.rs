@@ -195,7 +195,7 @@ async fn protected_paths_cannot_be_written_made_moved_or_replaced() {
         "mv .git moved",
         "echo x > sub/.vscode/tasks.json",
         "rm sub/.vscode/tasks.json",
-        "mv sub/.vscode moved",
+        "mv sub/.vscode sub/moved",
         "mv sub moved",
         "mkdir -p .emendo && echo x > .emendo/config.toml",
         "mkdir -p .idea/run && echo x > .idea/run/a.xml",
