@@ -6,8 +6,11 @@ use std::path::{Component, Path, PathBuf};
 use ignore::WalkBuilder;
 
 use crate::inquiry::{Budget, Check, Doubt, brief};
+use crate::wildcard::{self, letters};
 use crate::{Dialect, Scope, among};
 
+/// To resolve a path takes time that grows with the square of this.
+const MAX_PARTS: usize = 64;
 /// Stands for a folder that is only known when the line runs.
 pub const SOMEWHERE: &str = "/…/…/…/…";
 
@@ -23,7 +26,9 @@ impl Place<'_> {
     /// The absolute path that `name` opens. `None` if it is not a plain path, in which case nothing was touched:
     /// on Windows, a mere look at a network path logs in to its host.
     pub fn locate(&self, name: &str) -> Option<PathBuf> {
+        let parts = name.matches(['/', '\\']).count() + self.folder.components().count();
         match self.dialect {
+            _ if parts > MAX_PARTS => None,
             Dialect::Posix => Some(physical(&self.folder.join(name))),
             Dialect::PowerShell => {
                 let name = name.replace('\\', "/");
@@ -53,7 +58,8 @@ impl Place<'_> {
     /// Names and sizes are no secret, so anything under a readable folder may be listed.
     pub fn list(&self, name: &str) -> Check {
         self.budget.spend(1)?;
-        let is_inside = |path: PathBuf| resolved(&path).ancestors().any(|folder| self.scope.may_read(folder));
+        let is_inside =
+            |path: PathBuf| resolved(&path).ancestors().any(|folder| folder.exists() && self.scope.may_read(folder));
         if self.locate(name).is_some_and(is_inside) {
             Ok(())
         } else {
@@ -81,6 +87,9 @@ impl Place<'_> {
 
     /// The part of an argument to an unknown program that names a secret or outside file.
     pub fn guarded_name<'t>(&self, argument: &'t str) -> Option<&'t str> {
+        if self.dialect == Dialect::PowerShell && self.cmdlet_may_reach_out(argument) {
+            return Some(argument);
+        }
         let attached = argument.strip_prefix('-').filter(|flag| !flag.starts_with('-')).and_then(|flag| flag.get(1..));
         let is_drive = self.dialect == Dialect::PowerShell && has_drive(argument);
         let parts = argument.split(['=', ':', '@', ',']).filter(|_| !is_drive);
@@ -94,6 +103,17 @@ impl Place<'_> {
             let is_path = !name.is_empty() && (!is_prose || leaves || exists());
             is_path && (is_home || self.budget.spend(1).is_err() || !self.may_read(name))
         })
+    }
+
+    /// A cmdlet expands wildcards by itself, and has drives that are not disks.
+    fn cmdlet_may_reach_out(&self, argument: &str) -> bool {
+        let is_provider =
+            |(drive, _): (&str, _)| among(&drive.to_lowercase(), "cert env function hkcu hklm registry temp variable");
+        let pattern: Vec<_> = letters(&argument.replace('\\', "/"), true).collect();
+        let is_glob = wildcard::is_pattern(&pattern) && self.locate(argument).is_some();
+        argument.split_once(':').is_some_and(is_provider)
+            || (is_glob
+                && !wildcard::expand(&pattern, *self).is_ok_and(|names| names.iter().all(|name| self.may_read(name))))
     }
 
     /// Fails if the search path finds `program` in the workspace.

@@ -103,7 +103,7 @@ impl Shell<'_, '_> {
             };
             let words: Vec<_> =
                 command.split_whitespace().skip_while(|word| among(word, "{ ! do then else")).map(word).collect();
-            if !words.is_empty() && self.inquiry.budget.spend(words.len()).is_ok() {
+            if !words.is_empty() && self.inquiry.budget.spend(8 + words.len()).is_ok() {
                 command::judge(
                     self.inquiry,
                     Call { words: &words, input: &Input::Nothing, folder, dialect: Dialect::Posix },

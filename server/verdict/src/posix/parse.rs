@@ -8,7 +8,7 @@ use brush_parser::{ParserOptions, Token, ast, parse_tokens, uncached_tokenize_st
 use crate::among;
 use crate::inquiry::Budget;
 
-const MAX_BYTES: usize = 128 * 1024;
+const MAX_BYTES: usize = 64 * 1024;
 const MAX_TOKENS: usize = 4096;
 // These count all, not the nested only: to tell the depth is to parse.
 const MAX_EXPANSIONS: usize = 64;
@@ -43,14 +43,17 @@ pub fn script(text: &str) -> Option<Script> {
     }
     // It panics on a number that is out of range.
     let program = catch_unwind(|| parse_tokens(&tokens, &options())).ok()?.ok()?;
-    Some(Script { program, is_faithful: is_faithful(&tokens, text) })
+    Some(Script { program, is_faithful: is_faithful(&tokens, text) && !text.ends_with('\\') })
 }
 
 pub fn tokens(text: &str) -> Option<Vec<Token>> {
     if text.len() > MAX_BYTES || text.contains('\0') || expansions(text) > MAX_EXPANSIONS {
         return None;
     }
-    let tokens = catch_unwind(|| uncached_tokenize_str(text, &options().tokenizer_options())).ok()?.ok()?;
+    // It never returns if the text ends on the line that opens a here-document with an empty tag.
+    let text = format!("{text}\n\n");
+    let mut tokens = catch_unwind(|| uncached_tokenize_str(&text, &options().tokenizer_options())).ok()?.ok()?;
+    while tokens.pop_if(|last| matches!(last, Token::Operator(operator, _) if operator == "\n")).is_some() {}
     (tokens.len() <= MAX_TOKENS).then_some(tokens)
 }
 

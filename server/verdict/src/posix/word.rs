@@ -166,9 +166,9 @@ impl Shell<'_, '_> {
                 }
                 WordPiece::CommandSubstitution(script) | WordPiece::BackquotedCommandSubstitution(script) => {
                     // With any of these inside, shells and the parser disagree on where it ends or what it holds.
-                    is_clear &= !["#", "<<", "case"].iter().any(|mark| script.contains(mark))
-                        && !(written.starts_with('`') && written.contains('\\'))
-                        && !script.trim().is_empty();
+                    let is_disputed = ["#", "<<", "case"].iter().any(|mark| script.contains(mark))
+                        || (written.starts_with('`') && written.contains('\\'));
+                    is_clear &= !is_disputed && !script.trim().is_empty();
                     self.script(script, folder);
                     value.expanded((script == "pwd").then(|| folder.to_string_lossy().into()), is_quoted);
                 }

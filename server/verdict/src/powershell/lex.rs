@@ -66,7 +66,9 @@ pub fn script(text: &str) -> Script {
         } else {
             let (word, is_literal) = word(&mut rest);
             // Anything else at the start is an expression.
-            let is_name = !word.is_quoted && word.text.starts_with(|c: char| c.is_alphabetic() || r"./\".contains(c));
+            let is_name = !word.is_quoted
+                && (word.text.starts_with(char::is_alphabetic)
+                    || word.text.trim_start_matches('.').starts_with(['/', '\\']));
             script.is_literal &= is_literal && (is_name || !command.words.is_empty());
             command.words.push(Word { continues_list: std::mem::take(&mut after_comma), ..word });
         }
@@ -84,13 +86,13 @@ fn ends_word(rest: &str) -> bool {
 /// Takes one word off `rest`, and tells whether it is within the subset.
 fn word(rest: &mut &str) -> (Word, bool) {
     let mut word = Word { is_quoted: rest.starts_with(['\'', '"']), ..Word::default() };
-    let mut is_literal = !rest.starts_with(['@', '#']);
+    let mut is_literal = !rest.starts_with(['@', ']']);
     let mut chars = rest.chars();
     while !ends_word(chars.as_str()) {
         match chars.next() {
             Some(quote @ ('\'' | '"')) => {
-                // As in `--format="%h %s"`. After one dash, the quotes would be part of a parameter's name.
-                is_literal &= word.is_quoted || !word.text.starts_with('-') || word.text.starts_with("--");
+                // As in `--format="%h %s"`. Inside other words, a quote may start a new one.
+                is_literal &= word.is_quoted || (word.text.starts_with("--") && word.text.ends_with('='));
                 loop {
                     match chars.next() {
                         Some(c) if c == quote && !chars.as_str().starts_with(quote) => break,
@@ -121,6 +123,11 @@ fn word(rest: &mut &str) -> (Word, bool) {
         }
     }
     *rest = chars.as_str();
-    let is_literal = is_literal && word.text != "--%";
+    // `-a.b` and `-a:b` are two words.
+    let is_split = !word.is_quoted
+        && word.text.starts_with('-')
+        && !word.text.starts_with("--")
+        && word.text.contains(['.', ':', '[']);
+    let is_literal = is_literal && !is_split && word.text != "--%";
     (word, is_literal)
 }

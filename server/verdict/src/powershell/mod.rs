@@ -14,6 +14,7 @@ use crate::{Dialect, among, destructive};
 
 const UNCLEAR: &str = "uses PowerShell syntax that cannot be checked";
 const MAX_BYTES: usize = 32 * 1024;
+const MAX_COMMANDS: usize = 500;
 const MAX_FOLDERS: usize = 8;
 const KEYWORDS: &str = "begin break catch class clean configuration continue data define do dynamicparam else elseif end enum \
                         exit filter finally for foreach from function if in inlinescript parallel param process return \
@@ -32,13 +33,13 @@ const SYSTEM_NAMES: [(&str, &str); 2] = [("systemdrive homedrive", "C:"), ("syst
 
 pub fn judge(inquiry: &mut Inquiry, text: &str, folder: &Path) {
     let script = lex::script(&text[..text.floor_char_boundary(MAX_BYTES)]);
-    if !script.is_literal || text.len() > MAX_BYTES {
+    if !script.is_literal || text.len() > MAX_BYTES || script.commands.len() > MAX_COMMANDS {
         inquiry.ask(UNCLEAR);
     }
     // Each folder that the shell may be in, with what comes down the pipeline there.
     let mut states = vec![(folder.to_owned(), Flow::Text)];
     let mut before: Vec<Word> = Vec::new();
-    for (index, command) in script.commands.iter().enumerate() {
+    for (index, command) in script.commands.iter().enumerate().take(MAX_COMMANDS) {
         let mut words: Vec<_> = command.words.iter().map(|word| Word::literal(expand(&word.text, inquiry))).collect();
         // The dot runs what follows it, and so does an assignment.
         let start =
@@ -69,27 +70,7 @@ pub fn judge(inquiry: &mut Inquiry, text: &str, folder: &Path) {
             if command.is_piped {
                 refuse_piped(inquiry, call, &before);
             }
-            let piped = command.is_piped.then_some(flow);
-            let flow =
-                match cmdlets::check(&name, &command.words[1..], piped, inquiry.place(&folder, Dialect::PowerShell)) {
-                    Some(Ok(flow)) => flow,
-                    Some(Err(doubt)) => {
-                        command::record(inquiry, call, Err(doubt));
-                        Flow::Unknown
-                    }
-                    None => {
-                        if among(&name, KEYWORDS)
-                            || among(&name, "popd pop-location cd.. cd\\ cd~")
-                            || has_drive(&name) && name.len() == 2
-                            || !passes_unchanged(&name, &command.words[1..])
-                        {
-                            inquiry.ask(UNCLEAR);
-                        }
-                        let concerns = inquiry.concerns.len();
-                        command::judge(inquiry, call);
-                        if inquiry.concerns.len() == concerns { Flow::Text } else { Flow::Unknown }
-                    }
-                };
+            let flow = run(inquiry, call, &command.words[1..], command.is_piped.then_some(flow));
             next_states.push((folder, flow));
         }
         states = next_states;
@@ -100,6 +81,24 @@ pub fn judge(inquiry: &mut Inquiry, text: &str, folder: &Path) {
         }
         before = words;
     }
+}
+
+/// Judges a command that leaves the folder as it is.
+fn run(inquiry: &mut Inquiry, call: Call, arguments: &[lex::Word], piped: Option<Flow>) -> Flow {
+    let name = call.words[0].text.to_lowercase();
+    let concerns = inquiry.concerns.len();
+    match cmdlets::check(&name, arguments, piped, inquiry.place(call.folder, Dialect::PowerShell)) {
+        Some(Ok(flow)) => return flow,
+        Some(Err(doubt)) => command::record(inquiry, call, Err(doubt)),
+        None => {
+            let moves = among(&name, r"popd pop-location cd.. cd\ cd~") || (has_drive(&name) && name.len() == 2);
+            if moves || among(&name, KEYWORDS) || !passes_unchanged(&name, arguments) {
+                inquiry.ask(UNCLEAR);
+            }
+            command::judge(inquiry, call);
+        }
+    }
+    if inquiry.concerns.len() == concerns { Flow::Text } else { Flow::Unknown }
 }
 
 /// The words of `text`, if it is one command in which nothing is expanded.
@@ -172,14 +171,10 @@ fn refuse_piped(inquiry: &mut Inquiry, call: Call, before: &[Word]) {
 fn passes_unchanged(name: &str, arguments: &[lex::Word]) -> bool {
     // Any other may be a batch file, whose arguments cmd parses again.
     let is_executable = among(name, "git rg cargo") || name.ends_with(".exe") || name.contains('-');
-    arguments.iter().all(|lex::Word { text, is_quoted, continues_list }| {
-        let is_split = !is_quoted && text.starts_with('-') && !text.starts_with("--") && text.contains(['.', ':']);
+    arguments.iter().all(|lex::Word { text, continues_list, .. }| {
         // Windows PowerShell drops an empty argument, and does not escape quotes.
         let is_mangled =
             text.is_empty() || text.contains('"') || (text.contains(char::is_whitespace) && text.ends_with('\\'));
-        !continues_list
-            && !is_split
-            && !is_mangled
-            && (is_executable || !text.contains(['&', '|', '<', '>', '^', '%', '\n']))
+        !continues_list && !is_mangled && (is_executable || !text.contains(['&', '|', '<', '>', '^', '%', '\n']))
     })
 }

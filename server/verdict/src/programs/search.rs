@@ -3,14 +3,15 @@
 use std::env;
 use std::path::Path;
 
-use ignore::WalkBuilder;
+use ignore::gitignore::Gitignore;
 use ignore::overrides::OverrideBuilder;
 use ignore::types::TypesBuilder;
+use ignore::{DirEntry, WalkBuilder};
 
 use super::flags::Arguments;
 use crate::among;
 use crate::command::{Input, Word};
-use crate::files::{Place, everything_under};
+use crate::files::{Place, everything_under, resolved};
 use crate::inquiry::{Check, Doubt};
 use crate::wildcard::Wildcard;
 
@@ -54,7 +55,9 @@ pub fn grep(words: &[Word], place: Place) -> Check {
             let skipped = exclusions(arguments.values("--exclude-dir"));
             walk.filter_entry(move |entry| {
                 let name = file_name(entry.path());
-                !(entry.file_type().is_some_and(|kind| kind.is_dir()) && skipped.iter().any(|glob| glob.matches(&name)))
+                // Git's objects are compressed, so a search by lines gets no text out of them.
+                let is_packed = entry.depth() > 0 && entry.path().ends_with(".git/objects");
+                !(is_folder(entry) && (is_packed || skipped.iter().any(|glob| glob.matches(&name))))
             });
             place.read_tree(&walk, opens)?;
         }
@@ -95,11 +98,12 @@ pub fn ripgrep(words: &[Word], input: &Input, place: Place) -> Check {
         arguments.operands.is_empty() && matches!(input, Input::Pipe(_)) && !arguments.has("-f --file --files");
     for name in roots(&arguments).into_iter().filter(|_| !searches_input) {
         if let Some(folder) = place.as_folder(name) {
-            let walk = ripgrep_walk(&arguments, name, &folder, place);
-            place.read_tree(
-                &walk.ok_or_else(|| Doubt::Exposes("runs rg with filters that cannot be checked".into()))?,
-                |_| true,
-            )?;
+            let unclear = || Doubt::Exposes("runs rg with filters that cannot be checked".into());
+            let mut walk = ripgrep_walk(&arguments, name, &folder, place).ok_or_else(unclear)?;
+            place.read_tree(&walk, |_| true)?;
+            if keep_only_name_rules(&mut walk, &folder) {
+                place.read_tree(&walk, |_| true)?;
+            }
         }
     }
     arguments.all_known("rg")
@@ -136,6 +140,27 @@ fn ripgrep_walk(arguments: &Arguments, name: &str, folder: &Path, place: Place) 
         walk.add_custom_ignore_filename(".rgignore");
     }
     Some(walk)
+}
+
+/// Some versions of ripgrep miss a rule such as `/a/b` in an ignore file above the folder that they search.
+/// Makes `walk` do so too, and tells whether there is such a file.
+fn keep_only_name_rules(walk: &mut WalkBuilder, folder: &Path) -> bool {
+    let folder = resolved(folder);
+    let files = folder
+        .ancestors()
+        .skip(1)
+        .flat_map(|above| [".gitignore", ".ignore", ".rgignore"].map(|name| above.join(name)));
+    let rules: Vec<_> = files.filter(|file| file.is_file()).map(|file| Gitignore::new(file).0).collect();
+    let has_rules = !rules.is_empty();
+    walk.parents(false).filter_entry(move |entry| {
+        let anywhere = Path::new("…/…").join(entry.file_name());
+        !rules.iter().any(|rules| rules.matched(&anywhere, is_folder(entry)).is_ignore())
+    });
+    has_rules
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
 }
 
 fn roots<'a>(arguments: &Arguments<'a>) -> Vec<&'a str> {

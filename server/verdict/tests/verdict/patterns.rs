@@ -82,13 +82,20 @@ fn powershell_patterns_match_words() {
     check(
         PowerShell,
         &["cargo test *", "Remove-Item *", "npm test *"],
-        &["Cargo test -p a 2>&1 | Select-Object -Last 5", r"remove-item src\old.rs", "cd src; npm test"],
+        &[
+            "Cargo test -p a 2>&1 | Select-Object -Last 5",
+            r"remove-item src\old.rs",
+            r"Remove-Item src\*.rs",
+            "cd src; npm test",
+        ],
         &[
             "cargo test; ni x",
             "cargo test > x",
             "cargo test (ni x)",
             r"Remove-Item ..\x",
             r"Remove-Item D:\x",
+            "Remove-Item .e*",
+            "Remove-Item Env:KEY",
             "npm test 'a&b'",
         ],
     );

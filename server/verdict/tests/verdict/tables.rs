@@ -62,6 +62,11 @@ fn reasons_name_what_would_happen() {
 fn ripgrep_reads_what_ignore_files_let_through() {
     let scratch = Scratch::new();
     assert_eq!(kind("rg x", Dialect::Posix, &scratch), "free");
+    scratch.write("src/old.key", "");
+    for (rule, in_subfolder) in [("*.key", "free"), ("/src/old.key", "ask")] {
+        scratch.write(".rgignore", rule);
+        assert_eq!(["rg x", "rg x src"].map(|line| kind(line, Dialect::Posix, &scratch)), ["free", in_subfolder]);
+    }
     scratch.write(".ignore", "!.env\n");
     assert_eq!(kind("rg x", Dialect::Posix, &scratch), "ask");
 }
