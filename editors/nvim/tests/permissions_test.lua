@@ -63,6 +63,7 @@ T['a long script is shown whole from its start, with hidden characters named'] =
   e:await_chat('Press a number')
   expect.contains(e:transcript(), ('┃ › echo ~~filler~~\n'):rep(80) .. '┃ › echo last')
   expect.contains(e:screen(), 'touch made.txt # ^[[2K<U+202E><U+E0041>中')
+  expect.contains(e:screen(), 'below these 82 lines')
   expect.contains(e:transcript(), '中^M\n')
   e:type(':Emendo answer<CR>1j3j')
   expect.contains(e:probe('focus').line, 'filler')
@@ -86,8 +87,7 @@ end
 
 T['the last lines of a running command are shown, and fold away'] = function(e)
   e:start('a.txt', 'one\n')
-  run(e, 'seq 100 200; until test -e stop; do sleep 0.1; done')
-  e:answer('Allow once')
+  run(e, [[seq 100 199; printf 'old\r\033[32m200\033[0m\n'; until test -e stop; do sleep 0.1; done]])
   e:await_chat('│ 193\n│ 194\n│ 195\n│ 196\n│ 197\n│ 198\n│ 199\n│ 200')
   expect.lacks(e:transcript(), '│ 192')
   model.script({ { gate = 'folded' }, { text = 'Done.' } })
@@ -160,6 +160,13 @@ T['trust is given for what was shown, and can be taken back'] = function(e)
   e:answer('Stop trusting')
   e:command('Emendo trust')
   e:await_chat('[1] Trust this project')
+end
+
+T['a project with no settings has nothing to trust'] = function(e)
+  e:start('a.txt', 'one\n')
+  e:command('Emendo trust')
+  e:await_part('notified', 'nothing to trust')
+  expect.equal(e:lua('return vim.fn.winnr("$")'), 1)
 end
 
 local function set_key(e)

@@ -58,7 +58,8 @@ export function showMessage(message: string): void {
 }
 
 export function showError(message: string): void {
-  void window.showErrorMessage(`Emendo: ${withoutLinks(message)}`);
+  // Without a button, a notification is cut to one line.
+  void window.showErrorMessage(`Emendo: ${withoutLinks(message)}`, "Close");
 }
 
 export async function reportFailure(action: () => unknown): Promise<void> {

@@ -47,11 +47,7 @@ export function activate(context: ExtensionContext): void {
     redo: () => review.redo().then(() => conversation.redraw()),
     answer: () => panel.focusPrompt(),
     permissions: () => access.permissions(),
-    trust: () =>
-      panel
-        .focus()
-        .then(() => access.trust())
-        .then(() => panel.focusPrompt()),
+    trust: () => access.trust(() => panel.focusPrompt()),
     setKey: () => access.setKey(),
     restart: () => server.restart(),
   };

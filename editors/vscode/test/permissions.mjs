@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { it } from "node:test";
 import { say, shell } from "./support/replies.mjs";
-import { becomes, eventually, gone, shows } from "./support/wait.mjs";
+import { becomes, gone, shows } from "./support/wait.mjs";
 
 const DONE = say("Done.");
 const SETTINGS = '[permissions]\ncommands = ["touch *"]\n';
@@ -61,7 +61,7 @@ export function permissionTests(world) {
     await code.chat.locator(".permission:focus").waitFor();
     await code.keyboard.press("ArrowUp");
     await code.keyboard.press("Enter");
-    await code.quickInput.press("Escape");
+    await code.page.locator(".quick-input-box input:focus").press("Escape");
     await code.quickInput.waitFor({ state: "hidden" });
 
     await code.press("Alt+a");
@@ -105,8 +105,9 @@ export function permissionTests(world) {
 
   it("shows the last lines of a running command, and folds them away", async () => {
     const { code, model } = world;
-    await run("seq 100 200; echo '<b>end</b>'; until test -e stop; do sleep 0.1; done");
-    await code.answer("Allow once");
+    await run(
+      "seq 100 200; printf 'old\\r\\033[32m<b>end</b>\\033[0m\\n'; until test -e stop; do sleep 0.1; done",
+    );
     await shows(code.chat.locator(".output"), /^194\n(\d+\n){6}<b>end<\/b>$/);
     await model.script([{ gate: "folded" }, ...DONE]);
     code.write("stop", "");
@@ -151,6 +152,8 @@ export function permissionTests(world) {
   it("trusts the project for what was shown, and takes that back", async (test) => {
     const { code } = world;
     test.after(() => rmSync(join(code.folder, ".emendo"), { recursive: true }));
+    await code.command("Emendo: Trust Project");
+    await shows(code.toasts, /nothing to trust/);
     code.write(".emendo/config.toml", SETTINGS);
     await run("touch trusted.txt");
     await shows(code.request, /commands = \["touch \*"\]/);
@@ -160,7 +163,7 @@ export function permissionTests(world) {
 
     await code.command("Emendo: Trust Project");
     await code.answer("Stop trusting");
-    await code.toasts.waitFor();
+    await shows(code.toasts, /is not trusted/);
     await code.command("Emendo: Trust Project");
     await shows(code.request, /touch \*[\s\S]*Trust this project/);
     code.write(".emendo/config.toml", `${SETTINGS}# More\n`);
@@ -195,11 +198,7 @@ export function permissionTests(world) {
       readdirSync(root, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
         .map((entry) => entry.name);
-    await eventually(() =>
-      assert.ok(
-        filesWith("Request failed").includes("Emendo.log") || filesWith("keychain").includes("Emendo.log"),
-      ),
-    );
+    await becomes(() => filesWith("emendo/keys is not traced").includes("Emendo.log"), true);
     assert.deepEqual(filesWith(key), []);
     await setLogLevel("Info");
   });

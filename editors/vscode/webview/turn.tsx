@@ -11,6 +11,8 @@ import type { Call, Turn } from "./transcript";
 type Props = { turn: Turn; canRewind: boolean; rewind?: Rewound; closeRewind: () => void };
 
 const OUTPUT_LINES = 8;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these codes start with one
+const ESCAPE_CODES = /\x1b\[[0-?]*[ -/]*[@-~]/g;
 const STATUS_ICONS = { done: "check", failed: "error", cancelled: "circle-slash" };
 
 export function TurnView({ turn, canRewind, rewind, closeRewind }: Props) {
@@ -90,14 +92,15 @@ function CallRow({ call: { label, status, output } }: { call: Call }) {
   );
 }
 
+/** The last lines, without colour codes or the text that a carriage return wrote over. */
 function Output({ text }: { text: string }) {
   return (
     <pre class="output" aria-live="off">
-      {splitLines(text)
+      {splitLines(text.replace(ESCAPE_CODES, ""))
         .slice(-OUTPUT_LINES)
         .map((line, index) => (
           <div key={index} class="clip">
-            <Literal text={line} />
+            <Literal text={line.split("\r").findLast(Boolean) ?? ""} />
           </div>
         ))}
     </pre>

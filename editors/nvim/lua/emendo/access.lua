@@ -41,6 +41,9 @@ end
 
 function M.trust()
   client.request('emendo/trust', {}, function(trust)
+    if trust.detail == '' then
+      return report(trust)
+    end
     require('emendo.chat.permissions').ask({
       id = 'emendo/trust',
       title = trust.message,

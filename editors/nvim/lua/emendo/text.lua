@@ -106,6 +106,15 @@ function M.literal(text)
   )
 end
 
+--- What a command printed, without its colour codes or the text that a carriage return wrote over.
+---@param output string
+---@return string[]
+function M.output_lines(output)
+  return vim.tbl_map(function(line)
+    return M.literal(line:gsub('\r+$', ''):match('[^\r]*$'))
+  end, M.lines((output:gsub('\27%[[0-?]*[ -/]*[@-~]', ''))))
+end
+
 --- The rows that a range touches, with the last exclusive.
 ---@param range lsp.Range
 ---@return integer first

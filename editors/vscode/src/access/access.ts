@@ -33,8 +33,9 @@ export class Access {
     showMessage((await this.server.request("emendo/permissions", { sessionId, revoke: [item.id] })).message);
   }
 
-  async trust(): Promise<void> {
+  async trust(focusPrompt: () => Promise<void>): Promise<void> {
     const { trusted, message, detail, fingerprint } = await this.server.request("emendo/trust", {});
+    if (!detail) return showMessage(message);
     const choices = [
       { id: "change", label: trusted ? "Stop trusting this project" : "Trust this project" },
       { id: "leave", label: "Cancel" },
@@ -43,6 +44,7 @@ export class Access {
       if (choice !== "change") return;
       showMessage((await this.server.request("emendo/trust", { trusted: !trusted, fingerprint })).message);
     });
+    await focusPrompt();
   }
 
   async setKey(): Promise<void> {

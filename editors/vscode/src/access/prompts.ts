@@ -34,7 +34,8 @@ export class Prompts {
 
   /** Asks something that the user called for, ahead of the server's requests. */
   ask(question: Omit<Prompt, "id">, act: Answer): void {
-    const prompt = { ...question, id: crypto.randomUUID() };
+    this.close(({ calledFor }) => calledFor === true);
+    const prompt = { ...question, id: crypto.randomUUID(), calledFor: true };
     const answer: Answer = (choice) => {
       this.close((other) => other === prompt);
       return act(choice);

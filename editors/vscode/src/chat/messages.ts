@@ -7,7 +7,10 @@ type Unaddressed<E> = E extends unknown ? Omit<E, "sessionId" | "seq"> : never;
 /** An event of the chat's session. */
 export type ChatEvent = Unaddressed<Event>;
 
-export type Prompt = Omit<Extract<ChatEvent, { type: "permission_request" }>, "type">;
+export type Prompt = Omit<Extract<ChatEvent, { type: "permission_request" }>, "type"> & {
+  /** The user ran a command to see this, so there is no need to announce it. */
+  calledFor?: boolean;
+};
 
 export type ChangedFile = { uri: string; path: string; added: number; removed: number };
 

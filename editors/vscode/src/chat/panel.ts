@@ -95,7 +95,7 @@ export class ChatPanel implements WebviewViewProvider {
     const prompt = this.parts.prompts.current;
     this.postUnsent();
     this.post({ type: "prompt", prompt });
-    if (!prompt || this.view?.visible) return;
+    if (!prompt || prompt.calledFor || this.view?.visible) return;
     void window.showWarningMessage("Emendo is waiting for your permission.", "Show").then((chosen) => {
       if (chosen) return this.focusPrompt();
     });

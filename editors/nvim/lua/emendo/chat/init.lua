@@ -58,9 +58,9 @@ end
 local function set_status(label)
   local passages = label and { { style = 'tool', text = label } }
   if passages and chat.printed then
-    local lines = text.lines(chat.printed.text)
+    local lines = text.output_lines(chat.printed.text)
     local last = table.concat(lines, '\n', math.max(#lines - OUTPUT_LINES + 1, 1))
-    table.insert(passages, { style = 'output', text = text.literal(last) })
+    table.insert(passages, { style = 'output', text = last })
   end
   chat.label = label
   transcript.set_live('status', passages)

@@ -10,6 +10,7 @@ local M = { on = {} }
 
 --- Numbers answer a new request once no key has come for this long. Until then they are meant for something else.
 local GUARD_MS = 600
+local LONG_LINES = 10
 
 ---@class emendo.Question: emendo.Permission
 ---@field act? fun(choice: string) Takes the answer in place of the server.
@@ -37,7 +38,11 @@ local function draw()
     { style = 'hint', text = ready and 'Press a number in Normal mode.' or '' },
   }
   if request.detail ~= '' then
-    table.insert(passages, 2, { style = 'detail', text = text.literal((request.detail:gsub('\n$', ''))) })
+    local detail = vim.split(text.literal((request.detail:gsub('\n$', ''))), '\n')
+    table.insert(passages, 2, { style = 'detail', text = table.concat(detail, '\n') })
+    if #detail > LONG_LINES then
+      table.insert(passages, 2, { style = 'hint', text = ('The choices are below these %d lines.'):format(#detail) })
+    end
   end
   transcript.set_live('permission', passages)
 end
