@@ -39,9 +39,7 @@ impl Turn {
             }
             Some(answer) => {
                 project.decide(&config.paths, answer == Answer::Allow)?;
-                Ok(if answer == Answer::Allow {
-                    config.add_project(&project)?
-                })
+                if answer == Answer::Allow { Ok(config.add_project(&project)?) } else { Ok(()) }
             }
         }
     }

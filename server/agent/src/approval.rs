@@ -21,7 +21,9 @@ pub enum Approvals {
 
 /// The open questions by id, each with the answers that it offers.
 #[derive(Default)]
-pub(crate) struct Questions(Mutex<HashMap<String, (Vec<Answer>, oneshot::Sender<Answer>)>>);
+pub(crate) struct Questions(Mutex<HashMap<String, Open>>);
+
+type Open = (Vec<Answer>, oneshot::Sender<Answer>);
 
 pub(crate) struct Asker {
     pub agent: Arc<Agent>,

@@ -74,6 +74,7 @@ impl Agent {
         let paths = Paths::locate()?;
         let store = Arc::new(Store::open(&paths.data_dir)?);
         emendo_process::guard_own_memory();
+        roots.iter().for_each(|root| emendo_process::avoid_programs_in(root));
         // Faulty settings are reported by the first turn.
         store.keep_out(Config::load().map(|config| config.key_values()).unwrap_or_default());
         let (emitter, events) = events::channel();

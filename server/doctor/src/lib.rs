@@ -33,6 +33,7 @@ pub async fn check() -> Vec<Finding> {
 }
 
 pub async fn check_in(environment: Environment, root: &Path) -> Vec<Finding> {
+    emendo_process::avoid_programs_in(root);
     let own = async {
         match Config::load_in(environment.clone()) {
             Ok(config) => with_settings(config, root).await,

@@ -9,7 +9,7 @@ use emendo_protocol::Mode;
 use emendo_verdict::{Ask, Dialect, Scope, Verdict};
 use emendo_workspace::{SECRET_FOLDERS, real_path};
 
-use crate::files::{makes_something_run, running_names};
+use crate::files::{makes_something_run, running_paths};
 use crate::question::Need;
 use crate::{Access, Answer, Denied, Files, Kind, Permissions};
 
@@ -169,7 +169,7 @@ impl Permissions {
             )));
         }
         Ok(Clearance {
-            confinement: if self.settings.network { Confinement::None } else { Confinement::ReadOnly },
+            confinement: if self.settings.network { Confinement::None } else { Confinement::Offline },
             writes: true,
             warned,
         })
@@ -218,8 +218,7 @@ impl Permissions {
             workspace_sandbox().ok()?;
             let files = permissions.files();
             let writable: Vec<PathBuf> = files.roots().iter().filter(|root| root.is_dir()).cloned().collect();
-            let mut protected: Vec<PathBuf> =
-                writable.iter().flat_map(|root| running_names().map(|name| root.join(name))).collect();
+            let mut protected: Vec<PathBuf> = writable.iter().flat_map(|root| running_paths(root)).collect();
             protected.extend(files.own().iter().cloned());
             let home = std::env::home_dir()
                 .into_iter()

@@ -9,9 +9,10 @@ use crate::question::Need;
 use crate::{Denied, Kind, Permissions};
 
 /// Git, a shell, an editor or an assistant acts on what these say without being asked to.
-const RUNNING_NAMES: &str = ".git .githooks .husky .pre-commit-config.yaml .gitconfig .emendo .emendoignore .mcp.json \
-    .claude .cursor .vscode .idea .zed .helix .devcontainer .nvim.lua .nvimrc .exrc .lazy.lua .dir-locals.el .envrc \
-    .bashrc .bash_profile .profile .zshrc .zprofile .zshenv .vimrc";
+const RUNNING_NAMES: &str = ".git .githooks .husky .pre-commit-config.yaml .emendo .emendoignore .mcp.json .claude \
+    .cursor .vscode .idea .zed .helix .devcontainer .nvim.lua .nvimrc .exrc .lazy.lua .dir-locals.el .envrc";
+/// The same, in a home folder.
+const HOME_NAMES: &str = ".gitconfig .bashrc .bash_profile .profile .zshrc .zprofile .zshenv .vimrc";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Access {
@@ -36,12 +37,18 @@ pub struct Files<'a> {
     own: [PathBuf; 3],
 }
 
-pub(crate) fn running_names() -> impl Iterator<Item = &'static str> {
-    RUNNING_NAMES.split_whitespace()
+/// What must not be made in a folder, whether or not it is there now.
+pub(crate) fn running_paths(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_home = std::env::home_dir().is_some_and(|home| real_path(&home) == folder);
+    RUNNING_NAMES
+        .split_whitespace()
+        .chain(HOME_NAMES.split_whitespace().filter(move |_| is_home))
+        .map(|name| folder.join(name))
 }
 
 pub(crate) fn makes_something_run(path: &Path) -> bool {
-    plain_names(path).any(|name| running_names().any(|known| known == name) || name.ends_with(".code-workspace"))
+    let known = || [RUNNING_NAMES, HOME_NAMES].into_iter().flat_map(str::split_whitespace);
+    plain_names(path).any(|name| known().any(|known| known == name) || name.ends_with(".code-workspace"))
 }
 
 impl Files<'_> {

@@ -86,7 +86,7 @@ pub fn lacked_password(text: &str) -> bool {
 pub fn shows_denial(text: &str, confinement: &Confinement) -> bool {
     let protected = match confinement {
         Confinement::None => return false,
-        Confinement::ReadOnly => &[][..],
+        Confinement::Offline | Confinement::ReadOnly => &[][..],
         Confinement::Workspace { protected, .. } => protected,
     };
     let text = text.to_lowercase();

@@ -76,13 +76,18 @@ impl Context {
             on_output: &|text| self.permissions.user.show_output(&call, text),
         };
         let (ran, mut output) = self.covered(clearance, emendo_process::run(command, &self.author.cancel)).await?;
-        let ran = ran?;
+        let ran = match ran {
+            Err(error) if cannot_confine(&error, clearance) => {
+                return Ok((format!("(Not run: {error})\n").into(), true));
+            }
+            ran => ran?,
+        };
         let mut text = ran.text;
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
         }
         if ran.spilled {
-            let _ = writeln!(text, "(All of the output is in {})", spill.display());
+            let _ = writeln!(text, "(More of the output is in {})", spill.display());
         }
         let _ = match ran.ending {
             Ending::Exited(0) if !text.is_empty() => Ok(()),
@@ -115,7 +120,8 @@ impl Context {
         work: impl Future<Output = T>,
     ) -> Result<(T, Output), ToolError> {
         let (workspace, user) = (&self.workspace, &self.permissions.user);
-        let heard = if clearance.warned { workspace.cover_warnings().await } else { Vec::new() };
+        let heard =
+            if clearance.warned { self.unless_cancelled(workspace.cover_warnings()).await? } else { Vec::new() };
         let cover = if clearance.writes { Some(self.unless_cancelled(workspace.clone().cover()).await?) } else { None };
         cover
             .iter()
@@ -183,6 +189,11 @@ impl Context {
         user.tell(format!("A command is waiting until you keep or undo the changes proposed in {names}."));
         Ok(self.unless_cancelled(self.workspace.decided(self.session())).await??)
     }
+}
+
+/// Some workspaces cannot be put in the `auto` sandbox, such as one whose `.vscode` is a link.
+pub(crate) fn cannot_confine(error: &std::io::Error, clearance: &Clearance) -> bool {
+    error.kind() == std::io::ErrorKind::Unsupported && matches!(clearance.confinement, Confinement::Workspace { .. })
 }
 
 pub(crate) fn describe(ending: Ending) -> String {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::command::describe;
+use crate::command::{cannot_confine, describe};
 use crate::{Context, Info, Output, Tool, ToolError, fail, parse};
 
 const MAX_PROCESSES: usize = 8;
@@ -94,20 +94,39 @@ async fn start(command: String, wait: Option<f64>, context: &Context) -> Result<
             processes.list(context)
         ));
     }
-    let clearance = context.clear(&Job::Process(command.clone())).await?;
+    let job = Job::Process(command.clone());
+    let mut clearance = context.clear(&job).await?;
+    loop {
+        match context.covered(&clearance, launch(&command, &clearance, wait, context)).await? {
+            (Err(error), _) if cannot_confine(&error, &clearance) => {
+                clearance = context.permissions.command_outside_sandbox(&job).await?
+            }
+            (text, output) => return Ok(Output { text: text?? + &output.text, ..output }),
+        }
+    }
+}
+
+/// The outer error means that nothing was started.
+async fn launch(
+    command: &str,
+    clearance: &Clearance,
+    wait: Option<f64>,
+    context: &Context,
+) -> std::io::Result<Result<String, ToolError>> {
+    let (processes, folder, hidden) =
+        (&context.shared.processes, context.workspace.root(), context.config.secret_variables());
+    let terminal = Terminal::start(command, &folder, &hidden, &clearance.confinement)?;
+    let running = Arc::new(Running {
+        session: context.session().into(),
+        command: command.into(),
+        clearance: clearance.clone(),
+        terminal,
+    });
     // Never used twice, since leave to type into a process outlasts it.
     let id = format!("p{}", &emendo_store::new_id()[..6]);
-    let launch = async {
-        let (folder, hidden) = (context.workspace.root(), context.config.secret_variables());
-        let terminal = Terminal::start(&command, &folder, &hidden, &clearance.confinement)?;
-        let running =
-            Arc::new(Running { session: context.session().into(), command, clearance: clearance.clone(), terminal });
-        processes.0.lock().insert(id.clone(), running.clone());
-        tokio::spawn(end_when_idle(Arc::downgrade(processes), id.clone()));
-        read(&id, &running, wait, context).await
-    };
-    let (text, output) = context.covered(&clearance, launch).await?;
-    Ok(Output { text: text? + &output.text, ..output })
+    processes.0.lock().insert(id.clone(), running.clone());
+    tokio::spawn(end_when_idle(Arc::downgrade(processes), id.clone()));
+    Ok(read(&id, &running, wait, context).await)
 }
 
 async fn read(id: &str, running: &Running, wait: Option<f64>, context: &Context) -> Result<String, ToolError> {

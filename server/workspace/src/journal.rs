@@ -128,6 +128,13 @@ impl Workspace {
         }
     }
 
+    pub(crate) fn store_all_progress(&self) {
+        let state = &mut *self.state.lock();
+        for path in state.entries.keys().cloned().collect::<Vec<_>>() {
+            self.store_progress(state, &path);
+        }
+    }
+
     /// Collects the journal's garbage, if that has not been done today.
     pub fn tidy(&self) -> Result<()> {
         let marker = self.store.folder().join("locks/tidied");

@@ -115,9 +115,6 @@ impl Workspace {
     /// Stops background work, and stores where typing has moved the hunks to.
     pub fn close(&self) {
         self.closing.store(true, std::sync::atomic::Ordering::Relaxed);
-        let mut state = self.state.lock();
-        for path in state.entries.keys().cloned().collect::<Vec<_>>() {
-            self.store_progress(&mut state, &path);
-        }
+        self.store_all_progress();
     }
 }

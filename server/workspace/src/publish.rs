@@ -8,6 +8,8 @@ use crate::{Result, Workspace};
 
 /// Typing is gathered for this long before it is looked at.
 const PAUSE: Duration = Duration::from_millis(80);
+/// Once typing has stopped for this long, the hunks' places are stored, so that a crash does not blur them.
+const REST: Duration = Duration::from_secs(1);
 
 impl Workspace {
     pub(crate) fn publish(&self, path: &Path) -> Result<()> {
@@ -42,7 +44,10 @@ impl Workspace {
 
     pub(crate) async fn follow_editor(self: Arc<Self>) {
         loop {
-            self.backlog.notified().await;
+            if tokio::time::timeout(REST, self.backlog.notified()).await.is_err() {
+                self.store_all_progress();
+                self.backlog.notified().await;
+            }
             tokio::time::sleep(PAUSE).await;
             let workspace = self.clone();
             let catch_up = async move {

@@ -47,7 +47,10 @@ pub(super) fn read(root: &Path, own_folder: Option<&Path>) -> Files {
             files.insert(FOLDER.into(), Content::Unused("it is a link or a file, not a folder".into()));
         }
     }
-    for name in shown.into_iter().filter(|name| fs::symlink_metadata(root.join(name)).is_ok()) {
+    // While a sandboxed command runs, an empty folder stands in for a file that is not there.
+    for name in
+        shown.into_iter().filter(|name| fs::symlink_metadata(root.join(name)).is_ok_and(|found| !found.is_dir()))
+    {
         let too_large = format!("it is over {} KiB", LARGEST_SETTINGS >> 10);
         let bytes = read_inside(root, &root.join(&name), LARGEST_SETTINGS, too_large);
         files.insert(name, bytes.map_or_else(Content::Unused, |bytes| Content::Settings(file::decode(&bytes).into())));

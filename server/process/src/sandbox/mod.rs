@@ -22,10 +22,12 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-/// Each but `None` has a private temporary folder, named by `TMPDIR`, and no network or Unix sockets.
+/// `ReadOnly` and `Workspace` have a private temporary folder, named by `TMPDIR`, and no network or Unix sockets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Confinement {
     None,
+    /// Anything but the network. It can be enforced wherever `ReadOnly` can.
+    Offline,
     ReadOnly,
     /// Paths are absolute. Where lists overlap, `hidden` wins over `protected`, and that over `writable`.
     Workspace {
@@ -90,7 +92,7 @@ pub fn guard_own_memory() {
 pub fn confine(command: Command, confinement: &Confinement, terminal: Option<&Path>) -> io::Result<(Command, Sandbox)> {
     let available = match confinement {
         Confinement::None => return Ok((command, Sandbox::default())),
-        Confinement::ReadOnly => read_only_sandbox(),
+        Confinement::Offline | Confinement::ReadOnly => read_only_sandbox(),
         Confinement::Workspace { writable, .. } => {
             writable.iter().for_each(|folder| crate::avoid_programs_in(folder));
             workspace_sandbox()
@@ -102,6 +104,14 @@ pub fn confine(command: Command, confinement: &Confinement, terminal: Option<&Pa
 
 fn enforce(mut command: Command, confinement: &Confinement, terminal: Option<&Path>) -> io::Result<(Command, Sandbox)> {
     let mut sandbox = Sandbox::default();
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    if *confinement == Confinement::Offline {
+        let command = cfg_select! {
+            target_os = "linux" => seccomp::cut_off(command)?,
+            _ => seatbelt::cut_off(&command),
+        };
+        return Ok((command, sandbox));
+    }
     let temporary = sandbox.temporary.insert(private_folder()?).path().canonicalize()?;
     command.env("TMPDIR", &temporary);
     cfg_select! {

@@ -48,11 +48,13 @@ pub fn wrap(
             profile.add("deny file-write-unlink file-write-create", "literal", &path);
         }
     }
-    let mut wrapper = Command::new("/usr/bin/sandbox-exec");
-    wrapper.arg("-p").arg(profile.text).args(profile.parameters).arg("--");
-    wrapper.current_dir(command.get_current_dir().unwrap_or(Path::new(".")));
-    append(&mut wrapper, command);
-    Ok(wrapper)
+    Ok(profile.around(command))
+}
+
+#[cfg(target_os = "macos")]
+pub fn cut_off(command: &Command) -> Command {
+    let text = r#"(version 1) (allow default) (deny network-outbound (remote ip "*:*")) (deny network-inbound (local ip "*:*"))"#;
+    Profile { text: text.into(), parameters: Vec::new() }.around(command)
 }
 
 struct Profile {
@@ -61,6 +63,14 @@ struct Profile {
 }
 
 impl Profile {
+    fn around(self, command: &Command) -> Command {
+        let mut wrapper = Command::new("/usr/bin/sandbox-exec");
+        wrapper.arg("-p").arg(self.text).args(self.parameters).arg("--");
+        wrapper.current_dir(command.get_current_dir().unwrap_or(Path::new(".")));
+        append(&mut wrapper, command);
+        wrapper
+    }
+
     /// The path is a parameter, so nothing in it can be read as a rule.
     fn add(&mut self, rule: &str, filter: &str, path: &Path) {
         let name = format!("P{}", self.parameters.len());

@@ -1,6 +1,8 @@
 //! The system calls that a sandboxed command is refused on Linux.
 
 use std::collections::BTreeMap;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, io};
 
@@ -112,6 +114,20 @@ pub fn workspace() -> io::Result<&'static BpfProgram> {
         compile(vec![(libc::SYS_socket, other_family.into())])
     });
     available(&FILTER)
+}
+
+/// Leaves a command no way to open a socket that could lead off the machine.
+pub fn cut_off(mut command: Command) -> io::Result<Command> {
+    static FILTER: Compiled = LazyLock::new(|| {
+        let other_family = [libc::AF_UNIX, libc::AF_NETLINK].map(|family| (0, Ne, family as u64));
+        compile(vec![(libc::SYS_socket, other_family.into())])
+    });
+    let filter = available(&FILTER)?;
+    let restrict =
+        move || seccompiler::apply_filter(filter).map_err(|_| io::Error::from_raw_os_error(libc::EOPNOTSUPP));
+    // SAFETY: the closure makes system calls, and neither allocates nor takes a lock.
+    unsafe { command.pre_exec(restrict) };
+    Ok(command)
 }
 
 fn available(filter: &'static Compiled) -> io::Result<&'static BpfProgram> {

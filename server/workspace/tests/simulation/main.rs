@@ -168,7 +168,7 @@ impl Run {
             }
             22 => self.toggle_open(),
             _ => {
-                tokio::time::sleep(Duration::from_millis(200)).await;
+                tokio::time::sleep(Duration::from_millis(1200)).await;
                 self.restart();
             }
         }
