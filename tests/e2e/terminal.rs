@@ -238,3 +238,18 @@ fn escape_sequences_from_a_model_are_spelled_out() {
         ["\x1b[2J", "\x1b]", "\x07", "\r", "\u{9b}", "\u{202e}"].iter().for_each(|active| assert_lacks(&shown, active));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn keys_are_listed_without_their_values_and_a_missing_keychain_is_explained() {
+    let project = Project::new(&[("../key.txt", "sk-typed-0123456789abcdef\n")]);
+    let listed = project.emendo(&["key"]).exits(0).stdout;
+    assert_has(&listed, "EMENDO_API_KEY");
+    assert_lacks(listed, KEY);
+    let mut command = project.command(&["key", "openai"]);
+    command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", project.home.join("no-bus").display()));
+    let ran =
+        Ran::of(command.stdin(std::fs::File::open(project.path("../key.txt")).unwrap()).spawn().unwrap()).exits(1);
+    assert_has(&ran.stderr, "OPENAI_API_KEY");
+    assert_lacks(format!("{ran:?} {:?}", project.tree_of(&project.home)), "sk-typed");
+}

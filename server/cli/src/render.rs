@@ -51,7 +51,8 @@ impl Renderer {
                 if std::mem::take(&mut self.live) {
                     writeln!(io::stderr())?;
                 }
-                self.stream(Stream::Output, text)?;
+                let lines = text.replace("\r\n", "\n").replace('\r', "\n");
+                self.stream(Stream::Output, &anstream::adapter::strip_str(&lines).to_string())?;
             }
             EventBody::ToolStatusEnd(end) => {
                 let (style, mark) = match end.status {

@@ -34,13 +34,18 @@ pub async fn check() -> Vec<Finding> {
 
 pub async fn check_in(environment: Environment, root: &Path) -> Vec<Finding> {
     emendo_process::avoid_programs_in(root);
+    let config = Config::load_in(environment.clone());
+    // Doctor starts Neovim, which gets no keys, even if the settings that name them cannot be read.
+    let named = config.as_ref().map(Config::secret_variables).unwrap_or_default();
+    let is_key = |name: &str| name.ends_with("_KEY") || named.iter().any(|known| known == name);
+    let without_keys: Environment = environment.iter().filter(|(name, _)| !name.to_str().is_some_and(is_key)).collect();
     let own = async {
-        match Config::load_in(environment.clone()) {
+        match config {
             Ok(config) => with_settings(config, root).await,
             Err(error) => vec![bad_settings(&error)],
         }
     };
-    let (own, editors) = tokio::join!(own, editors::check(&environment));
+    let (own, editors) = tokio::join!(own, editors::check(&without_keys));
     [own, editors].concat()
 }
 

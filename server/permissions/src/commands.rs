@@ -253,6 +253,10 @@ impl Permissions {
     }
 }
 
+/// Says nothing where the command is right there to read, and only runs a program.
 fn because(ask: &Ask) -> String {
-    if ask.reasons.is_empty() { String::new() } else { format!(" It {}.", ask.reasons.join("; ")) }
+    if ask.reasons.iter().all(|reason| reason.starts_with("runs ")) && ask.reasons.len() < 2 {
+        return String::new();
+    }
+    format!(" It {}.", ask.reasons.join(", and "))
 }

@@ -72,9 +72,8 @@ impl Permissions {
         let what =
             Some(kind.describe(&patterns)).filter(|what| what.chars().count() <= LABEL_CHARS && !what.contains('\n'));
         let is_exact = patterns.iter().all(|pattern| !pattern.ends_with('*'));
-        let what = what.or_else(|| {
-            (is_exact && matches!(kind, Kind::Command | Kind::ReadOnlyCommand)).then(|| "exactly this".into())
-        });
+        let what =
+            what.or_else(|| (is_exact && matches!(kind, Kind::Command | Kind::ReadOnlyCommand)).then(|| "it".into()));
         let (what, detail) = match what {
             Some(what) => (what, detail),
             None => ("the pattern below".into(), format!("{detail}\n\nPattern: {}", kind.describe(&patterns))),

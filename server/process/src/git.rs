@@ -16,6 +16,10 @@ const SETTINGS: [&str; 7] = [
     "gc.auto=0",
 ];
 
+/// How the names of the variables that git gets begin. No API key is among them.
+const NEEDED_VARIABLES: &str =
+    "GIT_ PATH HOME XDG_ TMP TEMP LD_ DYLD_ DEVELOPER_DIR SUDO_UID SYSTEMROOT USERPROFILE PROGRAMDATA";
+
 /// Settings that name a program to run on a file's content.
 const DRIVERS: &str = r"^(filter\..*\.(clean|smudge|process|required)|diff\.(external|.*\.(command|textconv)))$";
 /// Queries that never run one, and so are spared a look at the settings.
@@ -25,10 +29,11 @@ const WITHOUT_DRIVERS: [&[&str]; 4] = [&["rev-parse"], &["rev-list"], &["ls-tree
 /// `args` start with the subcommand. `None` if git is missing or fails.
 pub fn git(folder: &Path, args: &[&OsStr]) -> Option<Vec<u8>> {
     let (subcommand, rest) = args.split_first()?;
-    let mut query = command(folder);
+    let program = crate::programs::find("git")?;
+    let mut query = command(&program, folder);
     let words: Vec<_> = args.iter().map_while(|arg| arg.to_str()).collect();
     if !WITHOUT_DRIVERS.iter().any(|start| words.starts_with(start)) {
-        let drivers = output(command(folder).args(["config", "-z", "--name-only", "--get-regexp", DRIVERS]));
+        let drivers = output(command(&program, folder).args(["config", "-z", "--name-only", "--get-regexp", DRIVERS]));
         let drivers = String::from_utf8(drivers.unwrap_or_default()).ok()?;
         for driver in drivers.split_terminator('\0') {
             // Unlike `-c`, this takes a name that holds `=`.
@@ -42,8 +47,10 @@ pub fn git(folder: &Path, args: &[&OsStr]) -> Option<Vec<u8>> {
     output(query.args(rest))
 }
 
-fn command(folder: &Path) -> Command {
-    let mut command = Command::new("git");
+fn command(program: &Path, folder: &Path) -> Command {
+    let mut command = Command::new(program);
+    let is_needed = |name: &str| NEEDED_VARIABLES.split(' ').any(|start| name.to_ascii_uppercase().starts_with(start));
+    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_needed)));
     command.arg("-C").arg(folder).args(["--no-pager", "--no-optional-locks"]);
     command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
     // A partial clone would fetch what it lacks.
