@@ -169,3 +169,27 @@ fn a_key_in_a_file_or_a_message_is_hidden_and_cannot_be_overwritten_by_its_stand
     let stored = project.tree_of(&project.home);
     assert!(stored.iter().all(|(name, content)| !name.contains(".db") || !content.contains(KEY)));
 }
+
+#[test]
+fn secrets_stay_secret_from_a_subfolder_and_behind_a_link() {
+    let project =
+        Project::new(&[("../.emendoignore", "*.csv\n"), ("pay.csv", "hunter2\n"), ("../shared", "hunter2\n")]);
+    std::os::unix::fs::symlink("../shared", project.path(".env.local")).unwrap();
+    project.reply([write(".emendoignore", "!*"), read("pay.csv"), grep("hunter"), write("~/x.txt", "x")]);
+    project.run(&[]).ended(&["failed", "failed", "done", "failed"]);
+    assert!(!project.exists("~"));
+    let editor = Editor::start(&project, Kind::Plain, &[".env.local"]);
+    let line = json!({"start": {"line": 0, "character": 0}, "end": {"line": 1, "character": 0}});
+    editor.chat(json!({"selection": {"uri": project.uri(".env.local"), "range": line}}));
+    assert_lacks(project.all_sent(), "hunter2");
+}
+
+#[test]
+fn the_same_script_is_not_asked_about_twice_and_another_is() {
+    let project = Project::new(&[]);
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let steps =
+        ["exit 3", "exit 3", "exit 4"].map(|code| call_tool("script", json!({"interpreter": "bash", "code": code})));
+    let turn = answering(&project, &editor, None, &steps, &["session", "decline"]).ended(&["done", "done", "failed"]);
+    assert_has(&turn.of("tool_status_end")[0]["label"], "(exit status 3)");
+}

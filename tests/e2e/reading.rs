@@ -76,3 +76,18 @@ fn a_selection_goes_to_the_model_unless_it_is_in_a_secret_file() {
     editor.chat(json!({"selection": {"uri": project.uri(".env"), "range": lines(0, 1)}}));
     assert_lacks(project.all_sent(), "hunter2");
 }
+
+#[test]
+fn grep_takes_globs_as_models_write_them() {
+    let project = Project::new(&[("lib/router/a.js", "word\n"), ("lib/b.js", "word\n"), ("c.md", "word\n")]);
+    let cases = [
+        ("lib", "router/*.js", 1),
+        ("lib", "lib/router/*", 1),
+        ("", "./lib/*.js", 1),
+        ("", "*.js, *.md", 3),
+        ("", "*.{md,js}", 3),
+    ];
+    project.act(cases.map(|(path, glob, _)| call("grep", json!({"pattern": "word", "path": path, "glob": glob}))));
+    let counts: Vec<usize> = project.told("tool").iter().map(|result| result.matches("word").count()).collect();
+    assert_eq!(counts, cases.map(|case| case.2));
+}

@@ -107,3 +107,19 @@ fn offline_commands_write_but_do_not_connect() {
     assert!(project.exists("made") && project.exists("../outside") && listener.accept().is_err());
     assert_has(project.last_told("tool"), "network off");
 }
+
+#[test]
+fn auto_leaves_no_new_file_that_runs_and_shows_no_token() {
+    let project = Project::new(&[("lib/a.txt", ""), ("../.netrc", "hunter2\n")]);
+    project.commit();
+    project.git("remote add origin https://li:hunter2@example.org/a.git");
+    project.configure("[permissions]\nlevel = 'auto'");
+    let before = project.tree();
+    project.reply(
+        ["mkdir lib/.vscode; echo x > lib/.vscode/tasks.json; echo x > a.code-workspace", "cat .git/config ~/.netrc"]
+            .map(shell),
+    );
+    assert_has(project.run(&[]).ended(&["done"; 2]).text_of("notice"), "undone");
+    assert_eq!(project.tree(), before);
+    assert_lacks(project.all_sent(), "hunter2");
+}

@@ -31,7 +31,8 @@ impl<'a> Activity<'a> {
     }
 
     pub fn end(&mut self, call: &ToolCall, arguments: Value, Called { status, output }: &Called) {
-        let call = Registry::describe_whole(&call.id, &call.name, &arguments);
+        let mut call = Registry::describe_whole(&call.id, &call.name, &arguments);
+        call.label.extend(output.remark.iter().map(|remark| format!(" ({remark})")));
         let index = self.groups.iter().position(|group| group.group == call.group).unwrap_or_else(|| {
             self.groups.push(ToolGroup { group: call.group.clone(), count: 0, failed: 0, targets: Vec::new() });
             self.groups.len() - 1

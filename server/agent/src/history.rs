@@ -79,7 +79,7 @@ impl Agent {
 
     /// Secret files are left out, so the model must read one again in each turn that replaces it.
     pub(crate) fn store_seen(&self, session: &str, seen: &Seen) -> Result<()> {
-        let secrets = self.workspace.secrets();
+        let secrets = emendo_workspace::Secrets::default();
         for (path, sight) in seen.changed().filter(|(path, _)| !secrets.include(path)) {
             let body = serde_json::to_string(sight)?;
             if !self.store.holds_key(&body) {

@@ -76,7 +76,11 @@ impl Turn {
                 text: text.into(),
             });
         };
-        let around = if workspace.secrets().include(path) { Surroundings::default() } else { rewrite.surroundings() };
+        let around = if emendo_workspace::Secrets::default().include(path) {
+            Surroundings::default()
+        } else {
+            rewrite.surroundings()
+        };
         let messages = [Message::User { text: rewrite.request(&name, &around) }];
         let prompt =
             Prompt { system: SYSTEM, tools: &[], messages: &messages, temperature: None, max_output_tokens: None };

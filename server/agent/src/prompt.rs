@@ -7,7 +7,7 @@ use std::path::Path;
 use emendo_model::ToolSpec;
 use emendo_protocol::{Mode, Selection};
 use emendo_tools::{Registry, clip};
-use emendo_workspace::{Workspace, byte_range, path_of, whole_lines};
+use emendo_workspace::{Secrets, Workspace, byte_range, named_path, path_of, whole_lines};
 
 use crate::Result;
 
@@ -65,7 +65,9 @@ pub(crate) fn line_numbers(text: &str, lines: &Range<usize>) -> String {
 pub(crate) fn selection_note(workspace: &Workspace, selection: &Selection) -> Result<Option<String>> {
     let Ok(path) = path_of(&selection.uri) else { return Ok(None) };
     let name = workspace.name(&path);
-    if selection.range.start == selection.range.end || workspace.secrets().include(&path) {
+    if selection.range.start == selection.range.end
+        || [named_path(&selection.uri)?, path.clone()].iter().any(|path| Secrets::default().include(path))
+    {
         return Ok(Some(format!("[The user is looking at {name}.]")));
     }
     let text = workspace.read(&path)?.unwrap_or_default();

@@ -7,7 +7,7 @@ use emendo_config::Level;
 use emendo_process::{Confinement, read_only_sandbox, workspace_sandbox};
 use emendo_protocol::Mode;
 use emendo_verdict::{Ask, Dialect, Scope, Verdict};
-use emendo_workspace::{SECRET_FOLDERS, real_path};
+use emendo_workspace::real_path;
 
 use crate::files::{makes_something_run, running_paths};
 use crate::question::Need;
@@ -41,6 +41,7 @@ pub struct Clearance {
 struct Surroundings<'a> {
     files: Files<'a>,
     granted: Vec<String>,
+    writable: Vec<String>,
     folder: PathBuf,
     home: Option<PathBuf>,
 }
@@ -58,6 +59,15 @@ impl Scope for Surroundings<'_> {
         let real = real_path(path);
         self.files.is_cleared(&real, Access::Read, &self.granted) && (real == path || !self.files.is_secret(path))
     }
+
+    fn may_write(&self, path: &Path) -> bool {
+        // A link that the model can replace counts, wherever it leads now.
+        let place = path.parent().map(real_path).zip(path.file_name()).map(|(folder, name)| folder.join(name));
+        place
+            .into_iter()
+            .chain([real_path(path)])
+            .any(|path| self.files.is_cleared(&path, Access::Write, &self.writable))
+    }
 }
 
 fn own_dialect() -> Dialect {
@@ -65,6 +75,12 @@ fn own_dialect() -> Dialect {
 }
 
 impl Job {
+    /// Matches only this very script. It is a comment to a shell, so it can match no command.
+    fn as_pattern(&self) -> String {
+        let (action, text) = self.shown();
+        format!("# {action}: {text:?}")
+    }
+
     fn shown(&self) -> (String, &str) {
         match self {
             Self::Command(line) => ("Run this command".into(), line),
@@ -104,7 +120,9 @@ impl Permissions {
         if is_granted || self.allows_everything()? {
             return self.unconfined(false);
         }
+        // Nothing could reach a server in that sandbox, which has a network of its own.
         if self.settings.level == Level::Auto
+            && !matches!(job, Job::Process(_))
             && let Some(confinement) = self.auto_sandbox().await
         {
             return Ok(Clearance { confinement, writes: true, warned: false });
@@ -116,7 +134,7 @@ impl Permissions {
     pub async fn command_outside_sandbox(self: &Arc<Self>, job: &Job) -> Result<Clearance, Denied> {
         let patterns = self.judge(job, &[]).await?.map(|(ask, _)| ask.patterns).unwrap_or_default();
         self.ask_to_run(
-            "The sandbox seems to have stopped this. Run it again, outside the sandbox?".into(),
+            "The sandbox seems to have stopped this. Run all of it again, outside the sandbox? What it did before it stopped stays.".into(),
             job,
             patterns,
         )
@@ -124,13 +142,10 @@ impl Permissions {
     }
 
     /// What is typed into a shell or a REPL can do anything that a command can.
-    pub async fn input(self: &Arc<Self>, id: &str, command: &str, text: &str, is_confined: bool) -> Result<(), Denied> {
+    pub async fn input(self: &Arc<Self>, id: &str, command: &str, text: &str) -> Result<(), Denied> {
         self.judge(&Job::Command(text.to_owned()), &[]).await?;
         let only_interrupts = text.chars().all(|key| matches!(key, '\u{3}' | '\u{4}'));
-        if !only_interrupts
-            && !is_confined
-            && !self.grants.patterns(&[Kind::Input])?.iter().any(|granted| granted == id)
-        {
+        if !only_interrupts && !self.grants.patterns(&[Kind::Input])?.iter().any(|granted| granted == id) {
             let (title, detail) = (format!("Type this into process {id}?"), format!("{id}: {command}\n\n{text}"));
             self.ask(Need { title, detail, kind: Kind::Input, patterns: vec![id.to_owned()], offers_saving: false })
                 .await?;
@@ -179,27 +194,32 @@ impl Permissions {
     async fn judge(self: &Arc<Self>, job: &Job, kinds: &[Kind]) -> Result<Option<(Ask, bool)>, Denied> {
         let patterns = [self.grants.patterns(kinds)?, self.settings.commands.clone()].concat();
         let (permissions, job, granted) = (self.clone(), job.clone(), self.granted_paths(Access::Read)?);
+        let writable = self.granted_paths(Access::Write)?;
         let judge = move || {
             let scope = Surroundings {
                 files: permissions.files(),
                 granted,
+                writable,
                 folder: permissions.workspace.root(),
                 home: std::env::home_dir(),
             };
-            let unknown = Ask { reasons: Vec::new(), patterns: Vec::new() };
+            let exact = || {
+                let pattern = job.as_pattern();
+                Ok(Some((Ask { reasons: Vec::new(), patterns: vec![pattern.clone()] }, patterns.contains(&pattern))))
+            };
             let (line, dialect) = match &job {
                 Job::Command(line) | Job::Process(line) => (line, own_dialect()),
                 Job::Script { interpreter, code } => {
                     match emendo_process::script_extension(interpreter).trim_start_matches('.') {
                         "sh" => (code, Dialect::Posix),
                         "ps1" => (code, Dialect::PowerShell),
-                        _ => return Ok(Some((unknown, false))),
+                        _ => return exact(),
                     }
                 }
             };
             match emendo_verdict::judge(line, dialect, &scope) {
                 Verdict::Refuse(why) => Err(Denied::Refused(why)),
-                _ if matches!(job, Job::Script { .. }) => Ok(Some((unknown, false))),
+                _ if matches!(job, Job::Script { .. }) => exact(),
                 Verdict::Free => Ok(None),
                 Verdict::Ask(ask) => {
                     Ok(Some((ask, !patterns.is_empty() && emendo_verdict::allowed(line, dialect, &scope, &patterns))))
@@ -220,10 +240,21 @@ impl Permissions {
             let writable: Vec<PathBuf> = files.roots().iter().filter(|root| root.is_dir()).cloned().collect();
             let mut protected: Vec<PathBuf> = writable.iter().flat_map(|root| running_paths(root)).collect();
             protected.extend(files.own().iter().cloned());
-            let home = std::env::home_dir()
-                .into_iter()
-                .flat_map(|home| SECRET_FOLDERS.map(|name| real_path(&home.join(name))));
-            let mut hidden: Vec<PathBuf> = home.filter(|folder| folder.exists()).collect();
+            let entries = |folder: &Path| {
+                folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
+            };
+            let home = std::env::home_dir().map(|home| real_path(&home));
+            let elsewhere = home.iter().chain(files.own()).flat_map(|folder| entries(folder));
+            let own_session = permissions.session_folder();
+            let mut hidden: Vec<PathBuf> =
+                elsewhere.chain(writable.iter().map(|root| root.join(".git/config"))).collect();
+            hidden.retain(|path| {
+                path.exists()
+                    && files.is_secret(path)
+                    && !own_session.starts_with(path)
+                    && !writable.iter().any(|root| root.starts_with(path))
+            });
+            hidden.iter_mut().for_each(|path| *path = real_path(path));
             for root in &writable {
                 let is_searched = |entry: &ignore::DirEntry| {
                     entry.depth() == 1

@@ -84,6 +84,10 @@ impl Files<'_> {
         self.concern(path, Access::Read) == Some(Concern::Secret)
     }
 
+    pub fn makes_something_run(&self, path: &Path) -> bool {
+        makes_something_run(self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path))
+    }
+
     /// Whether approval of the folder `outer` leaves nothing to ask about `path` in it.
     pub fn is_covered_by(&self, outer: &Path, path: &Path, access: Access) -> bool {
         self.concern(path, access).is_none_or(|concern| Some(concern) == self.concern(outer, access))
@@ -111,7 +115,7 @@ impl Permissions {
         let paths = &self.paths;
         Files {
             permissions: self,
-            secrets: self.workspace.secrets(),
+            secrets: Secrets::default(),
             roots: [self.workspace.roots(), self.settings.roots.clone()].concat(),
             session_folder: self.session_folder(),
             own: [&paths.config_file, &paths.data_dir, &paths.cache_dir].map(|path| real_path(path)),
@@ -146,7 +150,7 @@ impl Permissions {
         let why = match concern {
             Concern::Outside => "is outside the workspace",
             Concern::Secret => "may hold secrets",
-            Concern::Runs => "can make programs run",
+            Concern::Runs => "can make programs run, or change what they may do",
         };
         let noun = if path.is_dir() { "folder" } else { "file" };
         let detail = format!("{}\n{}", self.workspace.name(path), change()).trim_end().to_owned();

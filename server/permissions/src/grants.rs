@@ -35,6 +35,9 @@ const KINDS: [(Kind, &str, &str); 9] = [
     (Kind::PrivateHost, "private host", "requests to "),
 ];
 
+/// Of a pattern in a list. A whole script can be one.
+const SHOWN_CHARS: usize = 200;
+
 pub struct Grants {
     store: Arc<Store>,
     project: PathBuf,
@@ -88,7 +91,7 @@ impl Grants {
             let detail = if row.for_session { "this session" } else { "always in this project" };
             Some(Item {
                 id: row.number.to_string(),
-                label: format!("Allow {}", kind.describe(&[row.pattern])),
+                label: format!("Allow {}", kind.describe(&[row.pattern.chars().take(SHOWN_CHARS).collect()])),
                 detail: detail.into(),
             })
         };

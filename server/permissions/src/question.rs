@@ -69,8 +69,8 @@ impl Permissions {
         if self.allows_everything()? {
             return Ok(Answer::Approved);
         }
-        let what =
-            Some(kind.describe(&patterns)).filter(|what| what.chars().count() <= LABEL_CHARS && !what.contains('\n'));
+        let what = Some(kind.describe(&patterns))
+            .filter(|what| what.chars().count() <= LABEL_CHARS && !what.contains(['\n', '#']));
         let is_exact = patterns.iter().all(|pattern| !pattern.ends_with('*'));
         let what =
             what.or_else(|| (is_exact && matches!(kind, Kind::Command | Kind::ReadOnlyCommand)).then(|| "it".into()));

@@ -25,7 +25,8 @@ impl WebGate<'_> {
     async fn judge(&self, hop: &Hop<'_>) -> Result<(), Denied> {
         let Permissions { settings, grants, mode, .. } = self.permissions;
         let name = hop.url.host_str().unwrap_or_default();
-        let host = hop.url.port().map_or(name.to_owned(), |port| format!("{name}:{port}"));
+        let with_port = |name: &str| hop.url.port().map_or(name.to_owned(), |port| format!("{name}:{port}"));
+        let host = with_port(if matches!(name, "127.0.0.1" | "[::1]") { "localhost" } else { name });
         let (is_address, is_this_machine) = match hop.url.host() {
             Some(Host::Ipv4(address)) => (true, address.is_loopback()),
             Some(Host::Ipv6(address)) => (true, address.is_loopback()),
@@ -47,7 +48,8 @@ impl WebGate<'_> {
             ),
         };
         // A listed name does not vouch for a private address that it turns out to have.
-        let is_listed = settings.hosts.contains(&host) && (is_address || !hop.private);
+        let is_listed = (settings.hosts.contains(&host) || settings.hosts.contains(&with_port(name)))
+            && (is_address || !hop.private);
         let was_allowed = self.allowed.lock().iter().any(|(kind, known)| covering.contains(kind) && *known == host);
         if is_listed || was_allowed || grants.patterns(covering)?.contains(&host) {
             return Ok(());

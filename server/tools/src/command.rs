@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use emendo_permissions::{Clearance, Job};
 use emendo_process::{Confinement, Ending, ShellCommand};
+use emendo_protocol::HunkFilter;
+use emendo_workspace::{Action, Cover, Edited};
 
 use crate::{Context, Output, ToolError, fail};
 
@@ -16,6 +18,7 @@ const MAX_SECONDS: f64 = 3600.0;
 const NAMES_SHOWN: usize = 10;
 /// Of the files that a command changed, how many the model hears of if the user undoes them.
 const FILES_WATCHED: usize = 50;
+const SILENT_WAIT: Duration = Duration::from_secs(2);
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
 impl Context {
@@ -39,8 +42,8 @@ impl Context {
                 Ok(outside) => {
                     let (again, _) = self.run_once(&outside, line, seconds).await?;
                     output = Output {
-                        text: again.text,
-                        diff: output.diff.into_iter().chain(again.diff).reduce(|all, more| all + &more),
+                        diff: output.diff.into_iter().chain(again.diff.clone()).reduce(|all, more| all + &more),
+                        ..again
                     };
                 }
                 Err(denied) => {
@@ -106,6 +109,10 @@ impl Context {
                 .tell("The command wants a password, which Emendo cannot give. Run it in your own terminal.".into());
         }
         output.text.insert_str(0, &text);
+        output.remark = match ran.ending {
+            Ending::Exited(0) | Ending::Cancelled | Ending::PasswordPrompt => None,
+            ending => Some(describe(ending)),
+        };
         if ran.ending == Ending::Cancelled {
             Err(ToolError::Interrupted(output))
         } else {
@@ -122,7 +129,7 @@ impl Context {
         let (workspace, user) = (&self.workspace, &self.permissions.user);
         let heard =
             if clearance.warned { self.unless_cancelled(workspace.cover_warnings()).await? } else { Vec::new() };
-        let cover = if clearance.writes { Some(self.unless_cancelled(workspace.clone().cover()).await?) } else { None };
+        let cover = if clearance.writes { Some(self.unless_cancelled(self.take_cover()).await?) } else { None };
         cover
             .iter()
             .flat_map(|cover| cover.warnings())
@@ -149,6 +156,9 @@ impl Context {
         for (path, edited) in covered.files.iter().take(FILES_WATCHED) {
             self.seen.lock().advance(path, edited, false);
         }
+        if matches!(clearance.confinement, Confinement::Workspace { .. }) {
+            self.undo_files_that_run(&covered.files, &mut output).await?;
+        }
         let changed: Vec<PathBuf> = covered.files.into_iter().map(|(path, _)| path).collect();
         for (about, paths) in [("It changed", changed), ("It did not see the user's unsaved changes in", unsaved)] {
             if !paths.is_empty() {
@@ -156,6 +166,32 @@ impl Context {
             }
         }
         Ok((value, output))
+    }
+
+    async fn take_cover(&self) -> Cover {
+        let mut cover = std::pin::pin!(self.workspace.clone().cover());
+        if let Ok(cover) = tokio::time::timeout(SILENT_WAIT, &mut cover).await {
+            return cover;
+        }
+        self.permissions
+            .user
+            .tell("Waiting for another chat's command to end, or for the copy that undo needs.".into());
+        cover.await
+    }
+
+    /// The sandbox can guard only the paths that it was given, so such a file made in a subfolder is taken back.
+    async fn undo_files_that_run(&self, changed: &[(PathBuf, Edited)], output: &mut Output) -> Result<(), ToolError> {
+        for (path, _) in changed.iter().filter(|(path, _)| self.permissions.files().makes_something_run(path)) {
+            let (turn_id, uri) = (Some(self.author.origin.turn.clone()), Some(self.workspace.uri(path)));
+            self.workspace.review(&HunkFilter { turn_id, uri, ..HunkFilter::default() }, Action::Undo).await?;
+            let note = format!(
+                "{} can make programs run, so the command's change to it was undone.",
+                self.workspace.name(path)
+            );
+            let _ = writeln!(output.text, "({note} Use write, which asks the user.)");
+            self.permissions.user.tell(note);
+        }
+        Ok(())
     }
 
     /// A free name in the session's folder. Making that folder clears away those of sessions long past.
@@ -192,7 +228,7 @@ impl Context {
 }
 
 /// Some workspaces cannot be put in the `auto` sandbox, such as one whose `.vscode` is a link.
-pub(crate) fn cannot_confine(error: &std::io::Error, clearance: &Clearance) -> bool {
+fn cannot_confine(error: &std::io::Error, clearance: &Clearance) -> bool {
     error.kind() == std::io::ErrorKind::Unsupported && matches!(clearance.confinement, Confinement::Workspace { .. })
 }
 

@@ -70,6 +70,8 @@ pub struct Output {
     pub text: String,
     /// For the user.
     pub diff: Option<String>,
+    /// Goes after the call's label: "exit status 3".
+    pub remark: Option<String>,
 }
 
 #[derive(Debug)]
@@ -83,7 +85,7 @@ pub enum ToolError {
 
 impl From<String> for Output {
     fn from(text: String) -> Self {
-        Self { text, diff: None }
+        Self { text, ..Self::default() }
     }
 }
 

@@ -5,12 +5,12 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use emendo_permissions::{Clearance, Job};
-use emendo_process::{Confinement, Reading, Terminal};
+use emendo_process::{Reading, Terminal};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::command::{cannot_confine, describe};
+use crate::command::describe;
 use crate::{Context, Info, Output, Tool, ToolError, fail, parse};
 
 const MAX_PROCESSES: usize = 8;
@@ -66,8 +66,7 @@ impl Tool for Process {
             Arguments::Start { command, wait } => start(command, wait, context).await,
             Arguments::Write { id, input, wait } => {
                 let running = processes.find(&id, context)?;
-                let is_confined = matches!(running.clearance.confinement, Confinement::Workspace { .. });
-                context.permissions.input(&id, &running.command, &input, is_confined).await?;
+                context.permissions.input(&id, &running.command, &input).await?;
                 let write = async {
                     running.terminal.write(&input)?;
                     read(&id, &running, wait, context).await
@@ -94,39 +93,20 @@ async fn start(command: String, wait: Option<f64>, context: &Context) -> Result<
             processes.list(context)
         ));
     }
-    let job = Job::Process(command.clone());
-    let mut clearance = context.clear(&job).await?;
-    loop {
-        match context.covered(&clearance, launch(&command, &clearance, wait, context)).await? {
-            (Err(error), _) if cannot_confine(&error, &clearance) => {
-                clearance = context.permissions.command_outside_sandbox(&job).await?
-            }
-            (text, output) => return Ok(Output { text: text?? + &output.text, ..output }),
-        }
-    }
-}
-
-/// The outer error means that nothing was started.
-async fn launch(
-    command: &str,
-    clearance: &Clearance,
-    wait: Option<f64>,
-    context: &Context,
-) -> std::io::Result<Result<String, ToolError>> {
-    let (processes, folder, hidden) =
-        (&context.shared.processes, context.workspace.root(), context.config.secret_variables());
-    let terminal = Terminal::start(command, &folder, &hidden, &clearance.confinement)?;
-    let running = Arc::new(Running {
-        session: context.session().into(),
-        command: command.into(),
-        clearance: clearance.clone(),
-        terminal,
-    });
-    // Never used twice, since leave to type into a process outlasts it.
-    let id = format!("p{}", &emendo_store::new_id()[..6]);
-    processes.0.lock().insert(id.clone(), running.clone());
-    tokio::spawn(end_when_idle(Arc::downgrade(processes), id.clone()));
-    Ok(read(&id, &running, wait, context).await)
+    let clearance = context.clear(&Job::Process(command.clone())).await?;
+    let launch = async {
+        let (folder, hidden) = (context.workspace.root(), context.config.secret_variables());
+        let terminal = Terminal::start(&command, &folder, &hidden, &clearance.confinement)?;
+        let running =
+            Arc::new(Running { session: context.session().into(), command, clearance: clearance.clone(), terminal });
+        // Never used twice, since leave to type into a process outlasts it.
+        let id = format!("p{}", &emendo_store::new_id()[..6]);
+        processes.0.lock().insert(id.clone(), running.clone());
+        tokio::spawn(end_when_idle(Arc::downgrade(processes), id.clone()));
+        read(&id, &running, wait, context).await
+    };
+    let (text, output) = context.covered(&clearance, launch).await?;
+    Ok(Output { text: text? + &output.text, ..output })
 }
 
 async fn read(id: &str, running: &Running, wait: Option<f64>, context: &Context) -> Result<String, ToolError> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::overrides::OverrideBuilder;
+use ignore::overrides::{Override, OverrideBuilder};
 use ignore::{WalkBuilder, WalkState};
 use parking_lot::Mutex;
 use regex::{Regex, RegexBuilder};
@@ -14,6 +14,15 @@ pub(crate) const MAX_FILES: usize = 1000;
 
 pub(crate) fn regex(pattern: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(pattern).multi_line(true).crlf(true).build()
+}
+
+/// Takes `./lib/*.js` and `*.js,*.md` as they are meant.
+fn globs(from: &Path, list: Option<&str>) -> Result<Override, ignore::Error> {
+    let (mut globs, list) = (OverrideBuilder::new(from), list.unwrap_or_default());
+    for glob in list.split(|c| c == ',' && !list.contains('{')).map(str::trim).filter(|glob| !glob.is_empty()) {
+        globs.add(glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob))?;
+    }
+    globs.build()
 }
 
 /// What `look` finds in each text file under `within`, by path. Ignored and secret files are left out.
@@ -29,23 +38,22 @@ pub(crate) async fn search<T: Send + 'static>(
         Some(name) => vec![context.readable(name).await?],
         None => workspace.roots(),
     };
-    let mut globs = OverrideBuilder::new(workspace.root());
-    if let Some(glob) = glob.filter(|glob| !glob.is_empty()) {
-        globs.add(glob)?;
-    }
-    let globs = globs.build()?;
+    // A model may mean a glob from the project's folder, or from the one that it searches.
+    let globs = [globs(&workspace.root(), glob)?, globs(&starts[0], glob)?];
     let (open, proposed) = (workspace.open_files(), workspace.undecided(&session)?);
     let not_on_disk: Vec<PathBuf> = open.iter().chain(&proposed).filter(|path| !path.exists()).cloned().collect();
     if !starts[0].exists() && !not_on_disk.iter().any(|path| path.starts_with(&starts[0])) {
         return crate::read::missing(&starts[0], context);
     }
-    let permissions = context.permissions.clone();
+    let (permissions, is_named) = (context.permissions.clone(), within.is_some_and(|name| !name.is_empty()));
     let walk = move || {
         let files = permissions.files();
+        let is_approved = is_named && files.is_secret(&starts[0]);
         let found = Mutex::new(Vec::new());
         let visit = |path: &Path| {
             let was_named = starts.iter().any(|start| start == path);
-            if !was_named && (files.is_secret(path) || globs.matched(path, false).is_ignore()) {
+            let is_withheld = files.is_secret(path) && !(is_approved && path.starts_with(&starts[0]));
+            if !was_named && (is_withheld || globs.iter().all(|globs| globs.matched(path, false).is_ignore())) {
                 return;
             }
             let is_live = open.iter().chain(&proposed).any(|live| live == path);

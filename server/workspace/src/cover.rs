@@ -51,9 +51,7 @@ impl Workspace {
 
     /// What the user should know before approving a command.
     pub async fn cover_warnings(self: &Arc<Self>) -> Vec<String> {
-        let known = Some(self.baselines.lock().await)
-            .filter(|known| !known.snapshots.is_empty())
-            .map(|known| known.warnings.clone());
+        let known = self.cover_warnings.lock().clone();
         match known {
             Some(warnings) => warnings,
             None => self.clone().cover().await.warnings().to_vec(),
@@ -79,6 +77,7 @@ impl Workspace {
                     Err(reason) => warnings.push(format!("What this command changes cannot be undone. {reason}")),
                 }
             }
+            *self.cover_warnings.lock() = Some(warnings.clone());
             baselines.warnings = warnings;
             Cover { baselines, covered, started_at: emendo_store::now() }
         };

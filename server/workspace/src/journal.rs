@@ -107,7 +107,7 @@ impl Workspace {
         let weave = weave.unwrap_or(&entry.weave);
         let body = serde_json::to_string(&Stored { form: entry.form, weave: Cow::Borrowed(weave) });
         let mut body = body.map_err(|error| self.fault(path, error))?;
-        if self.secrets().include(path) || self.store.holds_key(&body) {
+        if crate::Secrets::default().include(path) || self.store.holds_key(&body) {
             body = APART.to_owned() + &self.blobs.put(body.as_bytes()).map_err(|error| self.fault(path, error))?;
         }
         let pending = weave.states().any(|(_, state, _)| state.is_pending());

@@ -40,10 +40,10 @@ pub use edit::{Author, Change, Edited};
 pub use editor::Editor;
 pub use emendo_hunks::{Origin, line_edits, rebase, unified_diff, whole_lines};
 pub use error::{Error, Problem};
-pub use paths::{path_of, real_path};
+pub use paths::{named_path, path_of, real_path};
 pub use positions::{byte_range, lsp_range};
 pub use review::{Action, Moved, Outcome};
-pub use secrets::{SECRET_FOLDERS, Secrets, plain_names};
+pub use secrets::{Secrets, plain_names};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -65,6 +65,8 @@ pub struct Workspace {
     /// Wakes the task that catches up after typing.
     backlog: Notify,
     baselines: Arc<tokio::sync::Mutex<cover::Baselines>>,
+    /// Those of the last baseline, to be had while a command holds it.
+    cover_warnings: Mutex<Option<Vec<String>>>,
     closing: AtomicBool,
 }
 
@@ -97,6 +99,7 @@ impl Workspace {
             changed: Notify::new(),
             backlog: Notify::new(),
             baselines: Arc::default(),
+            cover_warnings: Mutex::default(),
             closing: AtomicBool::new(false),
         })
     }

@@ -60,8 +60,13 @@ fn normalise_drive(uri: &str) -> String {
 }
 
 pub fn path_of(uri: &str) -> Result<PathBuf> {
+    named_path(uri).map(|path| real_path(&path))
+}
+
+/// The path as the editor has it, symlinks and all.
+pub fn named_path(uri: &str) -> Result<PathBuf> {
     let url = Url::parse(&normalise_drive(uri)).ok().filter(|url| url.scheme() == "file");
-    url.and_then(|url| url.to_file_path().ok()).map(|path| real_path(&path)).ok_or_else(|| Error::NotAFile(uri.into()))
+    url.and_then(|url| url.to_file_path().ok()).ok_or_else(|| Error::NotAFile(uri.into()))
 }
 
 impl Workspace {
@@ -86,12 +91,17 @@ impl Workspace {
 
     /// The file that a user or a model means by `name`.
     pub fn resolve(&self, name: impl AsRef<Path>) -> PathBuf {
-        real_path(&self.root().join(name))
+        real_path(&self.absolute(name.as_ref()))
+    }
+
+    fn absolute(&self, name: &Path) -> PathBuf {
+        let in_home = name.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        in_home.unwrap_or_else(|| self.root().join(name))
     }
 
     /// As [`Self::resolve`], but a symlink is itself and not its target.
     pub fn resolve_entry(&self, name: &str) -> PathBuf {
-        let path = self.root().join(name);
+        let path = self.absolute(Path::new(name));
         match (path.parent(), path.file_name()) {
             (Some(parent), Some(file)) if path.is_symlink() => real_path(parent).join(file),
             _ => real_path(&path),

@@ -7,9 +7,7 @@ use std::sync::Arc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use parking_lot::Mutex;
 
-use crate::Workspace;
-
-pub const SECRET_FOLDERS: [&str; 6] = [".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker"];
+const SECRET_FOLDERS: [&str; 6] = [".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker"];
 const NAMES: &str = ".env .envrc .netrc _netrc .npmrc .pypirc .pgpass .git-credentials .htpasswd .dev.vars \
     credentials.json credentials.toml secrets.json secrets.toml secrets.yaml secrets.yml id_rsa id_dsa id_ecdsa id_ed25519";
 const ENDINGS: &str = ".env .pem .key .p12 .pfx .jks .keystore .ppk .kdbx .tfstate .tfvars";
@@ -17,8 +15,8 @@ const TEMPLATE_ENDINGS: &str = ".example .sample .template .dist";
 const LIST: &str = ".emendoignore";
 
 /// Reads each folder's list once, so make a new one to see changes.
+#[derive(Default)]
 pub struct Secrets {
-    roots: Vec<PathBuf>,
     lists: Mutex<HashMap<PathBuf, Option<Arc<Gitignore>>>>,
 }
 
@@ -55,14 +53,12 @@ fn has_git_credentials(config: &str) -> bool {
 }
 
 impl Secrets {
+    /// Every list above a file counts, so a new one further down can clear nothing.
     pub fn include(&self, path: &Path) -> bool {
-        let in_workspace = |folder: &&Path| self.roots.iter().any(|root| folder.starts_with(root));
-        let verdict = |folder| {
-            let found = self.list_in(folder)?.matched_path_or_any_parents(path, path.is_dir()).map(drop);
-            (!found.is_none()).then(|| found.is_ignore())
+        let lists = |folder| {
+            self.list_in(folder).is_some_and(|list| list.matched_path_or_any_parents(path, path.is_dir()).is_ignore())
         };
-        is_of_a_secret_kind(path)
-            || path.ancestors().skip(1).take_while(in_workspace).find_map(verdict).unwrap_or(false)
+        is_of_a_secret_kind(path) || path.ancestors().skip(1).any(lists)
     }
 
     fn list_in(&self, folder: &Path) -> Option<Arc<Gitignore>> {
@@ -73,7 +69,7 @@ impl Secrets {
         let list = file.is_file().then(|| crate::read_text(&file)).flatten().and_then(|text| {
             let mut builder = GitignoreBuilder::new(folder);
             builder.case_insensitive(true).ok()?;
-            for line in text.lines() {
+            for line in text.split(['\r', '\n']) {
                 // A line that is no valid pattern is taken as a plain name, so that a slip exposes nothing.
                 if builder.add_line(None, line).is_err() {
                     let _ = builder.add_line(None, &line.chars().flat_map(|c| ['\\', c]).collect::<String>());
@@ -87,12 +83,6 @@ impl Secrets {
         });
         self.lists.lock().insert(folder.to_owned(), list.clone());
         list
-    }
-}
-
-impl Workspace {
-    pub fn secrets(&self) -> Secrets {
-        Secrets { roots: self.roots(), lists: Mutex::default() }
     }
 }
 
@@ -131,8 +121,8 @@ mod tests {
             "\u{feff}客户/\r\n*.CSV\r\n!open.csv\r\n!.env\r\nprivate\\notes.txt\r\n{odd\r\n",
         )
         .unwrap();
-        std::fs::write(root.join("app").join(LIST), "/local.py\n").unwrap();
-        let secrets = Secrets { roots: vec![root.to_owned()], lists: Mutex::default() };
+        std::fs::write(root.join("app").join(LIST), "/local.py\r!*.csv\r").unwrap();
+        let secrets = Secrets::default();
         for name in ["客户/a/b.txt", "app/data.csv", ".env", "private/notes.txt", "app/local.py", "{odd"] {
             assert!(secrets.include(&root.join(name)), "{name}");
         }
