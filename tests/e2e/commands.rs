@@ -69,6 +69,38 @@ fn ignored_output_and_files_brought_in_are_never_deleted() {
 }
 
 #[test]
+fn ignored_files_that_people_write_come_back_and_build_output_makes_no_noise() {
+    let ignores = ".env\n*.local\n*.log\n*.o\n";
+    let project = Project::new(&[(".gitignore", ignores), (".env", "K=hunter2\n"), ("notes.local", "mine\n")]);
+    project.commit();
+    project.write(".git/info/exclude", "TODO.md\n");
+    project.write("TODO.md", "plans\n");
+    project.write("test.log", "old\n");
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let command = "git switch -qc x; echo K=2 > .env; rm notes.local TODO.md; echo new | tee test.log a.o";
+    let turn = editor.finish(&allow(&project, &editor, command));
+    assert_eq!(turn.text_of("notice"), "");
+    editor.undo(&turn);
+    assert_eq!(
+        [".env", "notes.local", "TODO.md", "test.log", "a.o"].map(|name| project.read(name)),
+        ["K=hunter2\n", "mine\n", "plans\n", "new\n", "new\n"]
+    );
+    editor.chat(json!({}));
+    assert_has(project.last_told("user"), "notes.local");
+    assert_lacks(project.all_sent(), "hunter2");
+}
+
+#[test]
+fn undoing_a_folders_rename_leaves_no_empty_folder() {
+    let project = Project::new(&[("lib/a.txt", "a\n"), ("lib/inner/b.txt", "b\n")]);
+    std::fs::create_dir(project.path("empty")).unwrap();
+    let before = project.tree();
+    project.act([shell("mv lib lib2; echo x > empty/x")]).ended(&["done"]);
+    project.undo();
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
 fn the_user_hears_before_approving_what_cannot_be_undone() {
     let project = Project::new(&[]);
     std::fs::File::create(project.path("video.mp4")).unwrap().set_len(20 << 20).unwrap();

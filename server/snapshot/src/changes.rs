@@ -24,6 +24,8 @@ pub struct FileChange {
     pub path: PathBuf,
     pub before: Option<Entry>,
     pub after: Option<Entry>,
+    /// How many of the folders above it, from the nearest, were not there before the command.
+    pub new_folders: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +54,7 @@ struct Candidate<'a> {
     after: Option<&'a Record>,
     /// One of the listings did not look here.
     unseen: bool,
+    new_folders: usize,
 }
 
 enum Verdict {
@@ -63,7 +66,7 @@ enum Verdict {
 impl<'a> Comparison<'a> {
     pub fn run(&self) -> Changes {
         let mut candidates = Vec::new();
-        self.compare(Path::new(""), Some(&self.before.tree), Some(&self.after.tree), false, &mut candidates);
+        self.compare(Path::new(""), Some(&self.before.tree), Some(&self.after.tree), false, 0, &mut candidates);
         // What was destroyed has the first claim on memory.
         candidates.sort_by_key(|candidate| candidate.before.is_none());
 
@@ -82,6 +85,8 @@ impl<'a> Comparison<'a> {
         for candidate in &candidates {
             let path = self.root.join(&candidate.path);
             let moves = path.ancestors().skip(1).find_map(|folder| moves.get(folder));
+            // An ignored file is not git's, even when git overwrites it or takes it away.
+            let moves = moves.filter(|_| !candidate.before.is_some_and(|before| before.ignored));
             // An older file may be deleted by an undo only if it is a covered file renamed or copied.
             let is_covered_elsewhere = |stamp: &Stamp, bytes: &[u8]| {
                 all_restorable
@@ -93,7 +98,7 @@ impl<'a> Comparison<'a> {
                 Verdict::Same => {}
                 Verdict::Changed(before, after) if let Some(left) = room.checked_sub(size(&before) + size(&after)) => {
                     room = left;
-                    changes.files.push(FileChange { path: shown, before, after });
+                    changes.files.push(FileChange { path: shown, before, after, new_folders: candidate.new_folders });
                 }
                 _ => {
                     all_restorable &= candidate.before.is_none_or(|before| before.copy.is_none());
@@ -112,12 +117,13 @@ impl<'a> Comparison<'a> {
         before: Option<&'a Folder>,
         after: Option<&'a Folder>,
         unseen: bool,
+        new_folders: usize,
         found: &mut Vec<Candidate<'a>>,
     ) {
         let [mut olds, mut news] = [before, after].map(|folder| folder.into_iter().flat_map(|it| &it.0).peekable());
         while let Some(name) = [olds.peek(), news.peek()].into_iter().flatten().map(|&(name, _)| name).min() {
             let nodes = [&mut olds, &mut news].map(|side| side.next_if(|(it, _)| it == name).map(|(_, node)| node));
-            let unseen = unseen || nodes.iter().any(|node| matches!(node, Some(Node::Unseen)));
+            let unseen = unseen || nodes.iter().flatten().any(|node| !node.is_covered());
             let [before, after] = nodes.map(|node| if let Some(Node::File(it)) = node { Some(it) } else { None });
             let may_differ = match (before, after) {
                 (Some(before), Some(after)) => before.stamp != after.stamp || before.copy != after.copy,
@@ -125,11 +131,12 @@ impl<'a> Comparison<'a> {
                 (before, None) => before.is_some(),
             };
             if may_differ {
-                found.push(Candidate { path: path.join(name), before, after, unseen });
+                found.push(Candidate { path: path.join(name), before, after, unseen, new_folders });
             }
             let [before, after] = nodes.map(|node| if let Some(Node::Folder(it)) = node { Some(it) } else { None });
             if before.is_some() || after.is_some() {
-                self.compare(&path.join(name), before, after, unseen, found);
+                let new_folders = if before.is_none() && !unseen { new_folders + 1 } else { 0 };
+                self.compare(&path.join(name), before, after, unseen, new_folders, found);
             }
         }
     }

@@ -4,6 +4,7 @@
 
 mod blobs;
 mod changes;
+mod ignored;
 mod limits;
 mod moves;
 mod private;

@@ -34,9 +34,11 @@ impl Default for Limits {
 /// Why a command's changes cannot be undone.
 #[derive(Debug, thiserror::Error)]
 pub enum Uncovered {
-    #[error("the workspace has more than {limit} files and folders; open a smaller folder, or list some in .gitignore")]
+    #[error(
+        "the workspace has more than {limit} files and folders; open a smaller folder, or list folders in .gitignore"
+    )]
     TooManyFiles { limit: usize },
-    #[error("the workspace has more than {} MB of files; open a smaller folder, or list some in .gitignore", limit / MB)]
+    #[error("the workspace has more than {} MB of files; open a smaller folder, or list folders in .gitignore", limit / MB)]
     TooManyBytes { limit: u64 },
     #[error("the copies of all open workspaces would take more than {} MB; close one of them", limit / MB)]
     StoreFull { limit: u64 },

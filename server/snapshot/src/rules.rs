@@ -6,8 +6,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder, Glob, gitconfig_excludes_path};
 
+use crate::ignored::Kind;
 use crate::repository::Repository;
 
 /// Never anyone's own work, unless git tracks something in them.
@@ -62,14 +64,33 @@ impl Rules {
         if self.ignored {
             return true;
         }
-        match self.files.iter().rev().map(|file| file.matched(path, is_folder)).find(|verdict| !verdict.is_none()) {
+        match self.verdict(path, is_folder) {
             Some(verdict) => verdict.is_ignore(),
             None => is_folder && self.is_usually_generated(path),
         }
     }
 
+    /// What an ignored file is. `at_root` if it lies directly in the workspace.
+    pub fn kind_of(&self, file: &Path, at_root: bool, has: impl Fn(&str) -> bool) -> Kind {
+        if self.ignored {
+            return Kind::Generated;
+        }
+        let pattern = self.verdict(file, false).and_then(|it| Some(it.inner()?.original())).unwrap_or_default();
+        let folder = file.parent().and_then(Path::file_name).and_then(OsStr::to_str).unwrap_or_default();
+        // `dist/*` is another way to ignore a folder. `.vscode/*` is the usual way to keep one's settings private.
+        let takes_all = matches!(pattern.rsplit('/').next(), Some("*" | "**")) && folder != ".vscode";
+        match Kind::of(&file.file_name().unwrap_or_default().to_string_lossy(), pattern, has) {
+            Kind::Unknown if !at_root && (takes_all || BUILD_FOLDERS.contains(&folder)) => Kind::Generated,
+            kind => kind,
+        }
+    }
+
     pub fn tracks(&self, path: &Path) -> bool {
         self.repository.as_ref().is_some_and(|repository| repository.tracks(path))
+    }
+
+    fn verdict(&self, path: &Path, is_folder: bool) -> Option<Match<&Glob>> {
+        self.files.iter().rev().map(|file| file.matched(path, is_folder)).find(|verdict| !verdict.is_none())
     }
 
     fn is_usually_generated(&self, folder: &Path) -> bool {

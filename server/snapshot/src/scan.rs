@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use crate::ignored::{FILES_IN_A_FOLDER, Kind};
 use crate::limits::{Limits, Uncovered};
 use crate::repository::Repository;
 use crate::rules::{IgnoreFiles, Rules};
@@ -33,8 +34,8 @@ pub struct Scan<'a> {
     pub root: &'a Path,
     pub left_out: &'a [PathBuf],
     pub earlier: &'a Listing,
-    /// Follow all that `earlier` covers, even if it is ignored by now, so that it does not look deleted.
-    pub keep_known: bool,
+    /// Then all that `earlier` covers is followed, even if it is ignored by now, so that it does not look deleted.
+    pub after_command: bool,
     pub ignore_files: &'a IgnoreFiles,
     pub limits: Limits,
     pub stop: &'a AtomicBool,
@@ -94,22 +95,37 @@ impl Walk<'_> {
         let mut nodes = Vec::with_capacity(entries.len());
         let mut subfolders = Vec::new();
         let mut child = path.join("-");
-        for (name, entry) in entries {
-            child.set_file_name(&name);
-            let known = known.and_then(|known| known.get(&name)).filter(|node| !matches!(node, Node::Unseen));
+        let mut ignored_files = Vec::new();
+        for (name, entry) in &entries {
+            child.set_file_name(name);
+            let known = known.and_then(|known| known.get(name));
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let ignored = rules.ignores(&child, is_folder);
-            let wanted = !ignored || (self.scan.keep_known && known.is_some()) || rules.tracks(&child);
+            let unwanted = ignored && !rules.tracks(&child);
+            let wanted = !unwanted || (self.scan.after_command && known.is_some_and(Node::is_covered));
             if name.eq_ignore_ascii_case(".git") {
                 continue;
             } else if wanted && !is_folder {
-                nodes.extend(self.file(&entry, known).map(|node| (name, node)));
+                nodes.extend(self.file(entry, known, unwanted).map(|node| (name.clone(), node)));
                 continue;
             } else if wanted && depth < DEPTH && !self.scan.left_out.contains(&child) {
                 subfolders.push((nodes.len(), child.clone(), known, ignored));
+            } else if !is_folder {
+                match rules.kind_of(&child, depth == 0, has) {
+                    Kind::Generated => {}
+                    kind => ignored_files.push((nodes.len(), entry, known, kind)),
+                }
             }
-            nodes.push((name, Node::Unseen));
+            nodes.push((name.clone(), Node::Unseen));
         }
+        if ignored_files.len() > FILES_IN_A_FOLDER {
+            ignored_files.retain(|(.., kind)| *kind == Kind::Private);
+        }
+        for (index, entry, known, kind) in ignored_files {
+            nodes[index].1 = self.ignored_file(entry, known, kind);
+        }
+        // They keep the folder open.
+        drop(entries);
         self.check_limits()?;
 
         let listed = subfolders.into_par_iter().map(|(index, path, known, ignored)| {
@@ -137,19 +153,35 @@ impl Walk<'_> {
         Ok(entries)
     }
 
-    fn file(&self, entry: &DirEntry, known: Option<&Node>) -> Option<Node> {
-        let stamp = match entry.metadata() {
-            Ok(metadata) if metadata.is_file() || metadata.is_symlink() => Stamp::of(&metadata),
-            Err(error) if is_gone(&error) => return None,
-            _ => return Some(Node::Unseen),
-        };
+    fn file(&self, entry: &DirEntry, known: Option<&Node>, ignored: bool) -> Option<Node> {
+        match stamp_of(entry) {
+            Ok(Some(stamp)) => Some(self.record(stamp, known, ignored)),
+            Err(error) if is_gone(&error) => None,
+            _ => Some(Node::Unseen),
+        }
+    }
+
+    fn ignored_file(&self, entry: &DirEntry, known: Option<&Node>, kind: Kind) -> Node {
+        let Ok(Some(stamp)) = stamp_of(entry) else { return Node::Unseen };
+        match known {
+            Some(Node::Output(earlier)) if *earlier == stamp => Node::Output(stamp),
+            Some(Node::File(earlier)) if earlier.ignored && earlier.stamp == stamp && earlier.copy.is_some() => {
+                self.record(stamp, known, true)
+            }
+            _ if self.scan.after_command && kind == Kind::Unknown => Node::Unseen,
+            _ if kind.is_handwritten(&entry.path(), &stamp) => self.record(stamp, known, true),
+            _ => Node::Output(stamp),
+        }
+    }
+
+    fn record(&self, stamp: Stamp, known: Option<&Node>, ignored: bool) -> Node {
         if stamp.size <= self.scan.limits.file_bytes {
             self.bytes.fetch_add(size_on_disk(stamp.size), Relaxed);
         }
-        Some(Node::File(match known {
-            Some(Node::File(known)) if known.settled && known.stamp == stamp => *known,
-            _ => Record { stamp, copy: None, settled: false },
-        }))
+        Node::File(match known {
+            Some(Node::File(known)) if known.settled && known.stamp == stamp => Record { ignored, ..*known },
+            _ => Record { stamp, copy: None, settled: false, ignored },
+        })
     }
 
     fn check_limits(&self) -> Result<(), Uncovered> {
@@ -164,4 +196,10 @@ impl Walk<'_> {
             Ok(())
         }
     }
+}
+
+/// `None` unless it is a plain file or a link.
+fn stamp_of(entry: &DirEntry) -> io::Result<Option<Stamp>> {
+    let metadata = entry.metadata()?;
+    Ok((metadata.is_file() || metadata.is_symlink()).then(|| Stamp::of(&metadata)))
 }

@@ -124,7 +124,7 @@ impl Snapshot {
             root: &baseline.root,
             left_out: &left_out,
             earlier: &baseline.listing,
-            keep_known: after_command,
+            after_command,
             ignore_files: &self.ignore_files,
             limits: Limits { workspace_bytes, ..self.limits },
             stop,

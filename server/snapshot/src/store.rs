@@ -22,7 +22,7 @@ use crate::private::{self, Lock};
 use crate::tree::{Folder, Time, time};
 
 /// Changes with the layout of [`Folder`], so that a baseline in another layout fails its checksum.
-const FORMAT: &str = "emendo baseline 1";
+const FORMAT: &str = "emendo baseline 2";
 const UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const BLOCK: u64 = 4096;
 const SHELF_NAME_LENGTH: usize = 32;

@@ -22,6 +22,8 @@ pub enum Node {
     Folder(Folder),
     /// There, but not looked into: ignored, unreadable, or not a plain file.
     Unseen,
+    /// An ignored file that is left out for its content. The stamp spares reading it again.
+    Output(Stamp),
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -31,6 +33,8 @@ pub struct Record {
     pub copy: Option<[u8; 32]>,
     /// The copy was made late enough that any further write changes the stamp.
     pub settled: bool,
+    /// Git ignores it and does not track it.
+    pub ignored: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -45,6 +49,12 @@ pub struct Stamp {
     inode: u64,
 }
 
+impl Node {
+    pub fn is_covered(&self) -> bool {
+        matches!(self, Node::File(_) | Node::Folder(_))
+    }
+}
+
 impl Folder {
     pub fn get(&self, name: &OsStr) -> Option<&Node> {
         self.0.binary_search_by(|(other, _)| other.as_os_str().cmp(name)).ok().map(|index| &self.0[index].1)
@@ -54,7 +64,7 @@ impl Folder {
         Box::new(self.0.iter().flat_map(|(_, node)| match node {
             Node::File(record) => Box::new(std::iter::once(record)),
             Node::Folder(folder) => folder.records(),
-            Node::Unseen => Box::new(std::iter::empty()),
+            Node::Unseen | Node::Output(_) => Box::new(std::iter::empty()),
         }))
     }
 

@@ -193,7 +193,7 @@ impl Workspace {
         }
         self.store.note_write(path)?;
         if edited.before.is_none() {
-            self.note_folders_made_since(path, started_at)?;
+            self.note_new_folders(path, change.new_folders)?;
         }
         drop(lock);
         self.refresh(path).await;

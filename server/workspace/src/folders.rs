@@ -1,12 +1,8 @@
 //! Folders come and go with the files that Emendo puts in them.
 
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 use crate::{Result, Workspace, disk};
-
-/// File times come from a clock that can lag by a tick.
-const CLOCK_TICK_MS: i64 = 10;
 
 impl Workspace {
     /// Records the folders that writing `path` will make.
@@ -15,15 +11,9 @@ impl Workspace {
         Ok(missing.try_for_each(|folder| self.store.note_folder(folder))?)
     }
 
-    /// Records the folders above `path` that were made after `time`, in milliseconds since 1970.
-    pub(crate) fn note_folders_made_since(&self, path: &Path, time: i64) -> Result<()> {
-        let since = SystemTime::UNIX_EPOCH + Duration::from_millis((time - CLOCK_TICK_MS).max(0) as u64);
-        let roots = self.roots();
-        let is_new = |folder: &&Path| {
-            let made = folder.metadata().and_then(|metadata| metadata.created());
-            made.is_ok_and(|made| made >= since) && !roots.iter().any(|root| root == folder)
-        };
-        Ok(path.ancestors().skip(1).take_while(is_new).try_for_each(|folder| self.store.note_folder(folder))?)
+    /// Records the nearest `count` folders above `path`, which a command made.
+    pub(crate) fn note_new_folders(&self, path: &Path, count: usize) -> Result<()> {
+        Ok(path.ancestors().skip(1).take(count).try_for_each(|folder| self.store.note_folder(folder))?)
     }
 
     /// Removes the empty folders above `path` that Emendo made.

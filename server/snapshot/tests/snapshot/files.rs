@@ -113,6 +113,18 @@ fn a_covered_file_can_be_renamed_or_copied() {
 }
 
 #[test]
+fn a_change_counts_the_folders_that_were_not_there() {
+    let mut project = Project::new("mkdir -p lib/in empty; echo x > lib/in/a");
+    let changes = project.run("mv lib lib2; mkdir empty/new; touch empty/a empty/new/b top");
+    let counts =
+        changes.files.iter().map(|it| (it.path.strip_prefix(&project.root).unwrap().to_str().unwrap(), it.new_folders));
+    assert_eq!(
+        Vec::from_iter(counts),
+        [("empty/a", 0), ("empty/new/b", 1), ("lib/in/a", 0), ("lib2/in/a", 2), ("top", 0)]
+    );
+}
+
+#[test]
 fn large_files_are_named_but_not_covered() {
     let limits = Limits { file_bytes: 10, ..Limits::default() };
     let mut project = Project::with_limits("seq 20 | tee big idle moved; echo s > small", limits);

@@ -3,6 +3,7 @@
 mod blobs;
 mod files;
 mod git;
+mod ignored;
 mod random;
 mod store;
 
