@@ -144,8 +144,8 @@ fn what_emendoignore_lists_is_secret_and_its_undo_copy_stays_out_of_the_database
     drop(editor);
 
     let before = project.tree();
-    project.act([shell("rm .env; echo x > 客户/list.txt")]).ended(&["done"]);
-    assert_lacks(project.all_sent(), "hunter2");
+    let turn = project.act([shell("rm .env; echo x > 客户/list.txt")]).ended(&["done"]);
+    assert_lacks(project.all_sent() + &Value::from(turn.events).to_string(), "hunter2");
     let stored = project.tree_of(&project.home);
     let copies: Vec<_> = stored.iter().filter(|(_, content)| content.contains("hunter2")).collect();
     assert!(

@@ -151,7 +151,7 @@ impl Context {
 
         let mut output = Output::default();
         for (path, edited) in &covered.files {
-            output.add_diff(&workspace.name(path), &edited.diff());
+            self.add_diff(&mut output, path, edited);
         }
         for (path, edited) in covered.files.iter().take(FILES_WATCHED) {
             self.seen.lock().advance(path, edited, false);

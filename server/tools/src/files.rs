@@ -119,7 +119,7 @@ async fn transfer(
     let mut show = |path: &Path, edited: Edited| {
         proposed |= edited.proposed;
         context.seen.lock().advance(path, &edited, false);
-        output.add_diff(&workspace.name(path), &edited.diff());
+        context.add_diff(&mut output, path, &edited);
     };
     for (count, (from, to)) in pairs.iter().enumerate() {
         let stopped = |error| ToolError::Failed(format!("Stopped with {count} of {} done: {error}", pairs.len()));

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use emendo_workspace::{Edited, unified_diff};
+use emendo_workspace::{Edited, WITHHELD, unified_diff};
 
 use crate::{Context, Output};
 
@@ -22,20 +22,20 @@ pub(crate) fn proviso(proposed: bool) -> &'static str {
     if proposed { ", as a proposal for the user to review" } else { "" }
 }
 
-impl Output {
-    /// Adds one file's diff, under its name.
-    pub(crate) fn add_diff(&mut self, name: &str, diff: &str) {
-        let all = self.diff.get_or_insert_default();
+impl Context {
+    /// Adds one file's diff, under its name. Events can end up in a log, so a secret file is only named.
+    pub(crate) fn add_diff(&self, output: &mut Output, path: &Path, edited: &Edited) {
+        let all = output.diff.get_or_insert_default();
         if let Some(room) = DIFF_BYTES.checked_sub(all.len()) {
-            let _ = write!(all, "--- {name}\n+++ {name}\n{}", clip(diff, room));
+            let diff = if self.permissions.files().is_secret(path) { WITHHELD.into() } else { edited.diff() };
+            let name = self.workspace.name(path);
+            let _ = write!(all, "--- {name}\n+++ {name}\n{}", clip(&diff, room));
             if diff.len() > room {
                 all.push_str("\n(the diff goes on)\n");
             }
         }
     }
-}
 
-impl Context {
     /// Adds the account of one change to `output`. `done` says what was done: "Edited".
     pub(crate) fn report(&self, output: &mut Output, done: &str, path: &Path, edited: &Edited) {
         let name = self.workspace.name(path);
@@ -62,7 +62,8 @@ impl Context {
                 let _ = writeln!(text, "New syntax error at line {}: {}", error.line, error.message);
             }
         }
-        output.add_diff(&name, &edited.diff());
+        drop(seen);
+        self.add_diff(output, path, edited);
     }
 
     pub(crate) fn reported(&self, done: &str, path: &Path, edited: &Edited) -> Output {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Result, Workspace};
+use crate::{Result, Secrets, WITHHELD, Workspace};
 
 /// Typing is gathered for this long before it is looked at.
 const PAUSE: Duration = Duration::from_millis(80);
@@ -28,7 +28,19 @@ impl Workspace {
             None => state.published.remove(path),
         };
         if let Some(session) = latest.or(earlier) {
-            (self.listener)(&session, self.describe(state, path, views));
+            let mut file = self.describe(state, path, views);
+            // Only an editor that shows the file needs its text. Elsewhere events can end up in a log.
+            let withholds = file.version.is_none() && Secrets::default().include(path);
+            for hunk in &mut file.hunks {
+                for text in [&mut hunk.old_text, &mut hunk.new_text] {
+                    if withholds && !text.is_empty() {
+                        *text = WITHHELD.into();
+                    } else if file.version.is_none() {
+                        self.store.hide_keys(text);
+                    }
+                }
+            }
+            (self.listener)(&session, file);
         }
         self.changed.notify_waiters();
         Ok(())

@@ -12,6 +12,8 @@ const NAMES: &str = ".env .envrc .netrc _netrc .npmrc .pypirc .pgpass .git-crede
     credentials.json credentials.toml secrets.json secrets.toml secrets.yaml secrets.yml id_rsa id_dsa id_ecdsa id_ed25519";
 const ENDINGS: &str = ".env .pem .key .p12 .pfx .jks .keystore .ppk .kdbx .tfstate .tfvars";
 const TEMPLATE_ENDINGS: &str = ".example .sample .template .dist";
+/// Stands for a secret file's text in an event.
+pub const WITHHELD: &str = "(may hold secrets)\n";
 const LIST: &str = ".emendoignore";
 
 /// Reads each folder's list once, so make a new one to see changes.

@@ -53,7 +53,8 @@ fn rust(steps: &mut Steps) -> Option<()> {
     if cfg!(target_os = "linux") {
         steps.attempt("install bubblewrap", || BUBBLEWRAP.install());
     }
-    steps.run("Rust tests", &mut cargo("test --workspace --no-fail-fast"))
+    let path = tools::path_with(&BUBBLEWRAP.prefix().join("bin"));
+    steps.run("Rust tests", cargo("test --workspace --no-fail-fast").env("PATH", path))
 }
 
 /// Compiles and lints for Windows and macOS. Nothing is linked, so the C code of dependencies is skipped.
