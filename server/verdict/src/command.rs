@@ -1,13 +1,13 @@
 //! Judges one simple command whose words have been expanded, in either dialect.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::inquiry::{Check, Doubt, Inquiry, brief};
+use crate::inquiry::{Check, Doubt, Inquiry, quoted};
 use crate::pattern::Command;
 use crate::wrappers::{self, Inner};
 use crate::{Dialect, destructive, programs};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Word {
     pub text: String,
     pub origin: Origin,
@@ -36,6 +36,8 @@ pub enum Input {
     Nothing,
     /// Straight from the command before, with its text if that can be told.
     Pipe(Option<String>),
+    /// Straight from this `find`, run in this folder, and from nothing else.
+    Found { find: Vec<Word>, folder: PathBuf },
     /// From a redirection, or shared with other commands.
     Other(Option<String>),
 }
@@ -102,11 +104,13 @@ pub fn record(inquiry: &mut Inquiry, call: Call, check: Check) {
         let guarded = arguments.find_map(|(at, word)| Some((at, place.guarded_name(&word.text)?)));
         spelled = guarded.map_or(0, |(at, _)| at + 1);
         if let Some((_, name)) = guarded {
-            doubt = Doubt::Exposes(format!("{reason} on {}", brief(name)));
+            doubt = Doubt::Exposes(format!("{reason} on {}", quoted(name)));
         }
     }
     let is_known = call.words.iter().all(|word| matches!(word.origin, Origin::Literal | Origin::Glob(_)));
-    let command = is_known.then(|| Command {
+    // In a pattern, such a name would be taken for a variable.
+    let is_misleading = call.words[0].text.contains('=');
+    let command = (is_known && !is_misleading).then(|| Command {
         words: call.words.iter().map(|word| word.text.clone()).collect(),
         spelled,
         is_plain: *call.input == Input::Nothing && call.words.iter().all(|word| word.origin == Origin::Literal),

@@ -2,7 +2,7 @@
 
 use crate::command::{Call, Origin, Word};
 use crate::files::{Place, has_drive, resolved};
-use crate::inquiry::brief;
+use crate::inquiry::quoted;
 use crate::wildcard::Wildcard;
 use crate::{Dialect, among};
 
@@ -111,7 +111,7 @@ pub fn overwriting(name: &str, place: Place) -> Option<String> {
         [device] => device.starts_with("physicaldrive"),
         _ => false,
     };
-    is_disk.then(|| format!("overwrite the disk {}", brief(name)))
+    is_disk.then(|| format!("overwrite the disk {}", quoted(name)))
 }
 
 fn written(word: &Word) -> &str {
@@ -119,7 +119,7 @@ fn written(word: &Word) -> &str {
 }
 
 fn described(word: &Word) -> String {
-    format!("a whole drive, system folder or home folder ({})", brief(written(word)))
+    format!("a whole drive, system folder or home folder ({})", quoted(written(word)))
 }
 
 /// What `word` is, or is all the content of.

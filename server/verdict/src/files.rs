@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use crate::inquiry::{Budget, Check, Doubt, brief};
+use crate::inquiry::{Budget, Check, Doubt, quoted};
 use crate::wildcard::{self, letters};
 use crate::{Dialect, Scope, among};
 
@@ -63,7 +63,7 @@ impl Place<'_> {
         if self.locate(name).is_some_and(is_inside) {
             Ok(())
         } else {
-            Err(exposes("looks outside the workspace, at", name))
+            Err(exposes("looks outside the workspace at", name))
         }
     }
 
@@ -96,13 +96,15 @@ impl Place<'_> {
         // On Windows, most text with a colon is no path at all.
         let whole = (self.dialect == Dialect::Posix || is_drive || !argument.contains(':')).then_some(argument);
         let is_prose = argument.contains(char::is_whitespace);
-        whole.into_iter().chain(attached).chain(parts).find(|name| {
+        let name = whole.into_iter().chain(attached).chain(parts).find(|name| {
             let exists = || self.locate(name).is_some_and(|path| path.exists());
             let leaves = name.starts_with(['/', '\\']) || name.starts_with("..") || has_drive(name);
             let is_home = *name == "~" || name.starts_with("~/");
             let is_path = !name.is_empty() && (!is_prose || leaves || exists());
             is_path && (is_home || self.budget.spend(1).is_err() || !self.may_read(name))
-        })
+        })?;
+        // A piece of an address would mean nothing to the user.
+        Some(if argument.contains("://") { argument } else { name })
     }
 
     /// A cmdlet expands wildcards by itself, and has drives that are not disks.
@@ -116,18 +118,18 @@ impl Place<'_> {
                 && !wildcard::expand(&pattern, *self).is_ok_and(|names| names.iter().all(|name| self.may_read(name))))
     }
 
-    /// Fails if the search path finds `program` in the workspace.
+    /// Fails if the search path finds `program` in the workspace, or anywhere else that the model can write.
     pub fn installed(&self, program: &str) -> Check {
         let endings: &[&str] = if cfg!(windows) { &[".ps1", ".com", ".exe", ".bat", ".cmd", ""] } else { &[""] };
+        // What came with the project counts even where an edit of it would be asked.
+        let is_own =
+            |path: &Path| self.scope.may_write(path) || resolved(path).starts_with(resolved(self.scope.folder()));
         for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
             let folder = self.folder.join(folder);
             let files = endings.iter().map(|ending| folder.join(format!("{program}{ending}")));
             // Any of them counts, since an earlier one may not be executable.
-            if files
-                .filter(|file| file.is_file())
-                .any(|file| self.scope.may_read(&file) || self.scope.may_read(&folder))
-            {
-                return Err(Doubt::Acts(format!("may run the workspace's own {program}")));
+            if files.filter(|file| file.is_file()).any(|file| is_own(&file) || is_own(&folder)) {
+                return Err(Doubt::Acts(format!("may run the workspace's own {}", quoted(program))));
             }
         }
         Ok(())
@@ -135,7 +137,7 @@ impl Place<'_> {
 }
 
 fn exposes(verb: &str, name: &str) -> Doubt {
-    Doubt::Exposes(format!("{verb} {}", brief(name)))
+    Doubt::Exposes(format!("{verb} {}", quoted(name)))
 }
 
 /// A walk that skips nothing.

@@ -123,12 +123,14 @@ impl<'a> Inquiry<'a> {
     }
 }
 
-/// `text` as one short line, for a reason.
-pub fn brief(text: &str) -> String {
+/// `text` as one short line in backticks, for a reason.
+pub fn quoted(text: &str) -> String {
     const MAX_CHARS: usize = 80;
     let mut shown: String = text.chars().take(MAX_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
     if text.chars().nth(MAX_CHARS).is_some() {
         shown.push('…');
     }
-    shown
+    let longest_run = shown.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, gap) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    format!("{fence}{gap}{shown}{gap}{fence}")
 }

@@ -33,6 +33,8 @@ pub trait Scope {
     /// False for a file or folder that is outside or secret, whether or not it exists.
     /// `path` is absolute, and may lead through symlinks.
     fn may_read(&self, path: &Path) -> bool;
+    /// True where the model can edit files unasked. `path` is as for [`Self::may_read`].
+    fn may_write(&self, path: &Path) -> bool;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +48,7 @@ pub enum Verdict {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ask {
-    /// Short phrases whose subject is the line, such as "writes notes.txt".
+    /// Short phrases whose subject is the line, such as "writes `notes.txt`".
     pub reasons: Vec<String>,
     /// What to store so that the line is [`allowed`] from now on. Never empty.
     pub patterns: Vec<String>,

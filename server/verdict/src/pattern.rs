@@ -12,6 +12,7 @@ const WIDE: &[(&str, &str)] = &[
     ("deno", "check fmt lint test"),
     ("dotnet swift zig mix flutter dart", "analyze build compile format restore test"),
     ("mvn gradle ./gradlew ./mvnw", "build check compile package test verify"),
+    ("node", "--check --test"),
     ("ruff", "check format"),
     ("black ctest eslint gofmt jest mkdir mypy phpunit prettier pyright pytest rspec rustfmt touch tsc vitest", ""),
 ];
@@ -20,7 +21,9 @@ const WIDE_AFTER_NAME: [&str; 6] = ["npm run", "pnpm run", "yarn run", "bun run"
 const WIDE_MODULES: &str = "black mypy pytest ruff unittest";
 
 /// A simple command, as patterns see it.
+#[derive(Clone)]
 pub struct Command {
+    /// They start with the variables that are set for it, such as `CI=1`.
     pub words: Vec<String>,
     /// How many words a wide pattern must spell out, so that its `*` stands for no secret or outside file.
     pub spelled: usize,
@@ -49,6 +52,7 @@ impl Pattern {
     pub fn covers(&self, command: &Command, dialect: Dialect) -> bool {
         let fits = if self.is_wide {
             (command.spelled..=command.words.len()).contains(&self.words.len())
+                && self.may_stand_for(&command.words[self.words.len()..])
         } else {
             command.is_plain && command.words.len() == self.words.len()
         };
@@ -56,6 +60,16 @@ impl Pattern {
             ours == theirs || (at == 0 && dialect == Dialect::PowerShell && ours.eq_ignore_ascii_case(theirs))
         };
         fits && self.words.iter().zip(&command.words).enumerate().all(same)
+    }
+
+    /// Other flags of node, such as `--import`, would run any code under the name of a check.
+    fn may_stand_for(&self, rest: &[String]) -> bool {
+        let mut flags = rest.iter().filter(|word| word.starts_with('-'));
+        match &self.words[..] {
+            [.., node, mode] if node == "node" && mode == "--check" => flags.next().is_none(),
+            [.., node, mode] if node == "node" && mode == "--test" => flags.all(|flag| flag.starts_with("--test-")),
+            _ => true,
+        }
     }
 }
 
@@ -68,11 +82,11 @@ pub fn whole_line(line: &str, dialect: Dialect) -> String {
 
 pub fn suggest(command: &Command, dialect: Dialect) -> Option<String> {
     let join = |words: &[String]| words.iter().map(|word| quote(word, dialect)).collect::<Vec<_>>().join(" ");
-    let text = match wide_start(&command.words).filter(|&length| length >= command.spelled) {
-        Some(length) => format!("{} *", join(&command.words[..length])),
-        None => join(&command.words),
-    };
-    Pattern::parse(&text, dialect)?.covers(command, dialect).then_some(text)
+    let variables = command.words.iter().take_while(|word| word.contains('=')).count();
+    let wide = wide_start(&command.words[variables..])
+        .map(|length| format!("{} *", join(&command.words[..variables + length])));
+    let covers = |text: &String| Pattern::parse(text, dialect).is_some_and(|pattern| pattern.covers(command, dialect));
+    wide.into_iter().chain([join(&command.words)]).find(covers)
 }
 
 /// How many words go before the `*`.

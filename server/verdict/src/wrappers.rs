@@ -48,7 +48,7 @@ pub fn inner(call: Call<'_>) -> Vec<Inner<'_>> {
     let operands = || arguments.iter().copied().skip_while(|argument| argument.starts_with('-')).collect::<Vec<_>>();
     let fed = || match call.input {
         Input::Pipe(text) | Input::Other(text) => text.clone(),
-        Input::Nothing => None,
+        Input::Nothing | Input::Found { .. } => None,
     };
     let (script, dialect) = match program.as_str() {
         "command" if arguments.first().is_some_and(|flag| among(flag, "-v -V")) => return Vec::new(),

@@ -8,7 +8,7 @@ use brush_parser::ast::{self, CompoundCommand, ExtendedTestExpr, UnaryPredicate}
 use super::{Folders, Outcome, Shell, UNCLEAR, reached, union};
 use crate::Dialect;
 use crate::command::Origin;
-use crate::inquiry::brief;
+use crate::inquiry::quoted;
 
 impl Shell<'_, '_> {
     pub(super) fn redirected(
@@ -97,7 +97,7 @@ impl Shell<'_, '_> {
             || name == "_"
             || env::var_os(name).is_some()
         {
-            self.inquiry.ask(format!("sets {}", brief(name)));
+            self.inquiry.ask(format!("sets {}", quoted(name)));
         }
         let mut values = Vec::new();
         for word in clause.values.iter().flatten() {

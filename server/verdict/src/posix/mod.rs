@@ -3,6 +3,7 @@
 mod braces;
 mod compound;
 mod parse;
+mod prefix;
 mod simple;
 mod word;
 
@@ -14,7 +15,7 @@ use brush_parser::ast::{self, AndOr, Command, SeparatorOperator};
 use brush_parser::{Token, unquote_str};
 
 use crate::command::{self, Call, Input, Origin, Word};
-use crate::inquiry::{Budget, Inquiry, brief};
+use crate::inquiry::{Budget, Inquiry, quoted};
 use crate::{Dialect, among};
 
 const UNCLEAR: &str = "uses shell syntax that cannot be checked";
@@ -29,11 +30,13 @@ struct Outcome {
     failure: Folders,
     /// What it seems to print, in case a shell reads that.
     output: Option<String>,
+    /// The [`Input::Found`] that it would be to the next command of a pipeline.
+    found: Option<Input>,
 }
 
 impl Outcome {
     fn staying_in(folders: &[PathBuf]) -> Self {
-        Self { success: folders.into(), failure: folders.into(), output: None }
+        Self { success: folders.into(), failure: folders.into(), ..Self::default() }
     }
 
     fn either(self) -> Folders {
@@ -164,7 +167,9 @@ impl Shell<'_, '_> {
         let was_forked = mem::replace(&mut self.is_forked, true);
         let mut piped = None;
         for command in &pipeline.seq {
-            piped = Some(Input::Pipe(self.command(command, folders.clone(), piped).output));
+            let Outcome { output, found, .. } = self.command(command, folders.clone(), piped);
+            // A group may print more than its last command does.
+            piped = found.filter(|_| matches!(command, Command::Simple(_))).or(Some(Input::Pipe(output)));
         }
         self.is_forked = was_forked;
         Outcome::staying_in(&folders)
@@ -173,6 +178,7 @@ impl Shell<'_, '_> {
     fn command(&mut self, command: &Command, folders: Folders, piped: Option<Input>) -> Outcome {
         let inherited = match self.input.clone() {
             Input::Pipe(text) => Input::Other(text),
+            Input::Found { .. } => Input::Other(None),
             input => input,
         };
         let input = piped.unwrap_or(inherited);
@@ -186,13 +192,13 @@ impl Shell<'_, '_> {
                     outcome = Outcome {
                         success: union(outcome.success, one.success),
                         failure: union(outcome.failure, one.failure),
-                        output: one.output,
+                        ..one
                     };
                 }
             }
             Command::Compound(compound, redirects) => outcome = self.redirected(compound, redirects, folders),
             Command::Function(ast::FunctionDefinition { fname, body }) => {
-                self.inquiry.ask(format!("defines the function {}", brief(&fname.value)));
+                self.inquiry.ask(format!("defines the function {}", quoted(&fname.value)));
                 self.functions.push(fname.value.clone());
                 let was_forked = mem::replace(&mut self.is_forked, false);
                 self.redirected(&body.0, &body.1, folders.clone());

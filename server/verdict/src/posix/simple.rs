@@ -8,10 +8,10 @@ use brush_parser::ast::{
     IoFileRedirectTarget as Target, IoRedirect,
 };
 
-use super::{Outcome, Shell, UNCLEAR};
+use super::{Outcome, Shell, UNCLEAR, prefix};
 use crate::command::{self, Call, Input, Origin, Word};
 use crate::files::{SOMEWHERE, lexical, resolved};
-use crate::inquiry::brief;
+use crate::inquiry::{Concern, quoted};
 use crate::{Dialect, among, destructive};
 
 impl Shell<'_, '_> {
@@ -19,14 +19,28 @@ impl Shell<'_, '_> {
         let (mut words, mut is_redirected, mut after_both) = (Vec::new(), false, false);
         let name = simple.word_or_name.clone().map(Item::Word);
         let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0);
-        for item in prefix.chain(&name).chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)) {
+        let before_name = if name.is_some() { prefix.clone().count() } else { 0 };
+        // Each mode that is set, with the place of its concern.
+        let mut modes = Vec::new();
+        let mut keeps_output = true;
+        for (at, item) in prefix.chain(&name).chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)).enumerate() {
             match item {
                 Item::IoRedirect(redirect) => {
                     is_redirected = true;
+                    keeps_output &= discards_errors(redirect);
                     after_both |= matches!(redirect, IoRedirect::OutputAndError(..));
                     self.redirect(redirect, folder);
                 }
-                Item::AssignmentWord(assignment, _) if words.is_empty() => self.assign(assignment, folder),
+                Item::AssignmentWord(_, word) if at < before_name && prefix::is_locale(&word.value) => {}
+                Item::AssignmentWord(assignment, word) if words.is_empty() => {
+                    match prefix::mode(&word.value).filter(|_| at < before_name) {
+                        Some(name) => {
+                            modes.push((self.inquiry.concerns.len(), word.value.clone()));
+                            self.inquiry.ask(format!("sets {}", quoted(name)));
+                        }
+                        None => self.assign(assignment, folder),
+                    }
+                }
                 Item::Word(word) | Item::AssignmentWord(_, word) => {
                     // To a plain `sh`, `&>` ends the command and starts another.
                     if after_both {
@@ -57,6 +71,9 @@ impl Shell<'_, '_> {
             ("pushd", _) => outcome = self.change_folder(arguments, true, folder),
             ("popd", _) => outcome.success = vec![self.lose_track()],
             ("echo" | "printf", _) => outcome.output = Some(call.arguments().join(" ").replace(r"\n", "\n")),
+            ("find", _) if keeps_output => {
+                outcome.found = Some(Input::Found { find: words.clone(), folder: folder.into() });
+            }
             ("cat", []) => {
                 if let Input::Pipe(text) | Input::Other(text) = call.input {
                     outcome.output = text.clone();
@@ -64,13 +81,26 @@ impl Shell<'_, '_> {
             }
             _ => {}
         }
+        let before = self.inquiry.concerns.len();
         command::judge(self.inquiry, call);
+        self.join_modes(&modes, before);
         outcome
+    }
+
+    /// Makes `modes` part of the command whose concern is at `at`, so that only a pattern with both covers either.
+    fn join_modes(&mut self, modes: &[(usize, String)], at: usize) {
+        let (earlier, own) = self.inquiry.concerns.split_at_mut(at);
+        let ([_, ..], [Concern { command: Some(command), .. }]) = (modes, own) else { return };
+        command.words.splice(..0, modes.iter().map(|(_, written)| written.clone()));
+        command.spelled = command.spelled.max(1).saturating_add(modes.len());
+        for &(at, _) in modes {
+            earlier[at].command = Some(command.clone());
+        }
     }
 
     fn assign(&mut self, assignment: &ast::Assignment, folder: &Path) {
         let (AssignmentName::VariableName(name) | AssignmentName::ArrayElementName(name, _)) = &assignment.name;
-        self.inquiry.ask(format!("sets {}", brief(name)));
+        self.inquiry.ask(format!("sets {}", quoted(name)));
         let value = match &assignment.value {
             AssignmentValue::Scalar(word) => self.text(&word.value, folder),
             AssignmentValue::Array(items) => {
@@ -93,7 +123,7 @@ impl Shell<'_, '_> {
             _ => None,
         };
         let Some(name) = name else {
-            return Outcome { success: vec![self.lose_track()], failure: vec![folder.into()], output: None };
+            return Outcome { success: vec![self.lose_track()], failure: vec![folder.into()], ..Outcome::default() };
         };
         let place = self.inquiry.place(folder, Dialect::Posix);
         let target = lexical(&folder.join(&name));
@@ -110,7 +140,7 @@ impl Shell<'_, '_> {
         Outcome {
             success: vec![target],
             failure: if is_certain { Vec::new() } else { vec![folder.into()] },
-            output: None,
+            ..Outcome::default()
         }
     }
 
@@ -123,7 +153,8 @@ impl Shell<'_, '_> {
         if self.inquiry.descend() {
             let outer = std::mem::replace(&mut self.input, Input::Other(None));
             self.list(&subshell.list, vec![folder.into()]);
-            self.input = outer;
+            // It may have read part of a name.
+            self.input = if matches!(outer, Input::Found { .. }) { Input::Other(None) } else { outer };
             self.inquiry.ascend();
         }
     }
@@ -166,11 +197,15 @@ impl Shell<'_, '_> {
             if only_reads && origin != Origin::Unknown {
                 self.inquiry.require(place.read(&text));
             } else if only_reads {
-                self.inquiry.ask(format!("reads {}", brief(&text)));
+                self.inquiry.ask(format!("reads {}", quoted(&text)));
             } else if !among(&text, "/dev/null /dev/stdout /dev/stderr") {
                 self.inquiry.refuse(destructive::overwriting(&text, place));
-                self.inquiry.ask(format!("writes {}", brief(&text)));
+                self.inquiry.ask(format!("writes {}", quoted(&text)));
             }
         }
     }
+}
+
+fn discards_errors(redirect: &IoRedirect) -> bool {
+    matches!(redirect, IoRedirect::File(Some(2), Kind::Write, Target::Filename(word)) if word.value == "/dev/null")
 }

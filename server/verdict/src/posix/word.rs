@@ -6,9 +6,9 @@ use brush_parser::word::{Parameter, ParameterExpr, SpecialParameter, TildeExpr, 
 
 use super::{Shell, UNCLEAR, braces, parse};
 use crate::command::{Origin, Word};
-use crate::inquiry::brief;
+use crate::inquiry::quoted;
 use crate::wildcard::{self, Letter, letters};
-use crate::{Dialect, among};
+use crate::{Dialect, among, programs};
 
 /// Any other variable may hold a key.
 const HARMLESS_VARIABLES: &str =
@@ -59,7 +59,7 @@ impl Shell<'_, '_> {
             // A tilde is also expanded after braces, and in what looks like an assignment.
             let is_tilde = |pair: &[Letter]| matches!(pair, [('=' | ':', true), ('~', true)]);
             if field.first() == Some(&('~', true)) || field.windows(2).any(is_tilde) {
-                self.inquiry.ask(format!("may name a home folder in {}", brief(written)));
+                self.inquiry.ask(format!("may name a home folder in {}", quoted(written)));
             }
             if !field.is_empty() {
                 let field: Vec<_> = field.iter().copied().filter(|&letter| letter != QUOTES).collect();
@@ -94,7 +94,7 @@ impl Shell<'_, '_> {
             return vec![Word::literal(pattern)];
         }
         if let Some(name) = names.iter().find(|name| name.starts_with('-')) {
-            self.inquiry.ask(format!("matches the file {}, which would be taken for a flag", brief(name)));
+            self.inquiry.ask(format!("matches the file {}, which would be taken for a flag", quoted(name)));
         }
         names.into_iter().map(|text| Word { text, origin: Origin::Glob(pattern.clone()) }).collect()
     }
@@ -170,7 +170,7 @@ impl Shell<'_, '_> {
                         || (written.starts_with('`') && written.contains('\\'));
                     is_clear &= !is_disputed && !script.trim().is_empty();
                     self.script(script, folder);
-                    value.expanded((script == "pwd").then(|| folder.to_string_lossy().into()), is_quoted);
+                    value.expanded(self.printed_folder(script, folder), is_quoted);
                 }
                 WordPiece::ArithmeticExpression(expression) => {
                     // A name in it is evaluated in its turn, which can run a command.
@@ -185,6 +185,18 @@ impl Shell<'_, '_> {
         }
     }
 
+    /// What `script` prints, if it is a known way to name a folder. It must have been judged already.
+    fn printed_folder(&self, script: &str, folder: &Path) -> Option<String> {
+        match script {
+            "pwd" => Some(folder.to_string_lossy().into()),
+            // A command that is not free may have made or moved a repository.
+            "git rev-parse --show-toplevel" if self.inquiry.concerns.is_empty() => {
+                programs::top_folder(self.inquiry.place(folder, Dialect::Posix))
+            }
+            _ => None,
+        }
+    }
+
     fn parameter(&mut self, expression: &ParameterExpr, written: &str, folder: &Path) -> Option<String> {
         use ParameterExpr::{IndicateErrorIfNullOrUnset, UseDefaultValues};
         match expression {
@@ -196,7 +208,7 @@ impl Shell<'_, '_> {
                 indirect: false,
             } => None,
             _ => {
-                self.inquiry.ask(format!("expands {}", brief(written)));
+                self.inquiry.ask(format!("expands {}", quoted(written)));
                 self.document(&written[1..], folder);
                 match expression {
                     UseDefaultValues { parameter: Parameter::Named(name), .. }
@@ -216,7 +228,7 @@ impl Shell<'_, '_> {
             ("PWD", _) => Some(folder.to_string_lossy().into()),
             _ if among(name, HARMLESS_VARIABLES) => None,
             _ => {
-                self.inquiry.ask(format!("uses the variable ${}", brief(name)));
+                self.inquiry.ask(format!("uses the variable {}", quoted(&format!("${name}"))));
                 None
             }
         }

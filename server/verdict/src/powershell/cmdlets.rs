@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::lex::Word;
 use crate::among;
 use crate::files::{Place, everything_under};
-use crate::inquiry::{Check, Doubt, brief};
+use crate::inquiry::{Check, Doubt, quoted};
 use crate::wildcard::{self, Wildcard, letters};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +86,7 @@ struct Bound<'a>(Vec<(&'static str, &'a str)>);
 pub fn check(name: &str, words: &[Word], piped: Option<Flow>, place: Place) -> Option<Check<Flow>> {
     let &(_, kind, positional, parameters) = CMDLETS.iter().find(|(names, ..)| among(name, names))?;
     let bound =
-        bind(words, positional, parameters).map_err(|word| Doubt::Acts(format!("runs {name} with {}", brief(word))));
+        bind(words, positional, parameters).map_err(|word| Doubt::Acts(format!("runs `{name}` with {}", quoted(word))));
     Some(bound.and_then(|bound| run(name, kind, &bound, piped, place)))
 }
 
@@ -95,7 +95,7 @@ fn run(name: &str, kind: Kind, bound: &Bound, piped: Option<Flow>, place: Place)
         (Kind::Filter, piped) => return Ok(piped.unwrap_or(Flow::Text)),
         // Looking up a qualified name imports that module.
         (Kind::Text, _) if bound.values("name").any(|name| name.contains(['\\', '/'])) => {
-            return Err(Doubt::Acts(format!("runs {name} with a path")));
+            return Err(Doubt::Acts(format!("runs `{name}` with a path")));
         }
         (Kind::Text, Some(_)) if among(name, "write-output echo write") => return Ok(Flow::Unknown),
         (Kind::Text, _) => return Ok(Flow::Text),
@@ -103,7 +103,7 @@ fn run(name: &str, kind: Kind, bound: &Bound, piped: Option<Flow>, place: Place)
         (Kind::Search | Kind::Read, Some(Flow::Files(listings))) if kind == Kind::Search || bound.0.is_empty() => {
             listings.iter().try_for_each(|listing| listing.read(place))?;
         }
-        _ => return Err(Doubt::Exposes(format!("gives {name} files that are only known when it runs"))),
+        _ => return Err(Doubt::Exposes(format!("gives `{name}` files that are only known when it runs"))),
     }
     if matches!(kind, Kind::Read | Kind::Search) {
         bound.paths(place)?.iter().try_for_each(|path| place.read(path))?;
@@ -138,7 +138,7 @@ fn deep_listing(path: &str, bound: &Bound, place: Place) -> Check<Listing> {
     let (folder, leaf) = path.rsplit_once(['/', '\\']).unwrap_or((".", path));
     let root = place
         .as_folder(&format!("{folder}/"))
-        .ok_or_else(|| Doubt::Exposes(format!("may look anywhere for {}", brief(path))))?;
+        .ok_or_else(|| Doubt::Exposes(format!("may look anywhere for {}", quoted(path))))?;
     let names = if leaf == "*" { bound.extensions() } else { vec![Wildcard::of(&leaf.to_lowercase())] };
     Ok(Listing { root, depth: None, names })
 }
@@ -166,7 +166,7 @@ impl<'a> Bound<'a> {
         let mut paths = Vec::new();
         for &(parameter, path) in self.0.iter().filter(|(name, _)| among(name, "path literalpath")) {
             if path.starts_with('~') || path.contains('`') || place.locate(path).is_none() {
-                return Err(Doubt::Exposes(format!("may read {}", brief(path))));
+                return Err(Doubt::Exposes(format!("may read {}", quoted(path))));
             }
             let pattern: Vec<_> = letters(&path.replace('\\', "/"), true).collect();
             if parameter == "path" && wildcard::is_pattern(&pattern) {

@@ -6,7 +6,7 @@
 use crate::among;
 use crate::command::{Origin, Word};
 use crate::files::Place;
-use crate::inquiry::{Check, Doubt, brief};
+use crate::inquiry::{Check, Doubt, quoted};
 
 #[derive(Default)]
 pub struct Arguments<'a> {
@@ -111,13 +111,13 @@ impl<'a> Arguments<'a> {
 }
 
 pub fn runs_with(program: &str, argument: &str) -> Doubt {
-    Doubt::Acts(format!("runs {program} with {}", brief(argument)))
+    Doubt::Acts(format!("runs {} with {}", quoted(program), quoted(argument)))
 }
 
 /// The order and number of a glob's matches are not certain, so they will only do as files.
 pub fn literal(word: &Word) -> Check<&str> {
     match &word.origin {
-        Origin::Glob(pattern) => Err(Doubt::Exposes(format!("expands {} where no file is meant", brief(pattern)))),
+        Origin::Glob(pattern) => Err(Doubt::Exposes(format!("expands {} where no file is meant", quoted(pattern)))),
         _ => Ok(&word.text),
     }
 }

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use super::flags::{Arguments, literal, runs_with};
 use super::repository::{Repository, unanswered};
 use super::search::MATCHING;
+use super::settings;
 use crate::among;
 use crate::command::Word;
 use crate::files::{Place, lexical, resolved};
-use crate::inquiry::{Check, Doubt, brief};
+use crate::inquiry::{Check, Doubt, quoted};
 
 /// The most commits whose changes are checked.
 const MAX_COMMITS: usize = 1000;
@@ -73,7 +74,7 @@ pub fn check(words: &[Word], place: Place) -> Check {
         };
     };
     let place = Place { folder: &folder, ..place };
-    let program = format!("git {}", brief(subcommand));
+    let program = format!("git {subcommand}");
     let start = words.first().map(|word| word.text.as_str());
     let (words, lists): (_, &[&str]) = match (subcommand, start) {
         ("log" | "show" | "diff" | "rev-list", _) => (words, &[CHOOSING, SUMMARY, CONTENT, FORMAT]),
@@ -85,11 +86,12 @@ pub fn check(words: &[Word], place: Place) -> Check {
             (&words[1..], &["-# -n= --oneline"])
         }
         ("reflog", _) => (words, &["-# -n= --date= --oneline"]),
-        // Not `-v`: a remote's address can hold a token.
+        ("config", _) => return settings::config(words, place),
+        ("remote", Some("-v" | "--verbose")) if words.len() == 1 => return settings::addresses(place),
         ("remote", _) => (words, &[]),
         _ => match NAMES_ONLY.iter().find(|(name, _)| *name == subcommand) {
             Some((_, flags)) => (words, std::slice::from_ref(flags)),
-            None => return Err(Doubt::Acts(format!("runs {program}"))),
+            None => return Err(Doubt::Acts(format!("runs {}", quoted(&program)))),
         },
     };
     let mut arguments = Arguments::parse(words, lists, place)?;
@@ -98,6 +100,7 @@ pub fn check(words: &[Word], place: Place) -> Check {
     if let Some(operand) =
         arguments.operands.first().filter(|_| among(subcommand, "branch tag reflog remote") && !lists_refs)
     {
+        arguments.all_known(&program)?;
         return Err(runs_with(&program, &operand.text));
     }
     let repository = Repository::open(place)?;
@@ -161,7 +164,7 @@ fn changes(subcommand: &str, arguments: &Arguments, repository: &Repository) -> 
             if !repository.place.locate(name).is_some_and(|path| resolved(&path).starts_with(&top))
                 && !name.starts_with(':')
             {
-                return Err(Doubt::Exposes(format!("may read {}", brief(name))));
+                return Err(Doubt::Exposes(format!("may read {}", quoted(name))));
             }
         }
     }
@@ -229,7 +232,7 @@ fn read_changed(output: &str, repository: &Repository) -> Check {
 fn stored_file(operand: &str, repository: &Repository) -> Check {
     let (revision, path) = operand.split_once(':').unwrap_or_default();
     if revision.contains('{') && !revision.ends_with('}') || path.contains(':') || path.starts_with('/') {
-        return Err(Doubt::Exposes(format!("may read {}", brief(operand))));
+        return Err(Doubt::Exposes(format!("may read {}", quoted(operand))));
     }
     if path.starts_with("./") || path.starts_with("../") {
         repository.place.read_path(&lexical(&resolved(repository.place.folder).join(path)))?;

@@ -2,18 +2,21 @@
 
 mod find;
 mod flags;
+mod found;
 mod git;
 mod repository;
 mod scripts;
 mod search;
+mod settings;
 
 use std::fs;
 
 use flags::{Arguments, literal, runs_with};
+pub use repository::top_folder;
 
 use crate::command::{Call, Origin, Word};
 use crate::files::Place;
-use crate::inquiry::{Check, Doubt, brief};
+use crate::inquiry::{Check, Doubt, quoted};
 use crate::{Dialect, among};
 
 #[derive(Clone, Copy)]
@@ -71,7 +74,7 @@ const SIMPLE: &[(&str, Operands, &str)] = &[
     ("cmp", Operands::Read, "-l -s"),
     ("column", Operands::Read, "-t -s="),
     ("fold", Operands::Read, "-s -w="),
-    ("file", Operands::Read, "-b -i -L --brief --mime --mime-encoding --mime-type"),
+    ("file", Operands::Read, "-b -i -L --quoted --mime --mime-encoding --mime-type"),
     ("od", Operands::Read, "-a -b -c -v -x -A= -j= -N= -t="),
     ("hexdump", Operands::Read, "-c -C -v -n= -s="),
     ("uniq", Operands::ReadOne, "-c -d -i -u -f= -s= --count --ignore-case --repeated --unique"),
@@ -81,6 +84,9 @@ const BUILT_IN: &str = ": [ command echo exit false printf pwd set test true typ
 /// Left out are those that start a version named by the project, such as yarn and gradle.
 const VERSIONED: &str = "bash bun cargo cc clang cmake curl deno docker g++ gcc git grep java javac jq make node npm \
                          perl php pip pip3 python python3 rg ruby rustc rustup sed uv zig";
+/// For any other program, the first argument is not part of its name.
+const WITH_SUBCOMMANDS: &str = "apt apt-get brew bun bundle cargo composer conda dart deno docker dotnet flutter gem gh go \
+                                gradle just kubectl make mix mvn npm npx pip pip3 pnpm poetry rustup swift systemctl uv yarn zig";
 
 pub fn check(call: Call, place: Place) -> Check {
     let (program, words) = (&call.words[0], &call.words[1..]);
@@ -91,9 +97,11 @@ pub fn check(call: Call, place: Place) -> Check {
     let name = name.as_str();
     let arguments = call.arguments();
     let not_read_only = || {
-        let is_name = |word: &&&str| word.starts_with(char::is_alphabetic) && !word.contains(['/', '.', ' ']);
+        let is_name = |word: &&&str| {
+            among(name, WITH_SUBCOMMANDS) && word.starts_with(char::is_alphabetic) && !word.contains(['/', '.', ' '])
+        };
         let subcommand = arguments.first().filter(is_name).map_or(String::new(), |word| format!(" {word}"));
-        Err(Doubt::Acts(format!("runs {}", brief(&format!("{}{subcommand}", program.text)))))
+        Err(Doubt::Acts(format!("runs {}", quoted(&format!("{}{subcommand}", program.text)))))
     };
     if program.origin != Origin::Literal {
         return not_read_only();
@@ -101,8 +109,8 @@ pub fn check(call: Call, place: Place) -> Check {
     if let Some(word) = words.iter().find(|word| word.origin == Origin::Unknown && name != "echo") {
         return Err(Doubt::Acts(format!(
             "runs {} with {}, which is only known when it runs",
-            brief(name),
-            brief(&word.text)
+            quoted(name),
+            quoted(&word.text)
         )));
     }
     // Before anything else, since judging git runs it.
@@ -131,7 +139,9 @@ pub fn check(call: Call, place: Place) -> Check {
         }
         ("test", _) => test(words, place),
         ("[", [.., "]"]) => test(&words[..words.len() - 1], place),
-        ("find", _) => find::check(words, place),
+        ("find", _) => find::check(call, place),
+        ("xargs", _) => find::xargs(call, place),
+        ("xxd", _) => xxd(words, place),
         ("grep" | "egrep" | "fgrep", _) => search::grep(words, place),
         ("diff", _) => search::diff(words, place),
         ("sed", _) => scripts::sed(words, place),
@@ -160,6 +170,22 @@ fn simple(name: &str, words: &[Word], operands: Operands, flags: &'static str, p
     arguments.operands.get(most).map_or(Ok(()), |extra| Err(runs_with(name, &extra.text)))
 }
 
+/// It does not bundle flags, and takes any word after its file for a file to write.
+fn xxd(words: &[Word], place: Place) -> Check {
+    let words = words.iter().map(literal).collect::<Check<Vec<_>>>()?;
+    let mut rest = &words[..];
+    loop {
+        rest = match rest {
+            [] => return Ok(()),
+            ["-a" | "-b" | "-e" | "-i" | "-p" | "-ps" | "-u", rest @ ..]
+            | ["-c" | "-g" | "-l" | "-s", _, rest @ ..] => rest,
+            [flag, ..] if flag.starts_with('-') => return Err(runs_with("xxd", flag)),
+            [file] => return place.read(file),
+            [_, output, ..] => return Err(runs_with("xxd", output)),
+        };
+    }
+}
+
 /// `printf -v` and `%n` set variables.
 fn only_prints(format: &str) -> bool {
     let converts = |rest: &str| {
@@ -175,7 +201,7 @@ fn test(words: &[Word], place: Place) -> Check {
         [flag, name] | ["!", flag, name] if among(flag, "-d -e -f -h -L -r -s -w -x") => place.list(name),
         ["-n" | "-z", _] => Ok(()),
         [_, operator, _] if among(operator, "= == != -eq -ne -lt -le -gt -ge") => Ok(()),
-        _ => Err(Doubt::Acts("runs test".into())),
+        _ => Err(Doubt::Acts("runs `test`".into())),
     }
 }
 

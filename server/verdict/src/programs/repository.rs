@@ -5,8 +5,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::among;
-use crate::files::{Place, lexical};
-use crate::inquiry::{Check, Doubt, brief};
+use crate::files::{Place, lexical, resolved};
+use crate::inquiry::{Check, Doubt, quoted};
 use crate::wildcard::Wildcard;
 
 /// What one question to git costs.
@@ -43,7 +43,7 @@ impl<'a> Repository<'a> {
             .iter()
             .any(|name| env::var_os(name).is_some())
         {
-            return Err(Doubt::Exposes("runs git on a repository that the environment names".into()));
+            return Err(Doubt::Exposes("runs `git` on a repository that the environment names".into()));
         }
         let mut repository = Self { place, top: None, enters_submodules: false };
         let mut hooks = Vec::new();
@@ -69,7 +69,7 @@ impl<'a> Repository<'a> {
             let is_harmless =
                 HARMLESS_VALUES.contains(&value) && !key.contains("promisor") && !key.contains("partialclone");
             if !is_harmless && running.iter().any(|running| running.matches(key)) {
-                return Err(Doubt::Exposes(format!("runs git where the repository sets {}", brief(key))));
+                return Err(Doubt::Exposes(format!("runs `git` where the repository sets {}", quoted(key))));
             }
             if among(key, READING) {
                 place.read_path(&if value.starts_with(['~', '%']) {
@@ -81,7 +81,7 @@ impl<'a> Repository<'a> {
         }
         // Even a diff refreshes the index.
         if hooks.iter().any(|folder| folder.join("post-index-change").exists()) {
-            return Err(Doubt::Exposes("runs git where the repository has a post-index-change hook".into()));
+            return Err(Doubt::Exposes("runs `git` where the repository has a `post-index-change` hook".into()));
         }
         Ok(repository)
     }
@@ -103,7 +103,7 @@ impl<'a> Repository<'a> {
     }
 
     pub fn top(&self) -> Check<&Path> {
-        self.top.as_deref().ok_or_else(|| Doubt::Exposes("runs git outside a work tree".into()))
+        self.top.as_deref().ok_or_else(|| Doubt::Exposes("runs `git` outside a work tree".into()))
     }
 
     /// Checks a path as git prints it, from the top of the work tree.
@@ -119,6 +119,13 @@ impl<'a> Repository<'a> {
     }
 }
 
+/// What `git rev-parse --show-toplevel` prints at `place`, if that is certain.
+pub fn top_folder(place: Place) -> Option<String> {
+    let top = Repository::open(place).ok()?.top?;
+    let holds_folder = resolved(place.folder).starts_with(&top);
+    top.to_str().filter(|_| holds_folder).map(Into::into)
+}
+
 pub fn unanswered() -> Doubt {
-    Doubt::Exposes("runs git in a way that could not be checked".into())
+    Doubt::Exposes("runs `git` in a way that could not be checked".into())
 }

@@ -101,3 +101,28 @@ fn the_rest_of_a_larger_repository_is_outside() {
         &["git diff .", "git log -p .", "git show HEAD:./lib.rs", "git show HEAD:src/lib.rs", "git status"],
     );
 }
+
+#[test]
+fn settings_are_shown_only_from_files_that_may_be_read() {
+    let scratch = Scratch::new();
+    let lines =
+        ["git remote -v", "git config remote.origin.url", "git -C src config --list --local", "git config user.name"];
+    scratch.git("remote add origin https://example.org/a.git");
+    check(&scratch, "free", &lines);
+    scratch.write("../more", &format!("[url \"https://{SECRET}@example.org\"]\ninsteadOf = https://example.org\n"));
+    scratch.git("config include.path ../../more");
+    check(&scratch, "ask", &lines);
+    scratch.git("config --unset include.path");
+    scratch.git(&format!("remote set-url origin https://{SECRET}@example.org/a.git"));
+    check(&scratch, "ask", &lines);
+    check(&scratch, "free", &["git remote"]);
+}
+
+#[test]
+fn the_top_folder_is_judged_like_any_other() {
+    let mut scratch = Scratch::new();
+    let line = "cd $(git rev-parse --show-toplevel) && ls";
+    check(&scratch, "free", &[line]);
+    scratch.root.push("src");
+    check(&scratch, "ask", &[line]);
+}

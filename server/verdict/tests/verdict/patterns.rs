@@ -38,6 +38,44 @@ fn approval_does_not_cover_a_variable_prefix() {
 }
 
 #[test]
+fn a_pattern_may_spell_out_a_mode() {
+    check(
+        Posix,
+        &["NODE_ENV=test npm test *", "PATH=. npm test *", "CI=1 *"],
+        &["NODE_ENV=test npm test", "cd src && LC_ALL=C NODE_ENV=test timeout 9 npm test -- a | tail"],
+        &[
+            "npm test",
+            "NODE_ENV=production npm test",
+            "NODE_ENV=test npm publish",
+            "NODE_ENV=test npm test .env",
+            "NODE_ENV=test npm test $NODE_ENV",
+            "NODE_ENV=test npm test; cat $NODE_ENV",
+            "NODE_ENV=test; npm test",
+            "NODE_ENV=test NODE_OPTIONS=--inspect npm test",
+            "'NODE_ENV=test' npm test",
+            "PATH=. npm test a",
+            "CI=1 npm test",
+        ],
+    );
+}
+
+#[test]
+fn a_check_by_node_covers_no_flag_that_loads_code() {
+    check(
+        Posix,
+        &["node --test *", "node --check *"],
+        &["node --test", "node --test --test-name-pattern=a src/a.js", "node --check src/b.js"],
+        &[
+            "node --check -r ./a.js b.js",
+            "node --check --no-check a.js",
+            "node --test --import ./a.js",
+            "node --check .env",
+            "node a.js --test",
+        ],
+    );
+}
+
+#[test]
 fn a_wide_pattern_covers_no_secret_or_outside_file() {
     check(
         Posix,
@@ -109,6 +147,13 @@ fn suggestions_are_wide_only_where_that_is_safe() {
         ("git add . && git commit -m x", &["git add *", "git commit *"]),
         ("npm run build -- --watch", &["npm run build *"]),
         ("python3 -m pytest -x", &["python3 -m pytest *"]),
+        ("python -m unittest discover", &["python -m unittest *"]),
+        ("node --test", &["node --test *"]),
+        ("node --check src/a.js", &["node --check *"]),
+        ("node --check -r ./a.js b.js", &["node --check -r ./a.js b.js"]),
+        ("node a.js", &["node a.js"]),
+        ("NODE_ENV=test npm test -- a", &["NODE_ENV=test npm test *"]),
+        ("NODE_OPTIONS=--inspect npm test", &["NODE_OPTIONS=--inspect npm test"]),
         ("git push", &["git push"]),
         ("ls && rm -rf target", &["rm -rf target"]),
         ("rm *", &["rm * # exactly"]),

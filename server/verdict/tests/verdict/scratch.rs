@@ -82,8 +82,17 @@ impl Scope for Scratch {
         assert!(path.has_root(), "{path:?}");
         let resolve = |start: &Path| Some(dunce::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
         let is_secret = |name: &str| name == ".env" || name == ".ssh" || name.ends_with(".key");
+        let holds_token = |real: &Path| {
+            real.ends_with(".git/config") && fs::read_to_string(path).is_ok_and(|text| text.contains(SECRET))
+        };
         path.ancestors().find_map(resolve).is_some_and(|real| {
-            real.starts_with(&self.root) && !real.iter().any(|name| is_secret(&name.to_string_lossy().to_lowercase()))
+            !holds_token(&real)
+                && real.starts_with(&self.root)
+                && !real.iter().any(|name| is_secret(&name.to_string_lossy().to_lowercase()))
         })
+    }
+
+    fn may_write(&self, path: &Path) -> bool {
+        self.may_read(path)
     }
 }

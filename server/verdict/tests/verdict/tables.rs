@@ -42,16 +42,21 @@ fn in_bash_free_lines_show_no_secret_and_change_nothing() {
 fn reasons_name_what_would_happen() {
     let scratch = Scratch::new();
     for (line, expected) in [
-        ("cargo check > notes.txt", &["writes notes.txt", "runs cargo check"][..]),
-        ("cat .env", &["may read .env"]),
-        ("grep -r x certs", &[&format!("may read certs{}server.key", std::path::MAIN_SEPARATOR)]),
-        ("CI=true git commit", &["sets CI", "runs git commit"]),
-        ("sort -o out README.md", &["runs sort with -o"]),
-        ("git log -p", &["may read deploy.key"]),
-        ("cp .env x", &["runs cp on .env"]),
-        ("cat <<E\n$(touch a)\nE", &["runs touch a"]),
-        ("echo ${X:-$(touch a)}", &["expands ${X:-$(touch a)}", "runs touch a", "uses the variable $X"]),
-        ("echo $((1 + $(touch a)))", &["runs touch a", "uses shell syntax that cannot be checked"]),
+        ("cargo check > notes.txt", &["writes `notes.txt`", "runs `cargo check`"][..]),
+        ("cat .env", &["may read `.env`"]),
+        ("grep -r x certs", &[&format!("may read `certs{}server.key`", std::path::MAIN_SEPARATOR)]),
+        ("CI=true git commit", &["sets `CI`", "runs `git commit`"]),
+        ("sort -o out README.md", &["runs `sort` with `-o`"]),
+        ("git log -p", &["may read `deploy.key`"]),
+        ("cp .env x", &["runs `cp` on `.env`"]),
+        ("curl http://127.0.0.1:8080/a", &["runs `curl` on `http://127.0.0.1:8080/a`"]),
+        ("ls ..", &["looks outside the workspace at `..`"]),
+        ("git branch -D z", &["runs `git branch` with `-D`"]),
+        ("mv lib old", &["runs `mv`"]),
+        ("ls > 'a`b'", &["writes `` a`b ``"]),
+        ("cat <<E\n$(touch a)\nE", &["runs `touch`"]),
+        ("echo ${X:-$(touch a)}", &["expands `${X:-$(touch a)}`", "runs `touch`", "uses the variable `$X`"]),
+        ("echo $((1 + $(touch a)))", &["runs `touch`", "uses shell syntax that cannot be checked"]),
     ] {
         let Verdict::Ask(ask) = judge(line, Dialect::Posix, &scratch) else { panic!("{line}") };
         assert_eq!(ask.reasons, expected, "{line}");
