@@ -81,3 +81,22 @@ fn history_and_undo_need_nothing_from_the_cache() {
     project.run(&["--session", &session]);
     assert_has(project.last_told("tool"), "a.bin");
 }
+
+#[test]
+fn garbage_is_collected_and_what_undo_still_needs_is_not() {
+    let project = Project::new(&[("old.bin", "\0old"), ("new.bin", "\0new"), (".env", "A=1\n")]);
+    project.act([delete("old.bin")]).ended(&["done"]);
+    project.act([delete("new.bin"), delete(".env")]).ended(&["done"; 2]);
+    let database = rusqlite::Connection::open(project.home.join("emendo.db")).unwrap();
+    database.execute("UPDATE files SET updated_at = 0 WHERE path LIKE '%old.bin'", []).unwrap();
+    let copies = || project.tree_of(&project.home.join("blobs")).into_iter().filter(|(_, about)| about != "folder");
+    for name in copies().map(|(name, _)| format!("blobs/{name}")).chain(["locks/tidied".into()]) {
+        let file = std::fs::File::options().write(true).open(project.home.join(name)).unwrap();
+        file.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    }
+    project.run(&[]);
+    assert!(!copies().any(|(_, about)| about.ends_with("\\x00old")));
+    project.undo();
+    assert_eq!(Vec::from_iter(project.tree().keys()), [".env", "new.bin"]);
+    assert_eq!([project.read(".env"), project.read("new.bin")], ["A=1\n", "\0new"]);
+}

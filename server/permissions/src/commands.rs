@@ -286,7 +286,9 @@ impl Permissions {
 
 /// Says nothing where the command is right there to read, and only runs a program.
 fn because(ask: &Ask) -> String {
-    if ask.reasons.iter().all(|reason| reason.starts_with("runs ")) && ask.reasons.len() < 2 {
+    let is_plain =
+        |reason: &String| reason.starts_with("runs `") && reason.ends_with('`') && reason.matches('`').count() == 2;
+    if ask.reasons.len() < 2 && ask.reasons.iter().all(is_plain) {
         return String::new();
     }
     format!(" It {}.", ask.reasons.join(", and "))

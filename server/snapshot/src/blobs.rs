@@ -46,14 +46,27 @@ impl Blobs {
         self.read(&hash)
     }
 
-    /// Deletes all copies but those in `keep` and those put in the last hour.
-    pub fn collect(&self, keep: &HashSet<String>) -> io::Result<()> {
+    /// Deletes the copies that are not in `keep`, then the oldest past `most_bytes`. Those of the last hour all stay.
+    pub fn collect(&self, keep: &HashSet<String>, most_bytes: u64) -> io::Result<()> {
         if !self.folder.exists() {
             return Ok(());
         }
         let _lock = Lock::exclusive(&self.folder.join("lock"))?;
         let recent = SystemTime::now() - RECENT;
-        self.retain(|id, metadata| keep.contains(id) || metadata.modified().is_ok_and(|time| time > recent))
+        let put_at = |metadata: &Metadata| metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        let mut kept = Vec::new();
+        self.retain(|id, metadata| {
+            let stays = keep.contains(id) || put_at(metadata) > recent;
+            kept.extend(stays.then(|| (put_at(metadata), metadata.len())));
+            stays
+        })?;
+        kept.sort_by(|a, b| b.cmp(a));
+        let mut total = 0;
+        let first_too_many = kept.into_iter().find(|(_, length)| {
+            total += length;
+            total > most_bytes
+        });
+        first_too_many.map_or(Ok(()), |(time, _)| self.retain(|_, metadata| put_at(metadata) > time.min(recent)))
     }
 
     /// A quicker `put` for a cache: no lock, and no wait for the disk.

@@ -54,6 +54,8 @@ pub enum Problem {
         "does not show the edit as it was sent, though the editor may have made it. Look at the file before going on."
     )]
     Unconfirmed,
+    #[error("cannot be brought back: its copy has been cleared away to make room.")]
+    Expired,
     #[error("has a journal entry that cannot be read: {0}")]
     Journal(#[from] serde_json::Error),
     #[error("could not be written, and is as it was: the disk is full. Free some space and try again.")]

@@ -16,6 +16,7 @@ use crate::{Problem, Result, State, Workspace};
 
 pub(crate) const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_JOURNAL_BYTES: i64 = 512 << 20;
+const MAX_BLOB_BYTES: u64 = 1 << 30;
 const MAX_CACHED_FILES: usize = 16;
 /// Begins the row of a secret file, whose entry is kept outside the database. A blob's id follows.
 const APART: &str = "apart ";
@@ -68,7 +69,10 @@ impl Workspace {
 
     fn parse(&self, body: &str) -> std::result::Result<Stored<'static>, Problem> {
         Ok(match body.strip_prefix(APART) {
-            Some(id) => serde_json::from_slice(&self.blobs.get(id)?)?,
+            Some(id) => match self.blob(id) {
+                Err(Problem::Expired) => Stored { form: Form::default(), weave: Cow::default() },
+                bytes => serde_json::from_slice(&bytes?)?,
+            },
             None => serde_json::from_str(body)?,
         })
     }
@@ -152,6 +156,6 @@ impl Workspace {
             let ids = stored.weave.all_lines().filter_map(|line| line.strip_prefix(BLOB).or(line.strip_prefix(LINK)));
             in_use.extend(ids.map(str::to_owned));
         }
-        self.blobs.collect(&in_use).map_err(fault)
+        self.blobs.collect(&in_use, MAX_BLOB_BYTES).map_err(fault)
     }
 }

@@ -137,10 +137,16 @@ impl Workspace {
         })
     }
 
+    pub(crate) fn blob(&self, id: &str) -> std::result::Result<Vec<u8>, Problem> {
+        self.blobs
+            .get(id)
+            .map_err(|error| if error.kind() == std::io::ErrorKind::NotFound { Problem::Expired } else { error.into() })
+    }
+
     /// The file that a text of the journal stands for.
     pub(crate) fn disk_file(&self, text: &str, form: Form) -> std::result::Result<DiskFile, Problem> {
         let bytes = match text.strip_prefix(BLOB).or_else(|| text.strip_prefix(LINK)) {
-            Some(id) => self.blobs.get(id.trim_end())?,
+            Some(id) => self.blob(id.trim_end())?,
             None if text.contains('\0') => return Err(Problem::Binary),
             None => form.charset.encode(text)?,
         };
