@@ -1,5 +1,8 @@
 //! The commands, as a script or a user at a terminal meets them.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use crate::support::*;
 
 const AREA: &str = "```python\ndef area(w, h):\n    return w * h\n```";
@@ -252,4 +255,68 @@ fn keys_are_listed_without_their_values_and_a_missing_keychain_is_explained() {
         Ran::of(command.stdin(std::fs::File::open(project.path("../key.txt")).unwrap()).spawn().unwrap()).exits(1);
     assert_has(&ran.stderr, "OPENAI_API_KEY");
     assert_lacks(format!("{ran:?} {:?}", project.tree_of(&project.home)), "sk-typed");
+}
+
+#[test]
+fn run_adds_piped_text_to_the_prompt_up_to_a_limit() {
+    let project = Project::new(&[]);
+    for (piped, sent) in
+        [("\u{feff}  错误\r\nline 2\r\n", "explain\n\n  错误\nline 2"), ("", "explain"), ("\n", "explain")]
+    {
+        assert_eq!(project.emendo_with_input(&["run", "explain"], piped).exits(0).stderr, "");
+        assert_eq!(project.last_told("user"), sent);
+    }
+    assert_has(project.emendo_with_input(&["run", "explain"], &"x".repeat(256 * 1024 + 1)).exits(1).stderr, "256 KiB");
+    assert_eq!(project.model.requests().len(), 3);
+}
+
+#[test]
+fn run_waits_for_a_silent_pipe_only_when_told() {
+    let project = Project::new(&[]);
+    let start = |arguments| {
+        let mut child = project.command(arguments).stdin(Stdio::piped()).spawn().unwrap();
+        (child.stdin.take().unwrap(), child)
+    };
+    let (_open, child) = start(&["run", "explain"]);
+    assert_has(Ran::of(child).exits(0).stderr, "--stdin");
+    assert_eq!(project.last_told("user"), "explain");
+
+    let (mut pipe, mut child) = start(&["run", "--stdin", "explain"]);
+    let notice = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    assert_has(notice, "Reading standard input");
+    pipe.write_all(b"late").unwrap();
+    drop(pipe);
+    Ran::of(child).exits(0);
+    assert_eq!(project.last_told("user"), "explain\n\nlate");
+}
+
+#[test]
+fn a_call_ends_with_what_happened_and_no_advice_for_the_model() {
+    let project = Project::new(&[]);
+    project.reply([shell("echo x > made")]);
+    let declined = project.emendo(&["run", "go"]).exits(0).stderr;
+    assert_has(&declined, "nobody is here to answer");
+    assert_lacks(declined, "tell the user");
+    project.reply([shell("exit 3")]);
+    assert_has(project.emendo(&["run", "--yes", "go"]).exits(0).stderr, " (exit status 3)\n");
+}
+
+#[test]
+fn an_empty_new_file_is_shown_as_one() {
+    let project = Project::new(&[]);
+    project.reply([write("__init__.py", "")]);
+    for shown in [project.emendo(&["run", "go"]).stderr, project.emendo(&["changes"]).stdout] {
+        assert_has(shown, "__init__.py\n(empty file)\n");
+    }
+}
+
+#[test]
+fn finding_nothing_names_the_workspace() {
+    let project = Project::new(&[("a.py", SHAPES), ("inner/b.txt", "")]);
+    project.act([fix(0)]);
+    for command in ["changes", "undo", "keep", "apply", "redo"] {
+        let ran = Ran::of(project.command(&[command]).current_dir(project.path("inner")).spawn().unwrap()).exits(0);
+        ["workspace", "inner\n"].iter().for_each(|part| assert_has(&ran.stderr, part));
+    }
+    assert_eq!(project.emendo(&["undo"]).exits(0).stderr, "");
 }

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use emendo_protocol::{AnswerParams, Choice, KeysParams, PermissionsParams, Request, Response, Trust, TrustParams};
 
-use crate::input::{is_attended, is_yes, read_line};
-use crate::style::{self, BOLD, DIM, PLAIN, paint};
+use crate::input::{as_choice, is_attended, read_line};
+use crate::style::{self, BOLD, DIM, PLAIN, WARNING, paint};
 use crate::terminal::Terminal;
 
 /// The letter for each choice. Any other answer declines.
@@ -16,7 +16,7 @@ const LETTERS: [(&str, &str); 6] =
 
 impl Terminal {
     /// `None` at the end of input, or on Ctrl+C.
-    pub async fn choose(&mut self, id: String, choices: &[Choice]) -> Option<AnswerParams> {
+    pub async fn choose(&mut self, id: String, choices: &[Choice], reminder: Option<String>) -> Option<AnswerParams> {
         let lettered: Vec<(&str, &Choice)> = choices
             .iter()
             .filter_map(|choice| Some((LETTERS.iter().find(|known| known.0 == choice.id)?.1, choice)))
@@ -24,8 +24,10 @@ impl Terminal {
         for (letter, choice) in &lettered {
             style::say(DIM, &format!("  {letter}) {}", choice.label));
         }
-        let typed = self.input.ask_afresh("Your answer [y/N]").await?;
-        let typed = if is_yes(&typed) { "y".into() } else { typed.to_lowercase() };
+        if let Some(reminder) = reminder {
+            style::say(WARNING, &reminder);
+        }
+        let typed = as_choice(&self.input.ask_afresh("Your answer [y/N]").await?);
         let chosen = lettered.iter().find(|(letter, _)| *letter == typed).map(|(_, choice)| choice);
         let text = match chosen.and_then(|choice| choice.prompt.as_ref()) {
             Some(prompt) => Some(self.input.ask(prompt).await?),

@@ -21,7 +21,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run one turn. The reply goes to standard output
+    /// Run one turn. Piped text is added to the prompt, and the reply goes to standard output
     Run {
         #[arg(long, value_enum, default_value_t = ModeName::Agent)]
         mode: ModeName,
@@ -31,6 +31,9 @@ pub enum Command {
         /// Print one event a line
         #[arg(long)]
         json: bool,
+        /// Wait for standard input, however late its text begins
+        #[arg(long)]
+        stdin: bool,
         /// Continue this session
         #[arg(long, value_name = "ID")]
         session: Option<String>,

@@ -7,6 +7,7 @@ use emendo_protocol::{
     ChatParams, HunkFilter, Mode, RedoParams, Request, Response, RewindParams, Rewound, SessionParams,
 };
 
+use crate::input::as_choice;
 use crate::review::{apply, paint_file};
 use crate::style::{self, DIM, ERROR, PLAIN};
 use crate::terminal::Terminal;
@@ -21,7 +22,7 @@ const HELP: &str = "\
 /permissions [ID...]  list what you have allowed, or take those back
 /ask /plan /agent     change mode; only agent mode can write
 /new                  start a new session
-/quit                 leave (or Ctrl+D); Ctrl+C stops a reply";
+/quit                 leave (or Ctrl+D); Ctrl+C stops a reply or clears the line";
 
 struct Chat {
     session: Option<String>,
@@ -39,6 +40,7 @@ impl Terminal {
             if matches!(line.as_str(), "/quit" | "/exit") {
                 break;
             }
+            self.input.remember(&line);
             if let Err(error) = self.take_line(line, &mut chat).await {
                 style::say(ERROR, &error.to_string());
             }
@@ -46,7 +48,7 @@ impl Terminal {
         if let Some(session) = chat.session {
             style::say(DIM, &format!("To go on: emendo --session {session}"));
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(if self.input.signals.is_ending { ExitCode::from(crate::INTERRUPTED) } else { ExitCode::SUCCESS })
     }
 
     async fn next_line(&mut self, chat: &Chat) -> Option<String> {
@@ -110,7 +112,8 @@ impl Terminal {
         else {
             return Ok(());
         };
-        let turn = answer.parse::<usize>().ok().and_then(|number| history.turns.get(number.checked_sub(1)?));
+        let turn =
+            as_choice(&answer).parse::<usize>().ok().and_then(|number| history.turns.get(number.checked_sub(1)?));
         let turn_id = turn.context("That is not one of the numbers, so nothing was changed.")?.turn_id.clone();
         let params = RewindParams { session_id, turn_id, files: Some(true), preview: Some(true) };
 
@@ -119,10 +122,8 @@ impl Terminal {
         style::say(PLAIN, &preview.message);
         let answer =
             self.input.ask("Rewind the [c]hat alone, [b]oth chat and files, or [N]either?").await.unwrap_or_default();
-        if let Some(files) = [("c", false), ("b", true)]
-            .iter()
-            .find(|choice| answer.eq_ignore_ascii_case(choice.0))
-            .map(|choice| choice.1)
+        if let Some(files) =
+            [("c", false), ("b", true)].iter().find(|choice| as_choice(&answer) == choice.0).map(|choice| choice.1)
         {
             style::say(
                 PLAIN,

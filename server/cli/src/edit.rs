@@ -44,8 +44,13 @@ impl Terminal {
             style::say(DIM, &format!("Not applied yet. To apply it: emendo apply --turn {}", finished.turn.turn_id));
             return Ok(ExitCode::SUCCESS);
         }
-        let agreed = self.yes || self.input.confirm("Apply it?").await == Some(true);
-        self.review(if agreed { apply(filter) } else { Request::Undo(filter) }).await
+        let answer = if self.yes { Some(true) } else { self.input.confirm("Apply it?").await };
+        if answer == Some(true) {
+            return self.review(apply(filter)).await;
+        }
+        self.request(Request::Undo(filter)).await?;
+        style::say(DIM, "Not applied.");
+        Ok(if answer.is_some() { ExitCode::SUCCESS } else { ExitCode::from(crate::INTERRUPTED) })
     }
 }
 

@@ -3,12 +3,17 @@
 mod access;
 mod args;
 mod chat;
+mod console;
 mod doctor;
 mod edit;
+mod editor;
 mod input;
+mod piped;
+mod question;
 mod render;
 mod review;
 mod setup;
+mod signals;
 mod style;
 mod terminal;
 
@@ -41,9 +46,9 @@ pub async fn run(Arguments { command, session, offline }: Arguments) -> ExitCode
 async fn in_workspace(command: Option<Command>, session: Option<String>, offline: bool) -> anyhow::Result<ExitCode> {
     let mut terminal = Terminal::open(std::env::current_dir()?, offline)?;
     let outcome = match command {
-        Some(Command::Run { mode, yes, json, session, prompt }) => {
+        Some(Command::Run { mode, yes, json, stdin, session, prompt }) => {
             let params = ChatParams {
-                text: prompt.join(" "),
+                text: piped::append_to(prompt.join(" "), stdin).await?,
                 session_id: session,
                 mode: Some(mode.into()),
                 ..ChatParams::default()

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use anstyle::Style;
 use emendo_protocol::{EventBody, StopReason, ToolStatus, TurnKind};
 
+use crate::question;
 use crate::style::{self, DIM, ERROR, GOOD, WARNING, inert, paint, paint_diff};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,8 +62,12 @@ impl Renderer {
                     ToolStatus::Cancelled => (WARNING, "–"),
                 };
                 self.settle()?;
-                let why =
-                    end.output.lines().next().filter(|_| end.status != ToolStatus::Done).map(|why| format!(": {why}"));
+                let why = end
+                    .output
+                    .lines()
+                    .next()
+                    .filter(|_| end.status != ToolStatus::Done)
+                    .map(|why| format!(": {}", for_user(why)));
                 let label = paint(DIM, &(end.call.label.clone() + &why.unwrap_or_default()));
                 write!(
                     anstream::stderr(),
@@ -73,7 +78,7 @@ impl Renderer {
             }
             EventBody::PermissionRequest { title, detail, .. } => {
                 self.line(WARNING, title)?;
-                detail.lines().for_each(|line| style::say(style::BOLD, &format!("  {line}")));
+                question::lines(detail).iter().for_each(|line| style::say(style::BOLD, line));
             }
             EventBody::Notice { text } => self.line(WARNING, text)?,
             EventBody::AssistantDone { stop_reason: StopReason::Cancelled } => self.line(WARNING, "Cancelled.")?,
@@ -117,4 +122,12 @@ impl Renderer {
             _ => Ok(()),
         }
     }
+}
+
+/// After its first sentence, word of a declined call is advice for the model. Other failures go on to their cause.
+fn for_user(text: &str) -> &str {
+    let is_unquoted = |&end: &usize| text[..end].matches('"').count().is_multiple_of(2);
+    let ends_sentence = |&end: &usize| text[..end].trim_end_matches('"').ends_with(['.', '?']);
+    let end = text.match_indices(' ').map(|(end, _)| end).filter(ends_sentence).find(is_unquoted);
+    end.map(|end| &text[..end]).filter(|first| first.to_lowercase().contains("declined")).unwrap_or(text)
 }

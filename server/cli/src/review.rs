@@ -15,7 +15,8 @@ pub fn apply(filter: HunkFilter) -> Request {
 }
 
 pub fn paint_file(file: &FileChanges) -> String {
-    format!("{}\n{}", paint(BOLD, &file.path), paint_diff(file.diff.as_deref().unwrap_or_default()))
+    let diff = file.diff.as_deref().filter(|diff| !diff.is_empty()).unwrap_or(style::EMPTY_FILE);
+    format!("{}\n{}", paint(BOLD, &file.path), paint_diff(diff))
 }
 
 impl Terminal {
@@ -40,6 +41,7 @@ impl Terminal {
         let files = self.changes(filter).await?;
         if files.is_empty() {
             style::say(DIM, "There are no changes to review.");
+            self.name_workspace();
         }
         for file in &files {
             style::print(&paint_file(file))?;
@@ -59,7 +61,16 @@ impl Terminal {
         if !reviewed.conflicts.is_empty() {
             bail!("{} (Hunks: {})", reviewed.message, reviewed.conflicts.join(", "));
         }
-        style::print(&paint(style::PLAIN, &(reviewed.message + "\n")))?;
+        style::print(&paint(style::PLAIN, &format!("{}\n", reviewed.message)))?;
+        if reviewed.message.starts_with("There is nothing") {
+            self.name_workspace();
+        }
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// Finding nothing often means that the command was run in a subfolder.
+    fn name_workspace(&self) {
+        let root = self.agent.workspace().root();
+        style::say(DIM, &format!("The workspace is the current folder: {}", root.display()));
     }
 }

@@ -39,8 +39,7 @@ impl SetupUi for Screen {
         if self.yes {
             return true;
         }
-        input::prompt("[y/N]");
-        input::read_line().is_some_and(|answer| input::is_yes(&answer))
+        input::read_unedited("[y/N]").is_some_and(|answer| input::as_choice(&answer) == "y")
     }
 
     fn step(&mut self, text: &str) {

@@ -13,6 +13,9 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const ERROR: Style = AnsiColor::Red.on_default();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 
+/// Stands for the diff of a file that was made or removed, and has no lines.
+pub const EMPTY_FILE: &str = "(empty file)";
+
 /// Spells out the characters with which a model or a file could redraw the screen or reorder a line.
 pub fn inert(text: &str) -> Cow<'_, str> {
     let is_active = |c: char| {
@@ -56,6 +59,9 @@ pub fn paint_diff(diff: &str) -> String {
         };
         painted += &paint(style, name.unwrap_or(line));
         painted.push('\n');
+        if name.is_some() && lines.peek().is_none_or(|next| next.starts_with("--- ")) {
+            painted += &format!("{EMPTY_FILE}\n");
+        }
     }
     painted
 }

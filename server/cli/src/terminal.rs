@@ -11,7 +11,7 @@ use emendo_protocol::{Event, EventBody, Request, Response, SessionParams, StopRe
 
 use crate::input::{Input, is_attended};
 use crate::render::Renderer;
-use crate::style;
+use crate::{question, style};
 
 pub struct Terminal {
     pub agent: Arc<Agent>,
@@ -55,16 +55,16 @@ impl Terminal {
         Ok(self.agent.handle(request, approvals).await?)
     }
 
-    /// Starts a turn and draws it to its end. Ctrl+C cancels it.
+    /// Starts a turn and draws it to its end. Ctrl+C cancels it, as does a signal to end.
     pub async fn turn(&mut self, request: Request) -> Result<Finished> {
-        let mut interrupted = std::pin::pin!(interruption());
+        let mut ctrl_c = std::pin::pin!(tokio::signal::ctrl_c());
         let Response::Turn(turn) = self.request(request).await? else { bail!("That request starts no turn.") };
         let cancel = Request::Cancel(SessionParams { session_id: turn.session_id.clone() });
         let (mut renderer, mut cancelled) = (Renderer::new(), false);
         loop {
             let batch = tokio::select! {
                 batch = self.events.next_batch() => batch,
-                () = &mut interrupted, if !cancelled => {
+                () = self.input.signals.ending_or(&mut ctrl_c), if !cancelled => {
                     cancelled = true;
                     self.request(cancel.clone()).await?;
                     continue;
@@ -73,8 +73,8 @@ impl Terminal {
             for event in batch {
                 self.show(&event, &mut renderer)?;
                 match event.body {
-                    EventBody::PermissionRequest { id, choices, .. } => {
-                        let answer = self.choose(id, &choices).await;
+                    EventBody::PermissionRequest { id, title, detail, choices } => {
+                        let answer = self.choose(id, &choices, question::reminder(&title, &detail)).await;
                         self.request(answer.map_or_else(|| cancel.clone(), Request::Answer)).await?;
                     }
                     EventBody::PermissionStatus { text } => self.status = text,
@@ -107,20 +107,4 @@ impl Terminal {
         }
         Ok(())
     }
-}
-
-/// Ctrl+C, or the system asking the process to end. Either must also stop a running command.
-async fn interruption() {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        if let (Ok(mut terminate), Ok(mut hangup)) = (signal(SignalKind::terminate()), signal(SignalKind::hangup())) {
-            return tokio::select! {
-                _ = tokio::signal::ctrl_c() => {}
-                _ = terminate.recv() => {}
-                _ = hangup.recv() => {}
-            };
-        }
-    }
-    let _ = tokio::signal::ctrl_c().await;
 }

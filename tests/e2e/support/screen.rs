@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::os::fd::FromRawFd;
-use std::process::Child;
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
 use std::ptr::null_mut;
 use std::sync::mpsc;
 
@@ -27,13 +28,26 @@ fn open_terminal() -> [File; 2] {
 
 impl Screen {
     pub fn start(project: &Project, arguments: &[&str]) -> Self {
+        Self::start_with(project, arguments, |_| {})
+    }
+
+    pub fn start_with(project: &Project, arguments: &[&str], adjust: impl FnOnce(&mut Command)) -> Self {
         let [outer, inner] = open_terminal();
         // Unlike the first descriptors, their copies are not inherited by other tests' children.
         let [keyboard, mut display] = [(); 2].map(|()| outer.try_clone().unwrap());
         let [stdin, stdout, stderr] = [(); 3].map(|()| inner.try_clone().unwrap());
         drop((outer, inner));
         let mut command = project.command(arguments);
-        let child = command.env("TERM", "xterm").stdin(stdin).stdout(stdout).stderr(stderr).spawn().unwrap();
+        adjust(command.env("TERM", "xterm").stdin(stdin).stdout(stdout).stderr(stderr));
+        // SAFETY: both calls may be made after a fork.
+        let child = unsafe {
+            // Otherwise /dev/tty would be the terminal of whoever runs the tests.
+            command.pre_exec(|| match libc::setsid() == -1 || libc::ioctl(0, libc::TIOCSCTTY as _, 0) == -1 {
+                true => Err(std::io::Error::last_os_error()),
+                false => Ok(()),
+            })
+        };
+        let child = child.spawn().unwrap();
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
@@ -62,7 +76,23 @@ impl Screen {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
     }
 
-    pub fn exit_code(mut self) -> Option<i32> {
+    pub fn signal(&self, signal: i32) {
+        // SAFETY: the child has not been waited for, so the id is still its own.
+        assert_eq!(unsafe { libc::kill(self.child.id() as _, signal) }, 0);
+    }
+
+    /// Whether the terminal echoes and edits lines itself, as a shell expects to find it.
+    pub fn is_cooked(&self) -> bool {
+        let wanted = libc::ECHO | libc::ICANON | libc::ISIG;
+        // SAFETY: the structure is plain data, and the descriptor is open.
+        unsafe {
+            let mut settings = std::mem::zeroed();
+            assert_eq!(libc::tcgetattr(self.keyboard.as_raw_fd(), &mut settings), 0);
+            settings.c_lflag & wanted == wanted
+        }
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
         self.child.wait().unwrap().code()
     }
 }
