@@ -25,9 +25,10 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, C
 }
 
 pub(crate) fn set_local_model(path: &Path, name: &str) -> Result<(), ConfigError> {
+    let bytes = read_if_present(path)?;
     // The file may have changed since it was loaded, and what follows relies on its shape.
-    read(path)?;
-    let before = String::from_utf8(read_if_present(path)?).map_err(|_| ConfigError::NotUtf8(path.into()))?;
+    parse::<Settings>(path, &decode(&bytes))?;
+    let before = String::from_utf8(bytes).map_err(|_| ConfigError::NotUtf8(path.into()))?;
     let body = before.trim_start_matches('\u{feff}');
     let mut document =
         body.parse::<DocumentMut>().map_err(|error| located(path, body, error.span(), error.message()))?;
