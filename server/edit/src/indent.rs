@@ -199,13 +199,11 @@ fn is_true_already(site: &Site, quote: &Quote) -> bool {
     else {
         return false;
     };
-    let kept = lines::diff(&site.lines, &quote.new, Line::content).into_iter().filter(|op| op.tag() == DiffTag::Equal);
-    let kept: Vec<_> = kept.flat_map(|op| op.old_range().zip(op.new_range())).collect();
-    let mut kept = kept.into_iter().filter(|&(i, _)| !site.lines[i].is_blank()).peekable();
+    let kept = lines::kept(&site.lines, &quote.new, Line::content);
     real.indent() == new.indent()
         && site.quoted(quote).all(|(i, sent, real)| quote.changed[i] || sent.indent() == real.indent())
-        && kept.peek().is_some()
-        && kept.all(|(i, k)| site.lines[i].indent() == quote.new[k].indent())
+        && !kept.is_empty()
+        && kept.iter().all(|&(i, k)| site.lines[i].indent() == quote.new[k].indent())
 }
 
 /// Where no one rule fits, each change is indented by the lines around it. `restyle` is `None` if all indents were lost.

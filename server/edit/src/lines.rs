@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memrchr};
-use similar::{Algorithm, DiffOp};
+use similar::{Algorithm, DiffOp, DiffTag};
 
 /// How far to look around a place for the file's habits.
 const NEIGHBOURHOOD: usize = 2048;
@@ -111,4 +111,10 @@ pub fn filled(lines: &[Line]) -> Range<usize> {
 
 pub fn diff<'a, K: Eq + Hash>(old: &[Line<'a>], new: &[Line<'a>], key: impl Fn(&Line<'a>) -> K) -> Vec<DiffOp> {
     similar::capture_diff_slices_by_key(Algorithm::Myers, old, new, key)
+}
+
+/// The rows in `old` and in `new` of each line that they share and that is not blank.
+pub fn kept<'a, K: Eq + Hash>(old: &[Line<'a>], new: &[Line<'a>], key: impl Fn(&Line<'a>) -> K) -> Vec<(usize, usize)> {
+    let equal = diff(old, new, key).into_iter().filter(|op| op.tag() == DiffTag::Equal);
+    equal.flat_map(|op| op.old_range().zip(op.new_range())).filter(|&(i, _)| !old[i].is_blank()).collect()
 }

@@ -94,9 +94,7 @@ fn indents(text: &str, range: &Range<usize>, old: &[Line], new: &[Line]) -> Opti
     let Some(first) = old.first() else {
         return Shift::restyling(Restyle::likely(&[], new, &[], style)[0]).lay(new);
     };
-    let kept = lines::diff(old, new, |line| line.body.trim()).into_iter().filter(|op| op.tag() == DiffTag::Equal);
-    let kept: Vec<_> =
-        kept.flat_map(|op| op.old_range().zip(op.new_range())).filter(|&(i, _)| !old[i].is_blank()).collect();
+    let kept = lines::kept(old, new, |line| line.body.trim());
     let is_flat = new.iter().all(|line| line.indent().is_empty());
     if is_flat && kept.iter().any(|&(i, _)| old[i].indent() != old[kept[0].0].indent()) && shape::has_block(new) {
         return unflattened(text, range, old, new, style);

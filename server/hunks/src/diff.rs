@@ -11,7 +11,7 @@ use similar::{Algorithm, DiffTag};
 const DIFF_TIME: Duration = Duration::from_millis(500);
 const CONTEXT_LINES: usize = 3;
 
-fn line_start(text: &str, offset: usize) -> usize {
+pub(crate) fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind('\n').map_or(0, |at| at + 1)
 }
 

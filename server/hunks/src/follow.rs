@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use emendo_edit::Splice;
-use emendo_protocol::HunkState;
 
 use crate::review::Survey;
-use crate::weave::{Kind, Record, Span};
+use crate::weave::{Kind, Record, Span, keeps_lines_whole};
 use crate::{HunkId, Weave, diff, line_edits};
 
 /// Lines with fewer letters and digits than this, such as `}`, are found all over a file.
@@ -46,7 +45,7 @@ impl Weave {
             && !extents.contains_key(id)
             && record.is_on() != (self.exists == (record.kind == Kind::Create))
         {
-            record.state = if record.is_on() { HunkState::Undone } else { HunkState::Applied };
+            record.flip();
         }
     }
 
@@ -109,14 +108,10 @@ impl Weave {
             let fits = old.len() - lost + gained == new.len()
                 && !flips.iter().any(|&id| self.is_disturbed(id, &survey.extents))
                 && self.text_with(&on) == new
-                && self.keeps_lines_whole(&on);
+                && keeps_lines_whole(&self.spans, &on);
             fits.then_some(flips)
         });
         flips.map(|flips| self.flip(&flips)).is_some()
-    }
-
-    fn keeps_lines_whole(&self, on: &impl Fn(HunkId) -> bool) -> bool {
-        self.spans.iter().rev().filter(|span| span.shows(on)).skip(1).all(|span| span.text.ends_with('\n'))
     }
 
     /// The hunks that must flip for `ids` to, or `None` if others stand in the way.
@@ -148,8 +143,7 @@ impl Weave {
 
     pub(crate) fn flip(&mut self, ids: &BTreeSet<HunkId>) {
         for id in ids {
-            let record = self.hunks.get_mut(id).expect("only known hunks flip");
-            record.state = if record.is_on() { HunkState::Undone } else { HunkState::Applied };
+            self.hunks.get_mut(id).expect("only known hunks flip").flip();
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::review::Survey;
-use crate::weave::Span;
+use crate::weave::{Span, keeps_lines_whole, shown_text};
 use crate::{HunkId, Weave};
 
 impl Weave {
@@ -80,14 +80,11 @@ impl Weave {
             marks_cleared |= span.erased.take_if(|time| *time > since).is_some();
             span.rewritten &= span.erased.is_some();
         }
-        let shown = |spans: &[Span], on: &dyn Fn(HunkId) -> bool| -> String {
-            spans.iter().filter(|span| span.shows(&on)).map(|span| span.text.as_str()).collect()
-        };
-        let wanted = shown(&mended, &then);
+        let wanted = shown_text(&mended, &then);
         let (before, after) = (&self.spans[window.start..extent.start], &self.spans[extent.end..window.end]);
-        let inside = shown(&self.spans[extent.clone()], &now);
-        let found = shown(&self.spans[window.clone()], &now);
-        let inside_start = shown(before, &now).len();
+        let inside = shown_text(&self.spans[extent.clone()], &now);
+        let found = shown_text(&self.spans[window.clone()], &now);
+        let inside_start = shown_text(before, &now).len();
         // Only lines typed since the hunk was made can be its lines.
         let usable =
             |side: &[Span]| side.iter().filter(|span| is_new(span.typed)).map(|span| span.text.len()).sum::<usize>();
@@ -104,10 +101,8 @@ impl Weave {
                 covers_inside && ends_a_line && end <= room.end && found[start..].starts_with(&wanted)
             })?
         };
-        let lines_whole =
-            mended.iter().rev().filter(|span| span.shows(&then)).skip(1).all(|span| span.text.ends_with('\n'));
         let absorbs = wanted.len() > inside.len();
-        if !lines_whole || !(marks_cleared || absorbs) {
+        if !keeps_lines_whole(&mended, &then) || !(marks_cleared || absorbs) {
             return None;
         }
         let typed = before.iter().chain(after).filter_map(|span| span.typed).min();

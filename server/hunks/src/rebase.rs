@@ -3,6 +3,7 @@
 use emendo_edit::Splice;
 use emendo_protocol::HunkState;
 
+use crate::diff::line_start;
 use crate::{Origin, Weave};
 
 pub struct Rebased {
@@ -29,12 +30,11 @@ pub fn rebase(base: &str, splices: &[Splice], current: &str) -> Rebased {
     let mut applied = weave.clone();
     let conflicts = applied.set(&ids, HunkState::Applied);
     let clashing = weave.views(|id, _, _| conflicts.binary_search(&id).is_ok());
-    let line_start = |at: usize| current[..at].rfind('\n').map_or(0, |end| end + 1);
     Rebased {
         splices: applied.splices_from(&weave),
         clashes: clashing
             .into_iter()
-            .map(|view| Clash { at: line_start(view.range.start), old: view.old, new: view.new })
+            .map(|view| Clash { at: line_start(current, view.range.start), old: view.old, new: view.new })
             .collect(),
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use emendo_edit::Splice;
 use emendo_protocol::HunkState;
 
-use crate::weave::{Extents, Kind};
+use crate::weave::{Extents, Kind, keeps_lines_whole};
 use crate::{HunkId, Origin, Weave, unified_diff};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -152,13 +152,11 @@ impl Weave {
             (Kind::Create, false) | (Kind::Delete, true) => self.is_blank(&now),
             (Kind::Delete, false) => self.is_blank(&then),
         };
-        let mut last_lines = self.spans[survey.open_ended..].iter().filter(|span| span.shows(&then)).rev().skip(1);
         file_allows
             && !self.is_disturbed(id, &survey.extents)
             && !survey.needed_by.get(&id).is_some_and(|later| later.iter().any(|&later| now(later)))
             && (record.is_on() || record.over.iter().all(|&(earlier, wanted)| now(earlier) == wanted))
-            // A line with no ending must stay last, or it would run into the next.
-            && last_lines.all(|span| span.text.ends_with('\n'))
+            && keeps_lines_whole(&self.spans[survey.open_ended..], &then)
     }
 
     fn is_blank(&self, on: &impl Fn(HunkId) -> bool) -> bool {

@@ -101,6 +101,19 @@ impl Record {
     pub fn is_on(&self) -> bool {
         matches!(self.state, HunkState::Applied | HunkState::Kept)
     }
+
+    pub fn flip(&mut self) {
+        self.state = if self.is_on() { HunkState::Undone } else { HunkState::Applied };
+    }
+}
+
+pub(crate) fn shown_text(spans: &[Span], on: &impl Fn(HunkId) -> bool) -> String {
+    spans.iter().filter(|span| span.shows(on)).map(|span| span.text.as_str()).collect()
+}
+
+/// A line with no ending must stay last, or it would run into the next.
+pub(crate) fn keeps_lines_whole(spans: &[Span], on: &impl Fn(HunkId) -> bool) -> bool {
+    spans.iter().rev().filter(|span| span.shows(on)).skip(1).all(|span| span.text.ends_with('\n'))
 }
 
 impl Weave {
@@ -171,7 +184,7 @@ impl Weave {
     }
 
     pub(crate) fn text_with(&self, on: &impl Fn(HunkId) -> bool) -> String {
-        self.spans.iter().filter(|span| span.shows(on)).map(|span| span.text.as_str()).collect()
+        shown_text(&self.spans, on)
     }
 
     /// Where each span starts in the text, and last of all the text's length.

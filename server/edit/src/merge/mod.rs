@@ -4,6 +4,8 @@ mod gaps;
 mod imports;
 mod items;
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use items::{Item, Kind, Source};
@@ -78,7 +80,8 @@ impl<'a> Merger<'a> {
     fn scope(&mut self, parent: Option<&Item>, ours: Range<usize>, theirs: Range<usize>) -> Result<(), Refusal> {
         let (present, sent) = (self.file.items(ours.clone()), self.block.items(theirs.clone()));
         let has_definitions = sent.iter().any(|item| item.kind == Kind::Definition);
-        let is_known = |item: &Item| present.iter().any(|other| key(other.code()) == key(item.code()));
+        let known = LazyCell::new(|| present.iter().map(|other| key(other.code())).collect::<HashSet<_>>());
+        let is_known = |item: &Item| known.contains(&key(item.code()));
         let statements = || sent.iter().filter(|item| item.kind == Kind::Statement);
         if statements().any(|item| !is_known(item)) || (!has_definitions && statements().next().is_some()) {
             let (within, merged) = gaps::fill_excerpt(&self.file.text[ours.clone()], &self.block.text[theirs])?;
