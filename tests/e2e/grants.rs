@@ -139,8 +139,7 @@ fn what_emendoignore_lists_is_secret_and_its_undo_copy_stays_out_of_the_database
     project.reply(unasked);
     project.run(&[]).ended(&["failed", "failed", "failed", "failed", "done"]);
     let editor = Editor::start(&project, Kind::Plain, &["客户/list.txt"]);
-    let whole = json!({"start": {"line": 0, "character": 0}, "end": {"line": 1, "character": 0}});
-    editor.chat(json!({"selection": {"uri": project.uri("客户/list.txt"), "range": whole}}));
+    editor.chat(json!({"selection": {"uri": project.uri("客户/list.txt"), "range": lines(0, 1)}}));
     drop(editor);
 
     let before = project.tree();
@@ -179,8 +178,7 @@ fn secrets_stay_secret_from_a_subfolder_and_behind_a_link() {
     project.run(&[]).ended(&["failed", "failed", "done", "failed"]);
     assert!(!project.exists("~"));
     let editor = Editor::start(&project, Kind::Plain, &[".env.local"]);
-    let line = json!({"start": {"line": 0, "character": 0}, "end": {"line": 1, "character": 0}});
-    editor.chat(json!({"selection": {"uri": project.uri(".env.local"), "range": line}}));
+    editor.chat(json!({"selection": {"uri": project.uri(".env.local"), "range": lines(0, 1)}}));
     assert_lacks(project.all_sent(), "hunter2");
 }
 

@@ -2,8 +2,6 @@
 
 use crate::support::*;
 
-const AREA: &str = "```python\ndef area(w, h):\n    return w * h\n```";
-
 fn begin(editor: &Editor, project: &Project, name: &str, range: Value) -> Value {
     editor.request("emendo/edit", json!({"uri": project.uri(name), "range": range, "instruction": "Mend it"}))
 }

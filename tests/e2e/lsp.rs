@@ -173,7 +173,7 @@ fn a_selection_is_offered_edit_chat_and_plan() {
         editor.finish(&started).ended(&["failed"]);
         assert_has(project.last_told("user"), "def area(w, h):\n    return w + h");
     }
-    project.reply([say("```python\ndef area(w, h):\n    return w * h\n```")]);
+    project.reply([say(AREA)]);
     editor.finish(&editor.request("workspace/executeCommand", offered[0].clone()));
     assert_eq!(editor.text("a.py"), fixed(&[0]));
 }

@@ -5,8 +5,6 @@ use std::process::Stdio;
 
 use crate::support::*;
 
-const AREA: &str = "```python\ndef area(w, h):\n    return w * h\n```";
-
 /// The word after `before`.
 #[track_caller]
 fn word_after(text: &str, before: &str) -> String {

@@ -32,15 +32,13 @@ pub(crate) fn without_echoes<'a>(code: &'a str, selected: &str, around: &Surroun
 
     let offset = |line: &str| line.as_ptr() as usize - code.as_ptr() as usize;
     let line_of = |index: usize| whole_lines(code, offset(reply[index])..offset(reply[index]));
-    let cut = |head: usize, tail: usize| match reply.len() - head - tail {
-        0 => &code[..0],
-        _ => {
-            &code[if head > 0 { line_of(head).start } else { 0 }..if tail > 0 {
-                line_of(reply.len() - tail - 1).end
-            } else {
-                code.len()
-            }]
+    let cut = |head: usize, tail: usize| {
+        if head + tail == reply.len() {
+            return "";
         }
+        let start = if head > 0 { line_of(head).start } else { 0 };
+        let end = if tail > 0 { line_of(reply.len() - tail - 1).end } else { code.len() };
+        &code[start..end]
     };
     // A closing bracket alone is as likely the rewrite's own as an echo.
     let tail_is_telling = head > 0 || after[..tail].iter().any(|line| line.contains(char::is_alphanumeric));

@@ -151,8 +151,10 @@ impl Rewrite {
             None => (0..text.len(), PLAIN_CONTEXT_LINES),
         };
         let length = |lines: &mut dyn Iterator<Item = &str>| {
-            let totals =
-                lines.take(reach).scan(0, |total, line| Some(*total + line.len()).inspect(|sum| *total = *sum));
+            let totals = lines.take(reach).scan(0, |total, line| {
+                *total += line.len();
+                Some(*total)
+            });
             totals.take_while(|&total| total <= MAX_CONTEXT_BYTES).last().unwrap_or(0)
         };
         let start = lines.start - length(&mut text[scope.start..lines.start].split_inclusive('\n').rev());

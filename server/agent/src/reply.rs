@@ -91,7 +91,6 @@ impl Streaming {
         let progress = arguments.progress();
         call.arguments += fragment;
         arguments.feed(fragment);
-        let mut text = String::new();
         if (progress + 1..=MAX_PROGRESS).contains(&arguments.progress()) {
             let shown = Registry::describe(&call.id, &call.name, |name| arguments.complete(name));
             if !*described && !shown.target.is_empty() {
@@ -104,7 +103,7 @@ impl Streaming {
         }
         let Some(Shown { place, sent }) = preview else { return };
         let new = arguments.so_far(place.parameter).unwrap_or_default();
-        text += &std::mem::take(&mut place.prefix);
+        let mut text = std::mem::take(&mut place.prefix);
         text += &new[std::mem::replace(sent, new.len())..];
         if arguments.complete(place.parameter).is_some() {
             text += &std::mem::take(&mut place.suffix);

@@ -1,6 +1,7 @@
 //! The life of a turn of any kind: one at a time in a session, and always with a last event.
 
 use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use emendo_config::Config;
@@ -93,17 +94,19 @@ impl Agent {
     }
 
     pub(crate) fn check_session(&self, session: Option<&str>) -> Result<()> {
-        match session {
-            Some(id) if self.store.session_workspace(id)?.is_none() => {
-                refuse(format!("There is no session {id}. Leave it out to start a new one."))
-            }
-            _ => Ok(()),
+        session.map_or(Ok(()), |session| self.session_folder(session).map(drop))
+    }
+
+    fn session_folder(&self, session: &str) -> Result<PathBuf> {
+        match self.store.session_workspace(session)? {
+            Some(folder) => Ok(folder),
+            None => refuse(format!("There is no session {session}. Leave it out to start a new one.")),
         }
     }
 
     pub(crate) fn lock_session(self: &Arc<Self>, session: &str) -> Result<SessionLock> {
-        self.check_session(Some(session))?;
-        if let Some(folder) = self.store.session_workspace(session)?.filter(|folder| *folder != self.workspace.root()) {
+        let folder = self.session_folder(session)?;
+        if folder != self.workspace.root() {
             return refuse(format!("Session {session} belongs to {}. Continue it from there.", folder.display()));
         }
         let cancel = CancellationToken::new();

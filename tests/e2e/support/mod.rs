@@ -48,6 +48,9 @@ def circle(r):
 /// Three mistakes in [`SHAPES`], far enough apart to be a hunk each.
 pub const FIXES: [(&str, &str); 3] = [("w + h", "w * h"), ("x / 3", "x / 2"), ("math.pi * r", "math.pi * r * r")];
 
+/// A reply that rewrites `area` with the first of the [`FIXES`].
+pub const AREA: &str = "```python\ndef area(w, h):\n    return w * h\n```";
+
 pub fn fix(index: usize) -> Value {
     edit("a.py", FIXES[index].0, FIXES[index].1)
 }
