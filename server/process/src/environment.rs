@@ -1,6 +1,7 @@
 //! Describes the system and the toolchains on it.
 
 use std::env::consts;
+use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -34,7 +35,7 @@ const OFFLINE: [(&str, &str); 4] = [
 /// Of what a program prints only the version number is kept, so no path or name gets through.
 pub async fn describe_environment(hidden_variables: &[String]) -> String {
     let confinement = if read_only_sandbox().is_ok() { Confinement::ReadOnly } else { Confinement::None };
-    let survey = &Survey { hidden_variables, confinement };
+    let survey = &Survey { hidden_variables, confinement, path: programs::trusted_path() };
     let kinds = KINDS.map(|(kind, names)| async move {
         let found = join_all(names.split(' ').map(|name| survey.describe(name))).await;
         let found: Vec<String> = found.into_iter().flatten().collect();
@@ -47,6 +48,7 @@ pub async fn describe_environment(hidden_variables: &[String]) -> String {
 struct Survey<'a> {
     hidden_variables: &'a [String],
     confinement: Confinement,
+    path: OsString,
 }
 
 impl Survey<'_> {
@@ -79,7 +81,7 @@ impl Survey<'_> {
     async fn version(&self, program: &Path, arguments: &str) -> Option<String> {
         // Launchers obey files in the current folder, and look for their interpreter on `PATH`.
         let mut command = shell::unattended(program, program.parent()?, self.hidden_variables);
-        command.args(arguments.split(' ')).envs(OFFLINE).env("PATH", programs::trusted_path());
+        command.args(arguments.split(' ')).envs(OFFLINE).env("PATH", &self.path);
         let (recording, pipe) = Recording::start(None).ok()?;
         let mut group = Group::spawn(command, &self.confinement, pipe).ok()?;
         let ending = timeout(PATIENCE, group.exit()).await.ok()?.ok()?;

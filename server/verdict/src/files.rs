@@ -136,7 +136,7 @@ impl Place<'_> {
     }
 }
 
-fn exposes(verb: &str, name: &str) -> Doubt {
+pub fn exposes(verb: &str, name: &str) -> Doubt {
     Doubt::Exposes(format!("{verb} {}", quoted(name)))
 }
 

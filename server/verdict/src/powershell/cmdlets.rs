@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::lex::Word;
 use crate::among;
-use crate::files::{Place, everything_under};
+use crate::files::{Place, everything_under, exposes};
 use crate::inquiry::{Check, Doubt, quoted};
 use crate::wildcard::{self, Wildcard, letters};
 
@@ -105,11 +105,11 @@ fn run(name: &str, kind: Kind, bound: &Bound, piped: Option<Flow>, place: Place)
         }
         _ => return Err(Doubt::Exposes(format!("gives `{name}` files that are only known when it runs"))),
     }
+    let paths = bound.paths(place)?;
     if matches!(kind, Kind::Read | Kind::Search) {
-        bound.paths(place)?.iter().try_for_each(|path| place.read(path))?;
+        paths.iter().try_for_each(|path| place.read(path))?;
         return Ok(Flow::Text);
     }
-    let paths = bound.paths(place)?;
     paths.iter().try_for_each(|path| place.list(path))?;
     let is_deep = bound.values("recurse r depth").next().is_some();
     let mut written: Vec<_> = bound.values("path literalpath").collect();
@@ -166,7 +166,7 @@ impl<'a> Bound<'a> {
         let mut paths = Vec::new();
         for &(parameter, path) in self.0.iter().filter(|(name, _)| among(name, "path literalpath")) {
             if path.starts_with('~') || path.contains('`') || place.locate(path).is_none() {
-                return Err(Doubt::Exposes(format!("may read {}", quoted(path))));
+                return Err(exposes("may read", path));
             }
             let pattern: Vec<_> = letters(&path.replace('\\', "/"), true).collect();
             if parameter == "path" && wildcard::is_pattern(&pattern) {

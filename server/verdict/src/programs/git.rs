@@ -8,7 +8,7 @@ use super::search::MATCHING;
 use super::settings;
 use crate::among;
 use crate::command::Word;
-use crate::files::{Place, lexical, resolved};
+use crate::files::{Place, exposes, lexical, resolved};
 use crate::inquiry::{Check, Doubt, quoted};
 
 /// The most commits whose changes are checked.
@@ -164,7 +164,7 @@ fn changes(subcommand: &str, arguments: &Arguments, repository: &Repository) -> 
             if !repository.place.locate(name).is_some_and(|path| resolved(&path).starts_with(&top))
                 && !name.starts_with(':')
             {
-                return Err(Doubt::Exposes(format!("may read {}", quoted(name))));
+                return Err(exposes("may read", name));
             }
         }
     }
@@ -232,7 +232,7 @@ fn read_changed(output: &str, repository: &Repository) -> Check {
 fn stored_file(operand: &str, repository: &Repository) -> Check {
     let (revision, path) = operand.split_once(':').unwrap_or_default();
     if revision.contains('{') && !revision.ends_with('}') || path.contains(':') || path.starts_with('/') {
-        return Err(Doubt::Exposes(format!("may read {}", quoted(operand))));
+        return Err(exposes("may read", operand));
     }
     if path.starts_with("./") || path.starts_with("../") {
         repository.place.read_path(&lexical(&resolved(repository.place.folder).join(path)))?;

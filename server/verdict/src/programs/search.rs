@@ -68,11 +68,13 @@ pub fn grep(words: &[Word], place: Place) -> Check {
 pub fn diff(words: &[Word], place: Place) -> Check {
     let arguments = Arguments::parse(words, &[DIFF], place)?;
     arguments.each(|name| place.read(name))?;
-    for folder in arguments.operands.iter().filter_map(|word| place.as_folder(&word.text)) {
+    let folders: Vec<_> = arguments.operands.iter().filter_map(|word| place.as_folder(&word.text)).collect();
+    let are_folders = folders.len() == arguments.operands.len();
+    let is_recursive = arguments.has("-r --recursive");
+    for folder in folders {
         let mut walk = everything_under(&folder, true);
-        let skipped = exclusions(arguments.values("-x --exclude").filter(|_| arguments.has("-r --recursive")));
-        let are_folders = arguments.operands.iter().all(|word| place.as_folder(&word.text).is_some());
-        walk.max_depth((!arguments.has("-r --recursive")).then_some(1));
+        let skipped = exclusions(arguments.values("-x --exclude").filter(|_| is_recursive));
+        walk.max_depth((!is_recursive).then_some(1));
         walk.filter_entry(move |entry| {
             !(are_folders && skipped.iter().any(|glob| glob.matches(&file_name(entry.path()))))
         });
