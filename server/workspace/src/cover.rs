@@ -15,23 +15,21 @@ use crate::encoding::same_lines;
 use crate::live::{Body, Standing, body_of, is_opaque};
 use crate::{Author, Change, Edited, Error, Result, Workspace};
 
-#[derive(Default)]
-pub(crate) struct Baselines {
-    snapshots: HashMap<PathBuf, Snapshot>,
-    /// What an undo could not take back, as of the last look.
-    warnings: Vec<String>,
-}
+/// By workspace folder.
+pub(crate) type Baselines = HashMap<PathBuf, Snapshot>;
 
 /// The state of the workspace before a command. Commands take turns, so that each gets only its own changes.
 pub struct Cover {
     baselines: OwnedMutexGuard<Baselines>,
     covered: Vec<PathBuf>,
+    /// What an undo could not take back.
+    warnings: Vec<String>,
     started_at: i64,
 }
 
 impl Cover {
     pub fn warnings(&self) -> &[String] {
-        &self.baselines.warnings
+        &self.warnings
     }
 }
 
@@ -44,7 +42,7 @@ pub struct Covered {
 impl Workspace {
     /// Takes the first baseline in the background, so that a command need not wait for it.
     pub fn prepare_cover(self: &Arc<Self>) {
-        if self.baselines.try_lock().is_ok_and(|baselines| baselines.snapshots.is_empty()) {
+        if self.baselines.try_lock().is_ok_and(|baselines| baselines.is_empty()) {
             tokio::spawn(self.clone().cover());
         }
     }
@@ -54,7 +52,7 @@ impl Workspace {
         let known = self.cover_warnings.lock().clone();
         match known {
             Some(warnings) => warnings,
-            None => self.clone().cover().await.warnings().to_vec(),
+            None => self.clone().cover().await.warnings,
         }
     }
 
@@ -68,7 +66,7 @@ impl Workspace {
                     Snapshot::new(root.clone(), self.cache_folder.join("snapshots"))
                         .without(self.store.folder().to_owned())
                 };
-                match baselines.snapshots.entry(root.clone()).or_insert_with(new).refresh(&self.closing) {
+                match baselines.entry(root.clone()).or_insert_with(new).refresh(&self.closing) {
                     Ok(coverage) => {
                         covered.push(root.clone());
                         warnings
@@ -78,8 +76,7 @@ impl Workspace {
                 }
             }
             *self.cover_warnings.lock() = Some(warnings.clone());
-            baselines.warnings = warnings;
-            Cover { baselines, covered, started_at: emendo_store::now() }
+            Cover { baselines, covered, warnings, started_at: emendo_store::now() }
         };
         spawn_blocking(refresh).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
     }
@@ -89,7 +86,7 @@ impl Workspace {
         let started_at = cover.started_at;
         let find = move || {
             let Cover { baselines, covered, .. } = &mut cover;
-            covered.iter().filter_map(|root| Some(baselines.snapshots.get_mut(root)?.changes())).collect::<Vec<_>>()
+            covered.iter().filter_map(|root| Some(baselines.get_mut(root)?.changes())).collect::<Vec<_>>()
         };
         let found = spawn_blocking(find).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
         let (mut covered, mut missed) = (Covered::default(), Vec::new());

@@ -26,8 +26,13 @@ pub(crate) struct Known<'a> {
 pub(crate) struct Decoded {
     pub text: String,
     pub charset: Charset,
-    /// Encoding the text gives the file's bytes.
-    pub exact: bool,
+}
+
+impl Decoded {
+    /// Whether encoding the text gives the file's bytes.
+    pub fn gives_back(&self, bytes: &[u8]) -> bool {
+        self.charset.encode(&self.text).is_ok_and(|encoded| encoded == bytes)
+    }
 }
 
 impl Default for Charset {
@@ -58,8 +63,7 @@ pub(crate) fn decode(bytes: &[u8], known: Known) -> Option<Decoded> {
     let (encoding, bom_length) = bom.unwrap_or_else(|| (detect(bytes, known), 0));
     let text = encoding.decode_without_bom_handling(&bytes[bom_length..]).0.into_owned();
     let charset = Charset { encoding, bom: bom.is_some() };
-    let exact = charset.encode(&text).is_ok_and(|encoded| encoded == bytes);
-    (!text.contains('\0')).then_some(Decoded { text, charset, exact })
+    (!text.contains('\0')).then_some(Decoded { text, charset })
 }
 
 fn detect(bytes: &[u8], known: Known) -> &'static Encoding {
@@ -123,8 +127,9 @@ mod tests {
         ];
         for (encoding, bom, text) in samples {
             let charset = Charset { encoding, bom };
-            let decoded = decode(&charset.encode(text).unwrap(), Known::default()).unwrap();
-            assert_eq!((decoded.text.as_str(), decoded.charset, decoded.exact), (text, charset, true));
+            let bytes = charset.encode(text).unwrap();
+            let decoded = decode(&bytes, Known::default()).unwrap();
+            assert_eq!((decoded.text.as_str(), decoded.charset, decoded.gives_back(&bytes)), (text, charset, true));
         }
     }
 

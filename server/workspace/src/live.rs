@@ -54,7 +54,7 @@ pub(crate) fn body_of(file: Option<DiskFile>, known_text: Option<&str>, form: &m
     let Some(file) = file else { return Body::Missing };
     form.mode = file.mode.or(form.mode);
     match (!file.symlink).then(|| decode(&file.bytes, Known { charset: form.charset, text: known_text })).flatten() {
-        Some(decoded) if decoded.exact => {
+        Some(decoded) if decoded.gives_back(&file.bytes) => {
             form.charset = decoded.charset;
             Body::Text(decoded.text)
         }
