@@ -112,9 +112,12 @@ local code_actions = {
 
 ---@return string? problem
 local function start()
+  if connection then
+    return nil
+  end
   local missing = M.missing_binary()
-  if connection or missing then
-    return not connection and missing or nil
+  if missing then
+    return missing
   end
   local options, problems = config.get()
   vim.tbl_map(ui.warn, problems)
