@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use emendo_workspace::real_path;
 
+use crate::folders::entries;
+
 /// A project's manifests are looked for in its folder and in this many of the folders in that.
 const MAX_SUBFOLDERS: usize = 100;
 
@@ -64,9 +66,6 @@ pub(crate) struct Dependencies {
 
 impl Dependencies {
     pub fn of(roots: &[PathBuf]) -> Self {
-        let entries = |folder: &Path| {
-            folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
-        };
         let top: Vec<PathBuf> = roots.iter().flat_map(|root| entries(root)).collect();
         let below = top.iter().filter(|path| path.is_dir()).take(MAX_SUBFOLDERS).flat_map(|folder| entries(folder));
         let names: Vec<String> = below.chain(top.clone()).map(|path| path.to_string_lossy().into_owned()).collect();

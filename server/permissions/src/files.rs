@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use emendo_workspace::{Secrets, plain_names, real_path};
 
 use crate::dependencies::Dependencies;
+use crate::folders::home;
 use crate::question::Need;
 use crate::{Denied, Kind, Permissions};
 
@@ -39,7 +40,7 @@ pub struct Files<'a> {
 
 /// What must not be made in a folder, whether or not it is there now.
 pub(crate) fn running_paths(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_home = std::env::home_dir().is_some_and(|home| real_path(&home) == folder);
+    let is_home = home().is_some_and(|home| home == folder);
     RUNNING_NAMES
         .split_whitespace()
         .chain(HOME_NAMES.split_whitespace().filter(move |_| is_home))
@@ -52,8 +53,12 @@ pub(crate) fn makes_something_run(path: &Path) -> bool {
 }
 
 impl Files<'_> {
+    fn inside<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        self.roots.iter().find_map(|root| path.strip_prefix(root).ok())
+    }
+
     fn concern(&self, path: &Path, access: Access) -> Option<Concern> {
-        let inside = self.roots.iter().find_map(|root| path.strip_prefix(root).ok());
+        let inside = self.inside(path);
         let is_dependency = || {
             let found = || Dependencies::of(&self.permissions.workspace.roots());
             self.permissions.dependencies.get_or_init(found).hold(path)
@@ -85,7 +90,7 @@ impl Files<'_> {
     }
 
     pub fn makes_something_run(&self, path: &Path) -> bool {
-        makes_something_run(self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path))
+        makes_something_run(self.inside(path).unwrap_or(path))
     }
 
     /// Whether approval of the folder `outer` leaves nothing to ask about `path` in it.
@@ -163,7 +168,7 @@ impl Permissions {
 
 /// The folder of a plain file outside, so that its neighbours are not asked about too. Never a home or a whole disk.
 fn pattern_for(path: &Path, concern: Concern) -> Option<String> {
-    let home = std::env::home_dir().map(|home| real_path(&home));
+    let home = home();
     let is_vast =
         |folder: &Path| folder.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(folder));
     let folder = path.parent().filter(|folder| concern == Concern::Outside && !path.is_dir() && !is_vast(folder));

@@ -3,8 +3,10 @@
 mod commands;
 mod dependencies;
 mod files;
+mod folders;
 mod grants;
 mod question;
+mod sandbox;
 mod web;
 
 use std::path::PathBuf;
