@@ -181,7 +181,8 @@ impl Context {
 
     /// The sandbox can guard only the paths that it was given, so such a file made in a subfolder is taken back.
     async fn undo_files_that_run(&self, changed: &[(PathBuf, Edited)], output: &mut Output) -> Result<(), ToolError> {
-        for (path, _) in changed.iter().filter(|(path, _)| self.permissions.files().makes_something_run(path)) {
+        let files = self.permissions.files();
+        for (path, _) in changed.iter().filter(|(path, _)| files.makes_something_run(path)) {
             let (turn_id, uri) = (Some(self.author.origin.turn.clone()), Some(self.workspace.uri(path)));
             self.workspace.review(&HunkFilter { turn_id, uri, ..HunkFilter::default() }, Action::Undo).await?;
             let note = format!(

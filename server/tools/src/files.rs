@@ -97,13 +97,14 @@ async fn transfer(
         (false, _) => None,
     };
     let mut pairs = Vec::new();
+    let rules = context.permissions.files();
     for from in files_under(&source)? {
         let to = target.as_ref().map(|target| {
             workspace.resolve(target.iter().chain(from.iter().skip(source.iter().count())).collect::<PathBuf>())
         });
         let inner = [(Some(&from), &source, access), (to.as_ref(), target.as_ref().unwrap_or(&source), Access::Write)];
         for (path, admitted, access) in inner {
-            if let Some(path) = path.filter(|path| !context.permissions.files().is_covered_by(admitted, path, access)) {
+            if let Some(path) = path.filter(|path| !rules.is_covered_by(admitted, path, access)) {
                 context.admit(path.clone(), &workspace.name(path), access, change).await?;
             }
         }

@@ -91,9 +91,12 @@ impl Arguments {
         if self.old.is_empty() {
             return fail("`old` is empty.");
         }
+        if self.regex != Some(true) {
+            return Ok(pattern);
+        }
         // The library would put nothing in place of a group that does not exist.
         let references = regex(r"\$\$|\$\{([^}]*)\}|\$([0-9A-Za-z_]+)")?;
-        for reference in references.captures_iter(&self.new).filter(|_| self.regex == Some(true)) {
+        for reference in references.captures_iter(&self.new) {
             let Some(name) = reference.get(1).or(reference.get(2)).map(|name| name.as_str()) else { continue };
             let is_numbered = name.parse().is_ok_and(|number: usize| number < pattern.captures_len());
             if !is_numbered && !pattern.capture_names().any(|known| known == Some(name)) {

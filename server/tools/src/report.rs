@@ -8,7 +8,6 @@ use emendo_workspace::{Edited, WITHHELD, unified_diff};
 use crate::{Context, Output};
 
 const FORMATTER_DIFF_BYTES: usize = 3000;
-const MAX_SYNTAX_ERRORS: usize = 5;
 /// Of the diff that goes with a call's last event. The hunks hold all of it.
 const DIFF_BYTES: usize = 64 << 10;
 
@@ -58,7 +57,7 @@ impl Context {
             }
             let (before, now) =
                 (edited.before.as_deref().unwrap_or_default(), edited.formatted.as_ref().unwrap_or(after));
-            for error in emendo_syntax::new_errors(path, before, now).iter().take(MAX_SYNTAX_ERRORS) {
+            for error in emendo_syntax::new_errors(path, before, now) {
                 let _ = writeln!(text, "New syntax error at line {}: {}", error.line, error.message);
             }
         }
