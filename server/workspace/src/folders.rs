@@ -18,13 +18,15 @@ impl Workspace {
 
     /// Removes the empty folders above `path` that Emendo made.
     pub(crate) fn remove_made_folders(&self, path: &Path) -> Result<()> {
+        let mut gone = Vec::new();
         for folder in path.ancestors().skip(1) {
             if !self.store.made_folder(folder)? || (folder.exists() && std::fs::remove_dir(folder).is_err()) {
                 break;
             }
-            self.store.forget_folder(folder)?;
+            gone.push(folder);
         }
-        Ok(())
+        // Only now, and outermost first: after a kill, the inner records must still lead to the outer folders.
+        Ok(gone.into_iter().rev().try_for_each(|folder| self.store.forget_folder(folder))?)
     }
 
     /// Removes the folders from `file` up to `top` that its going has left empty. Bringing it back makes them again.
