@@ -120,8 +120,11 @@ end
 function Editor:answer(part)
   local number
   expect.soon(function()
+    -- The last request stays in the buffer for a frame after it is answered.
+    assert(self:probe('drawings') ~= self.answered_at, 'the chat has not been drawn since the last answer')
     number = assert(self:transcript():match('┃ %[(%d)%] [^\n]*' .. vim.pesc(part) .. '.*Press a number'), part)
   end)
+  self.answered_at = self:probe('drawings')
   self:type(':Emendo answer<CR>G' .. number)
 end
 

@@ -72,6 +72,10 @@ function probe.text(name)
   return buf ~= -1 and table.concat(api.nvim_buf_get_lines(buf, 0, -1, false), '\n') or ''
 end
 
+function probe.drawings()
+  return api.nvim_buf_get_changedtick(vim.fn.bufnr('emendo://transcript'))
+end
+
 function probe.screen()
   vim.cmd.redraw()
   local rows = {}
