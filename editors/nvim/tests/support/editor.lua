@@ -118,13 +118,15 @@ end
 
 -- Answers a permission request with the first choice that holds `part`.
 function Editor:answer(part)
-  local number
+  local number, label
   expect.soon(function()
     -- The last request stays in the buffer for a frame after it is answered.
     assert(self:probe('drawings') ~= self.answered_at, 'the chat has not been drawn since the last answer')
-    number = assert(self:transcript():match('┃ %[(%d)%] [^\n]*' .. vim.pesc(part) .. '.*Press a number'), part)
+    number, label = self:transcript():match('┃ %[(%d)%] ([^\n]*' .. vim.pesc(part) .. '[^\n]*).*Press a number')
+    assert(number, part)
   end)
-  self.answered_at = self:probe('drawings')
+  -- A choice that asks for words leaves the request open.
+  self.answered_at = not vim.endswith(label, '…') and self:probe('drawings')
   self:type(':Emendo answer<CR>G' .. number)
 end
 
