@@ -17,6 +17,7 @@ mod inline;
 mod kills;
 mod lsp;
 mod permissions;
+mod providers;
 mod reading;
 mod review;
 mod rewind;
@@ -24,7 +25,9 @@ mod rewind;
 mod running;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod sessions;
 mod sharing;
+mod small;
 mod support;
 mod terminal;
 #[cfg(unix)]

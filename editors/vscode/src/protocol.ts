@@ -59,6 +59,22 @@ version?: number, };
 export type Saved = { saved: boolean, };
 
 /**
+ * The parameters of `emendo/diagnostics`, which has none.
+ */
+export type DiagnosticsParams = Record<symbol, never>;
+
+/**
+ * The errors that the editor's other language servers report now, in any file.
+ */
+export type Diagnostics = { errors: Array<Diagnostic>, };
+
+export type Diagnostic = { uri: string, 
+/**
+ * Counted from 0.
+ */
+line: number, message: string, };
+
+/**
  * An LSP text edit in `workspace/applyEdit`, with the text that its range must still hold.
  */
 export type GuardedEdit = { range: Range, newText: string, expectedText: string, };
@@ -66,7 +82,7 @@ export type GuardedEdit = { range: Range, newText: string, expectedText: string,
 /**
  * Every request, tagged with its method name.
  */
-export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": SessionParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams } | { "method": "emendo/permissions", "params": PermissionsParams } | { "method": "emendo/trust", "params": TrustParams } | { "method": "emendo/keys", "params": KeysParams };
+export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": SessionParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams } | { "method": "emendo/permissions", "params": PermissionsParams } | { "method": "emendo/trust", "params": TrustParams } | { "method": "emendo/keys", "params": KeysParams } | { "method": "emendo/withdraw", "params": WithdrawParams } | { "method": "emendo/command", "params": InputParams } | { "method": "emendo/complete", "params": InputParams };
 
 export type Mode = "ask" | "plan" | "agent";
 
@@ -83,7 +99,11 @@ sessionId?: string, mode?: Mode, review?: Review,
 /**
  * Code to talk about. An empty range only names the file.
  */
-selection?: Selection, };
+selection?: Selection, images?: Array<Attachment>, 
+/**
+ * If the session is working, join that turn at its next request instead of waiting for its end.
+ */
+steer?: boolean, };
 
 /**
  * An inline edit. The range grows to whole lines; an empty one means the definition around it.
@@ -158,7 +178,11 @@ conflicts: Array<string>,
  */
 message: string, };
 
-export type History = { turns: Array<PastTurn>, };
+export type History = { session: SessionInfo, turns: Array<PastTurn>, 
+/**
+ * A turn is running in this server, so its events will follow.
+ */
+running: boolean, waiting: Array<Waiting>, };
 
 export type PastTurn = { turnId: string, text: string, reply: string, };
 
@@ -215,13 +239,116 @@ export type Items = { items: Array<Item>, message: string, };
 
 export type Item = { id: string, label: string, detail: string, };
 
+/**
+ * A PNG, JPEG, GIF or WebP image.
+ */
+export type Attachment = { 
+/**
+ * The file to read, or only a name if there is `data`.
+ */
+path: string, 
+/**
+ * The file's bytes in Base64.
+ */
+data?: string, };
+
+export type WithdrawParams = { sessionId: string, 
+/**
+ * Left out for the latest waiting message.
+ */
+id?: string, };
+
+export type SessionInfo = { 
+/**
+ * Empty until the session has one.
+ */
+title: string, 
+/**
+ * With the level of reasoning, if one is chosen. Empty until it is known.
+ */
+model: string, 
+/**
+ * As the `text` of the latest `usage` event.
+ */
+usage: string, };
+
+/**
+ * A message sent during a turn, which the model has not had yet.
+ */
+export type Waiting = { id: string, text: string, steer: boolean, };
+
+export type Todo = { text: string, status: TodoStatus, };
+
+export type TodoStatus = "open" | "doing" | "done";
+
+export type UsageReport = { latencyMs: number, 
+/**
+ * How many tokens of the window the conversation fills.
+ */
+contextTokens: number, contextWindow: number, turn: Totals, session: Totals, 
+/**
+ * The session's tokens, cost and share of the window, ready for a status line.
+ */
+text: string, 
+/**
+ * Cached tokens included.
+ */
+inputTokens: number, cachedTokens: number, 
+/**
+ * Reasoning included.
+ */
+outputTokens: number, reasoningTokens: number, 
+/**
+ * In US dollars, or null if the price is unknown.
+ */
+cost: number | null, };
+
+/**
+ * Of several requests.
+ */
+export type Totals = { requests: number, inputTokens: number, cachedTokens: number, outputTokens: number, reasoningTokens: number, latencyMs: number, 
+/**
+ * In US dollars, or null if the price of any request is unknown.
+ */
+cost: number | null, };
+
+/**
+ * The user's input: all of it for a command, and up to the cursor for a completion.
+ */
+export type InputParams = { text: string, sessionId?: string, };
+
+export type Effects = { 
+/**
+ * To be carried out in order.
+ */
+effects: Array<Effect>, };
+
+/**
+ * One thing for a door to do after a command.
+ */
+export type Effect = { "type": "show", text: string, } | { "type": "pick", title: string, options: Array<PickOption>, } | { "type": "ask", prompt: string, value: string, command: string, } | { "type": "open_session", sessionId: string | null, } | { "type": "set_mode", mode: Mode, } | { "type": "draft", text: string, } | { "type": "send", text: string, } | { "type": "open_file", uri: string, } | { "type": "turn", sessionId: string, turnId: string, };
+
+export type PickOption = { label: string, detail: string, command: string, };
+
+export type Completions = { 
+/**
+ * The end of the input, which an item's `insert` replaces.
+ */
+replaces: string, 
+/**
+ * Best first. They are filtered already.
+ */
+items: Array<Completion>, };
+
+export type Completion = { label: string, detail: string, insert: string, };
+
 export type Event = { sessionId: string, 
 /**
  * Rises with each event of one server process.
  */
-seq: number, } & ({ "type": "turn_started", turnId: string, kind: TurnKind, text: string, } | { "type": "assistant_text_delta", text: string, } | { "type": "assistant_reasoning_delta", text: string, } | { "type": "tool_status_start" } & ToolCall | { "type": "tool_status_update" } & ToolCall | { "type": "tool_output", id: string, text: string, } | { "type": "tool_status_end" } & ToolEnd | { "type": "tool_status_summary", groups: Array<ToolGroup>, text: string, } | { "type": "edit_preview", id: string, uri: string, path: string, range: Range, text: string, } | { "type": "edit_preview_end", id: string, } | { "type": "changes_updated" } & FileChanges | { "type": "permission_request", id: string, title: string, detail: string, choices: Array<Choice>, } | { "type": "permission_resolved", id: string, } | { "type": "permission_status", text: string, } | { "type": "notice", text: string, } | { "type": "usage" } & Usage | { "type": "assistant_done", stopReason: StopReason, } | { "type": "assistant_error", message: string, });
+seq: number, } & ({ "type": "turn_started", turnId: string, kind: TurnKind, text: string, } | { "type": "assistant_text_delta", text: string, } | { "type": "assistant_reasoning_delta", text: string, } | { "type": "tool_status_start" } & ToolCall | { "type": "tool_status_update" } & ToolCall | { "type": "tool_output", id: string, text: string, } | { "type": "tool_status_end" } & ToolEnd | { "type": "tool_status_summary", groups: Array<ToolGroup>, text: string, } | { "type": "edit_preview", id: string, uri: string, path: string, range: Range, text: string, } | { "type": "edit_preview_end", id: string, } | { "type": "changes_updated" } & FileChanges | { "type": "permission_request", id: string, title: string, detail: string, choices: Array<Choice>, } | { "type": "permission_resolved", id: string, } | { "type": "permission_status", text: string, } | { "type": "notice", text: string, } | { "type": "queue_updated", messages: Array<Waiting>, } | { "type": "steered", text: string, } | { "type": "message_returned", text: string, } | { "type": "todo_updated", items: Array<Todo>, } | { "type": "session_updated" } & SessionInfo | { "type": "usage" } & UsageReport | { "type": "assistant_done", stopReason: StopReason, } | { "type": "assistant_error", message: string, });
 
-export type TurnKind = "chat" | "edit";
+export type TurnKind = "chat" | "edit" | "compact";
 
 export type ToolCall = { id: string, name: string, 
 /**
@@ -261,6 +388,9 @@ export type Choice = { id: string, label: string,
  */
 prompt?: string, };
 
+/**
+ * Of one request.
+ */
 export type Usage = { 
 /**
  * Cached tokens included.

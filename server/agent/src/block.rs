@@ -56,7 +56,7 @@ impl Agent {
                     .await;
             }
             let (mode, review, approvals) = (Mode::Agent, Review::Before, Approvals::Decline);
-            turn.work(Task { text: instruction, notes: Vec::new(), mode, review, approvals }).await
+            turn.work(Task { text: instruction, notes: Vec::new(), selection: None, mode, review, approvals }).await
         })
     }
 }

@@ -27,6 +27,7 @@ pub(crate) struct Task {
     pub text: String,
     /// Goes before the text.
     pub notes: Vec<String>,
+    pub selection: Option<emendo_protocol::Selection>,
     pub mode: Mode,
     pub review: Review,
     pub approvals: Approvals,
@@ -34,7 +35,7 @@ pub(crate) struct Task {
 
 impl Agent {
     pub(crate) fn start_chat(self: &Arc<Self>, params: ChatParams, approvals: Approvals) -> Result<TurnStarted> {
-        let ChatParams { text, session_id, mode, review, selection } = params;
+        let ChatParams { text, session_id, mode, review, selection, .. } = params;
         let (mode, review) = (mode.unwrap_or_default(), review.unwrap_or(Review::After));
         let earlier = session_id.as_deref().map(|session| self.chat_turns(session)).transpose()?.unwrap_or_default();
         let mut notes = Vec::new();
@@ -43,19 +44,25 @@ impl Agent {
             notes.push(prompt::mode_note(mode).to_owned());
         }
         notes.extend(
-            selection.map(|selection| prompt::selection_note(&self.workspace, &selection)).transpose()?.flatten(),
+            selection
+                .as_ref()
+                .map(|selection| prompt::selection_note(&self.workspace, selection))
+                .transpose()?
+                .flatten(),
         );
         if mode == Mode::Agent && self.workspace.has_editor() {
             self.workspace.prepare_cover();
         }
         let new = NewTurn { session: session_id, kind: TurnKind::Chat, mode, text: text.clone() };
-        self.start_turn(new, move |turn| async move { turn.work(Task { text, notes, mode, review, approvals }).await })
+        self.start_turn(new, move |turn| async move {
+            turn.work(Task { text, notes, selection, mode, review, approvals }).await
+        })
     }
 }
 
 impl Turn {
     pub(crate) async fn work(&self, task: Task) -> Result<StopReason> {
-        let Task { text, mut notes, mode, review, approvals } = task;
+        let Task { text, mut notes, selection, mode, review, approvals } = task;
         let Some(model) = self.connect().await? else { return Ok(StopReason::Cancelled) };
         let (agent, session) = (&self.agent, &self.origin.session);
         let user = Arc::new(Asker { agent: agent.clone(), session: session.clone(), approvals });
@@ -71,17 +78,22 @@ impl Turn {
         notes.extend(
             context.news().map(|news| format!("[Since your last turn the user changed or undid this:]\n{news}")),
         );
-        notes.push(text);
-        conversation.add(Message::User { text: notes.join("\n\n") })?;
+        notes.push(text.clone());
+        conversation.add(Message::user(notes.join("\n\n")))?;
 
         let mut activity = Activity::new(self);
-        let stopped = self.rounds(&model, &mut conversation, &context, &mut activity).await;
+        let stopped = if model.model.is_small {
+            let wish = crate::small::Wish { text: &text, selection: selection.as_ref() };
+            self.work_small(wish, &model, &mut conversation, &context, &mut activity).await
+        } else {
+            self.rounds(&model, &mut conversation, &context, &mut activity).await
+        };
         activity.summarise();
         agent.store_seen(session, &context.seen.lock())?;
         stopped
     }
 
-    async fn rounds(
+    pub(crate) async fn rounds(
         &self,
         model: &Connection,
         conversation: &mut Conversation<'_>,
@@ -94,8 +106,7 @@ impl Turn {
             context.begin_reply();
             let mut reply = Reply::new(self, context, has_spoken);
             let messages = &conversation.messages;
-            let prompt =
-                Prompt { system: &system, tools: &tools, messages, temperature: None, max_output_tokens: None };
+            let prompt = Prompt { system: &system, tools: &tools, messages, ..Prompt::default() };
             let finish = self.request(model, &prompt, |delta| reply.take(delta)).await;
             has_spoken |= !reply.text.is_empty();
             if let Some(message) = reply.message() {

@@ -1,7 +1,8 @@
 //! A session's messages, as stored.
 
 use emendo_model::Message;
-use emendo_protocol::{History, PastTurn, TurnKind};
+use emendo_protocol::TurnKind;
+use emendo_store::MessageKind;
 use emendo_tools::Seen;
 
 use crate::turn::{Turn, stored_name};
@@ -40,36 +41,21 @@ impl<'a> Conversation<'a> {
         let (store, mut body) = (&self.turn.agent.store, serde_json::to_string(&message)?);
         let holds_key = store.holds_key(&body);
         store.hide_keys(&mut body);
-        store.add_message(turn, &body)?;
+        store.add_message(turn, MessageKind::Message, &body)?;
         self.messages.push(if holds_key { serde_json::from_str(&body)? } else { message });
         Ok(())
     }
 }
 
 impl Agent {
-    fn messages(&self, session: &str) -> Result<Vec<(String, Message)>> {
-        self.store.messages(session)?.into_iter().map(|(turn, body)| Ok((turn, serde_json::from_str(&body)?))).collect()
+    pub(crate) fn messages(&self, session: &str) -> Result<Vec<(String, Message)>> {
+        self.store.messages(session)?.into_iter().map(|row| Ok((row.turn, serde_json::from_str(&row.body)?))).collect()
     }
 
     pub(crate) fn chat_turns(&self, session: &str) -> Result<Vec<emendo_store::TurnRow>> {
         let mut turns = self.store.turns(session)?;
         turns.retain(|turn| turn.kind == stored_name(TurnKind::Chat));
         Ok(turns)
-    }
-
-    pub(crate) fn history(&self, session: &str) -> Result<History> {
-        self.check_session(Some(session))?;
-        let mut messages = self.messages(session)?.into_iter().peekable();
-        let past = |turn: emendo_store::TurnRow| {
-            let own = std::iter::from_fn(|| messages.next_if(|(id, _)| *id == turn.id));
-            let texts = own.filter_map(|(_, message)| match message {
-                Message::Assistant { text, .. } if !text.is_empty() => Some(text),
-                _ => None,
-            });
-            let reply = texts.collect::<Vec<_>>().join("\n\n");
-            (turn.kind == stored_name(TurnKind::Chat)).then_some(PastTurn { turn_id: turn.id, text: turn.text, reply })
-        };
-        Ok(History { turns: self.store.turns(session)?.into_iter().filter_map(past).collect() })
     }
 
     pub(crate) fn load_seen(&self, session: &str) -> Result<Seen> {

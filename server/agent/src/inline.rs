@@ -81,9 +81,8 @@ impl Turn {
         } else {
             rewrite.surroundings()
         };
-        let messages = [Message::User { text: rewrite.request(&name, &around) }];
-        let prompt =
-            Prompt { system: SYSTEM, tools: &[], messages: &messages, temperature: None, max_output_tokens: None };
+        let messages = [Message::user(rewrite.request(&name, &around))];
+        let prompt = Prompt { system: SYSTEM, tools: &[], messages: &messages, ..Prompt::default() };
         let mut reply = Unfencer::for_code(&text[lines.clone()]);
 
         // At once, since a local model can take a while over its first word.

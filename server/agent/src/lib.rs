@@ -13,7 +13,11 @@ mod inline;
 mod prompt;
 mod reply;
 mod review;
+mod session;
+mod slash;
+mod small;
 mod turn;
+mod usage;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -129,6 +133,11 @@ impl Agent {
             Request::Permissions(params) => ready(agent.permissions(params)),
             Request::Trust(params) => ready(agent.trust(params)),
             Request::Keys(params) => spawn(async move { agent.keys(params).await }),
+            Request::Command(input) => spawn(async move {
+                Ok(Response::Effects(emendo_protocol::Effects { effects: agent.command(input, approvals).await? }))
+            }),
+            Request::Complete(input) => spawn(async move { agent.complete(input).await.map(Response::Completions) }),
+            Request::Withdraw(_) => ready(Ok(Response::Done)),
             Request::Cancel(params) => {
                 agent.running.lock().get(&params.session_id).inspect(|cancel| cancel.cancel());
                 ready(Ok(Response::Done))

@@ -57,7 +57,7 @@ impl<'a> Reply<'a> {
                 });
             }
             Delta::CallArguments { index, text } => self.calls[index].take(&text, self.turn, self.context),
-            Delta::Usage(_) | Delta::Notice(_) => {}
+            Delta::Usage(_) | Delta::Notice(_) | Delta::Seal(_) | Delta::Restart => {}
         }
     }
 
@@ -68,6 +68,7 @@ impl<'a> Reply<'a> {
             text: self.text.clone(),
             reasoning: self.reasoning.clone(),
             calls,
+            seal: None,
         })
     }
 

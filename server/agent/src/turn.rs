@@ -93,6 +93,15 @@ impl Agent {
         Ok(started)
     }
 
+    /// Whether this process is running a turn of the session.
+    pub(crate) fn is_running(&self, session: &str) -> bool {
+        self.running.lock().contains_key(session)
+    }
+
+    pub(crate) fn waiting(&self, _session: &str) -> Vec<emendo_protocol::Waiting> {
+        Vec::new()
+    }
+
     pub(crate) fn check_session(&self, session: Option<&str>) -> Result<()> {
         session.map_or(Ok(()), |session| self.session_folder(session).map(drop))
     }
@@ -159,7 +168,9 @@ impl Turn {
         mut on: impl FnMut(Delta) + Send,
     ) -> Result<Option<Finish>> {
         let mut relay = |delta| match delta {
-            Delta::Usage(usage) => self.emit(EventBody::Usage(usage)),
+            Delta::Usage(usage) => {
+                self.emit(EventBody::Usage(emendo_protocol::UsageReport { request: usage, ..Default::default() }))
+            }
             Delta::Notice(text) => self.notice(text),
             Delta::Reasoning(ref text) => {
                 self.emit(EventBody::AssistantReasoningDelta { text: text.clone() });

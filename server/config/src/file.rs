@@ -1,6 +1,7 @@
 //! Reading and updating config.toml, and the small records in the data folder.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
@@ -12,8 +13,9 @@ use toml_edit::{DocumentMut, Item, Value};
 use crate::ConfigError;
 use crate::settings::Settings;
 
-pub(crate) fn read(path: &Path) -> Result<Settings, ConfigError> {
-    parse(path, &decode(&read_if_present(path)?))
+pub(crate) fn read(path: &Path) -> Result<(Settings, u64), ConfigError> {
+    let bytes = read_if_present(path)?;
+    Ok((parse(path, &decode(&bytes))?, BuildHasherDefault::<DefaultHasher>::default().hash_one(&bytes)))
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {

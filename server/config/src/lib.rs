@@ -1,5 +1,6 @@
 //! Emendo's settings, folders and keys: `config.toml`, the `EMENDO_*` variables, and what a trusted project adds.
 
+mod agent;
 mod environment;
 mod file;
 mod keychain;
@@ -14,6 +15,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+pub use agent::{AgentSettings, Effort};
 pub use environment::Environment;
 pub use keys::{Key, KeyPlace, KeySource, KeyStatus};
 pub use paths::Paths;
@@ -50,11 +52,16 @@ pub struct Config {
     pub model: Option<ModelName>,
     /// `EMENDO_CONTEXT_WINDOW`, which holds for whichever model is used.
     pub context_window: Option<NonZeroU32>,
+    pub agent: AgentSettings,
     pub local: LocalSettings,
     pub permissions: Permissions,
     pub web: WebSettings,
     pub environment: Environment,
+    /// Changes whenever config.toml does.
+    pub revision: u64,
     providers: BTreeMap<ProviderName, ProviderSettings>,
+    /// The provider that `EMENDO_API_KEY` is for.
+    overridden: Option<ProviderName>,
 }
 
 impl Config {
@@ -65,7 +72,7 @@ impl Config {
 
     pub fn load_in(environment: Environment) -> Result<Config, ConfigError> {
         let paths = Paths::locate_in(&environment)?;
-        let settings::Settings { model, mut providers, local, permissions: layer, web } =
+        let (settings::Settings { model, mut providers, agent, local, permissions: layer, web }, revision) =
             file::read(&paths.config_file)?;
         let model = variable::<ModelName>(&environment, "EMENDO_MODEL")?.or(model);
         let base_url = variable::<BaseUrl>(&environment, "EMENDO_BASE_URL")?;
@@ -80,7 +87,26 @@ impl Config {
         }
         let mut permissions = Permissions::default();
         permissions.add(layer);
-        Ok(Config { paths, model, context_window, local, permissions, web, environment, providers })
+        let overridden = model.as_ref().map(|model| model.provider);
+        Ok(Config {
+            overridden,
+            paths,
+            model,
+            context_window,
+            agent,
+            local,
+            permissions,
+            web,
+            environment,
+            revision,
+            providers,
+        })
+    }
+
+    /// These settings with another model chosen. The `EMENDO_*` overrides stay with the provider that they were for.
+    pub fn with_model(&self, name: &str) -> Result<Config, ConfigError> {
+        let model = name.parse().map_err(|message| ConfigError::Variable { name: "model", message })?;
+        Ok(Config { model: Some(model), ..self.clone() })
     }
 
     /// Adds the permissions of a project, which the user must have trusted. On an error nothing is added.
@@ -94,7 +120,7 @@ impl Config {
         let mut settings = self.providers.get(&name).cloned().unwrap_or_default();
         settings.base_url = settings.base_url.or_else(|| name.default_url());
         settings.context_window = self.context_window.or(settings.context_window);
-        if self.model.as_ref().is_some_and(|model| model.provider == name) && self.environment.get(API_KEY).is_some() {
+        if self.overridden == Some(name) && self.environment.get(API_KEY).is_some() {
             settings.api_key_env = Some(API_KEY.into());
         }
         settings

@@ -18,6 +18,7 @@ const OLLAMA_PORT: u16 = 11434;
 pub(crate) struct Settings {
     pub model: Option<ModelName>,
     pub providers: BTreeMap<ProviderName, ProviderSettings>,
+    pub agent: crate::AgentSettings,
     pub local: LocalSettings,
     pub permissions: Layer<AbsoluteRoot>,
     pub web: WebSettings,

@@ -52,7 +52,7 @@ async fn connect_and_ask(config: &Config, last_notice: &mut String) -> Result<Fi
 async fn first_word(model: &Model, last_notice: &mut String) -> Result<(), ModelError> {
     let parameters = json!({"type": "object", "properties": {"path": {"type": "string"}}});
     let tools = [ToolSpec { name: "read", description: "Reads a file", parameters }];
-    let messages = [Message::User { text: "Say OK.".into() }];
+    let messages = [Message::user("Say OK.")];
     let prompt = Prompt { tools: &tools, messages: &messages, ..Prompt::default() };
     let spoke = Notify::new();
     let mut on = |delta| match delta {

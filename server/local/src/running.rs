@@ -28,11 +28,8 @@ pub(crate) async fn find(config: &Config) -> Result<Option<(Model, BaseUrl)>, Er
         let window = config.provider(emendo_config::ProviderName::Ollama).context_window;
         Ollama::new(&base, &model, None)?.into_model(format!("ollama/{model}"), window).await
     } else {
-        Model {
-            name: format!("compatible/{model}"),
-            context_window: config.context_window.map(NonZeroU32::get).or(window).unwrap_or(UNKNOWN_WINDOW),
-            provider: Box::new(Compatible::new(&base.join("/v1"), &model, None)?),
-        }
+        let window = config.context_window.map(NonZeroU32::get).or(window).unwrap_or(UNKNOWN_WINDOW);
+        Model::new(format!("compatible/{model}"), window, Box::new(Compatible::new(&base.join("/v1"), &model, None)?))
     };
     Ok(Some((model, base)))
 }

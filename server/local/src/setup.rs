@@ -69,7 +69,7 @@ pub async fn setup(config: &Config, options: SetupOptions, ui: &mut dyn SetupUi)
 
     ui.step(&format!("Checking that {name} answers"));
     let model = connect::managed(config, &name).await?.model;
-    let messages = [Message::User { text: "Hi".into() }];
+    let messages = [Message::user("Hi")];
     model
         .provider
         .stream(&Prompt { messages: &messages, max_output_tokens: Some(1), ..Prompt::default() }, &mut drop)

@@ -42,7 +42,7 @@ fn config() -> Config {
 
 async fn ask(provider: &dyn Provider, text: &str, limit: u32) -> Result<(Finish, Vec<Delta>), ModelError> {
     let tools = [ToolSpec { name: "read", description: "Reads", parameters: serde_json::json!({"type": "object"}) }];
-    let messages = [Message::User { text: text.into() }];
+    let messages = [Message::user(text)];
     let prompt = Prompt {
         system: "",
         tools: &tools,

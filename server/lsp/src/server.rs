@@ -77,6 +77,7 @@ impl Server {
 impl LanguageServer for Server {
     async fn initialize(&self, params: lsp::InitializeParams) -> Result<lsp::InitializeResult> {
         let params = json!(params);
+        params["locale"].as_str().inspect(|tag| emendo_locale::follow_editor(tag));
         let mut roots = folders(&params["workspaceFolders"]);
         if roots.is_empty() {
             let root = params["rootUri"].as_str().and_then(|uri| path_of(uri).ok());

@@ -22,6 +22,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 pub use compatible::Compatible;
+pub use emendo_config::Effort;
 pub use error::{ErrorKind, ModelError};
 pub use ollama::Ollama;
 pub use vendor::{UNKNOWN_WINDOW, model_for_key, open};
@@ -32,6 +33,8 @@ pub use vendor::{UNKNOWN_WINDOW, model_for_key, open};
 pub enum Message {
     User {
         text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<Image>,
     },
     Assistant {
         text: String,
@@ -39,12 +42,42 @@ pub enum Message {
         reasoning: String,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         calls: Vec<ToolCall>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        seal: Option<Seal>,
     },
     Tool {
         call_id: String,
         name: String,
         text: String,
     },
+}
+
+impl Message {
+    pub fn user(text: impl Into<String>) -> Message {
+        Message::User { text: text.into(), images: Vec::new() }
+    }
+
+    pub fn assistant(text: impl Into<String>, calls: Vec<ToolCall>) -> Message {
+        Message::Assistant { text: text.into(), reasoning: String::new(), calls, seal: None }
+    }
+}
+
+/// An image that is ready to send.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub media_type: String,
+    /// Base64.
+    pub data: String,
+}
+
+/// A reply's signed or encrypted reasoning, which goes back unchanged, and only to the model that wrote it.
+/// Some are bound to all that came before, so whoever changes earlier messages drops the seals.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Seal {
+    /// As [`Model::name`].
+    pub model: String,
+    /// In the spelling of that model's wire.
+    pub parts: serde_json::Value,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -71,6 +104,10 @@ pub struct Prompt<'a> {
     /// A wish, left out for models that refuse it.
     pub temperature: Option<f32>,
     pub max_output_tokens: Option<u32>,
+    /// How hard to think. `None` leaves it to the settings, and then to the model.
+    pub effort: Option<Effort>,
+    /// The same for all requests of a conversation, and empty for a request that nothing will extend.
+    pub cache_key: &'a str,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -87,6 +124,9 @@ pub enum Delta {
         index: usize,
         text: String,
     },
+    Seal(Seal),
+    /// The reply broke off and is being asked for again, so all that has come of it is void.
+    Restart,
     /// The last delta of a reply, with zeros if unreported. A failed one has it only if reported.
     Usage(emendo_protocol::Usage),
     /// For the user, and no part of the reply.
@@ -117,5 +157,17 @@ pub struct Model {
     /// `provider/model`.
     pub name: String,
     pub context_window: u32,
+    pub sees_images: bool,
+    /// Too small to be trusted with tool calls.
+    pub is_small: bool,
+    /// It runs on this machine or network, where one request holds up the next.
+    pub is_local: bool,
     pub provider: Box<dyn Provider>,
+}
+
+impl Model {
+    /// A model of which only the window is known.
+    pub fn new(name: String, context_window: u32, provider: Box<dyn Provider>) -> Model {
+        Model { name, context_window, sees_images: false, is_small: false, is_local: false, provider }
+    }
 }

@@ -62,7 +62,7 @@ impl Ollama {
             Some(window) => window.get(),
             None => self.described_window().await.unwrap_or(DEFAULT_WINDOW),
         };
-        Model { name, context_window: self.window, provider: Box::new(self) }
+        Model::new(name, self.window, Box::new(self))
     }
 
     async fn described_window(&self) -> Option<u32> {
@@ -164,9 +164,9 @@ struct Function {
 
 fn entry(message: &Message) -> Entry<'_> {
     match message {
-        Message::User { text } => Entry::User { content: text },
+        Message::User { text, .. } => Entry::User { content: text },
         Message::Tool { call_id, name, text } => Entry::Tool { content: text, tool_name: name, tool_call_id: call_id },
-        Message::Assistant { text, reasoning, calls } => {
+        Message::Assistant { text, reasoning, calls, .. } => {
             let tool_calls = calls.iter().map(|call| Call {
                 id: call.id.clone(),
                 function: Function { name: call.name.clone(), arguments: Some(call.object().to_owned()) },

@@ -22,7 +22,7 @@ struct Heard {
 fn read<'a, R: Reader>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Heard {
     let tools = [ToolSpec { name: "read", description: "", parameters: Value::Null }];
     let calls = vec![ToolCall { id: "earlier".into(), name: "read".into(), arguments: "{}".into() }];
-    let messages = [Message::Assistant { text: String::new(), reasoning: String::new(), calls }];
+    let messages = [Message::assistant("", calls)];
     let mut heard = Heard::default();
     let mut on = |delta| match delta {
         Delta::Text(text) => heard.text += &text,
@@ -30,7 +30,7 @@ fn read<'a, R: Reader>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Heard {
         Delta::CallStart { id, name } => heard.calls.push([id, name, String::new()]),
         Delta::CallArguments { index, text } => heard.calls[index][2] += &text,
         Delta::Usage(usage) => heard.usage.push(usage),
-        Delta::Notice(text) => panic!("{text}"),
+        other => panic!("{other:?}"),
     };
     let mut reply = Reply::new(&Prompt { tools: &tools, messages: &messages, ..Prompt::default() }, &mut on);
     let (mut lines, mut reader) = (Lines::default(), R::default());

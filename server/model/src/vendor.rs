@@ -36,7 +36,7 @@ pub async fn open(config: &Config, name: &ModelName) -> Result<Model, ModelError
     let mut provider = Compatible::speaking(dialect, &base, &name.model, key)?;
     provider.endpoint.if_no_key = if_no_key;
     let context_window = settings.context_window.map_or(UNKNOWN_WINDOW, NonZeroU32::get);
-    Ok(Model { name: name.to_string(), context_window, provider: Box::new(provider) })
+    Ok(Model::new(name.to_string(), context_window, Box::new(provider)))
 }
 
 /// The default model of the first vendor with a key in the environment, or else in the keychain, which is not opened.

@@ -39,17 +39,24 @@ async fn model(name: &str, server: &Canned) -> Model {
 fn history() -> Vec<Message> {
     let calls = vec![ToolCall { id: "1".into(), name: "read".into(), arguments: r#"{"path":"cut"#.into() }];
     vec![
-        Message::User { text: "go".into() },
-        Message::Assistant { text: String::new(), reasoning: "hm".into(), calls },
+        Message::user("go"),
+        Message::Assistant { text: String::new(), reasoning: "hm".into(), calls, seal: None },
         Message::Tool { call_id: "1".into(), name: "read".into(), text: "no".into() },
-        Message::Assistant { text: String::new(), reasoning: String::new(), calls: Vec::new() },
+        Message::Assistant { text: String::new(), reasoning: String::new(), calls: Vec::new(), seal: None },
     ]
 }
 
 /// The outcome, and the notices on the way.
 async fn ask(provider: &dyn Provider, messages: &[Message]) -> (Result<Finish, ModelError>, Vec<String>) {
     let tools = [ToolSpec { name: "read", description: "d", parameters: json!({"type": "object"}) }];
-    let prompt = Prompt { system: "s", tools: &tools, messages, temperature: Some(0.5), max_output_tokens: Some(9) };
+    let prompt = Prompt {
+        system: "s",
+        tools: &tools,
+        messages,
+        temperature: Some(0.5),
+        max_output_tokens: Some(9),
+        ..Prompt::default()
+    };
     let mut notices = Vec::new();
     let mut on = |delta| {
         if let Delta::Notice(text) = delta {

@@ -17,6 +17,21 @@ wire! {
         pub saved: bool,
     }
 
+    /// The parameters of `emendo/diagnostics`, which has none.
+    pub struct DiagnosticsParams {}
+
+    /// The errors that the editor's other language servers report now, in any file.
+    pub struct Diagnostics {
+        pub errors: Vec<Diagnostic>,
+    }
+
+    pub struct Diagnostic {
+        pub uri: String,
+        /// Counted from 0.
+        pub line: u32,
+        pub message: String,
+    }
+
     /// An LSP text edit in `workspace/applyEdit`, with the text that its range must still hold.
     pub struct GuardedEdit {
         pub range: Range,

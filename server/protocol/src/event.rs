@@ -1,6 +1,6 @@
 //! What the server tells every door, in order.
 
-use crate::{FileChanges, Range};
+use crate::{FileChanges, Range, SessionInfo, Todo, UsageReport, Waiting};
 
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS, schemars::JsonSchema))]
@@ -60,7 +60,24 @@ pub enum EventBody {
     Notice {
         text: String,
     },
-    Usage(Usage),
+    /// All the messages that wait for the running turn.
+    QueueUpdated {
+        messages: Vec<Waiting>,
+    },
+    /// A waiting message has joined the running turn.
+    Steered {
+        text: String,
+    },
+    /// Waiting messages that will not be sent. They go back in the input, above whatever is there.
+    MessageReturned {
+        text: String,
+    },
+    /// The whole checklist of the running turn.
+    TodoUpdated {
+        items: Vec<Todo>,
+    },
+    SessionUpdated(SessionInfo),
+    Usage(UsageReport),
     AssistantDone {
         stop_reason: StopReason,
     },
@@ -84,6 +101,8 @@ wire! {
         Chat,
         /// An inline edit or an applied code block: it yields hunks, and is no part of a conversation.
         Edit,
+        /// The conversation is being shortened, because the user asked.
+        Compact,
     }
 
     pub struct ToolCall {
@@ -131,18 +150,6 @@ wire! {
         /// Ask the user this, and send their words with the answer.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub prompt: Option<String>,
-    }
-
-    #[derive(Default)]
-    pub struct Usage {
-        /// Cached tokens included.
-        pub input_tokens: u32,
-        pub cached_tokens: u32,
-        /// Reasoning included.
-        pub output_tokens: u32,
-        pub reasoning_tokens: u32,
-        /// In US dollars, or null if the price is unknown.
-        pub cost: Option<f64>,
     }
 
     #[derive(Copy, Eq)]

@@ -29,10 +29,12 @@ fn typescript_is_current() {
         )*};
     }
     declare!(serde_json::Value, Position, Range, Selection, HunkState, Hunk, FileChanges);
-    declare!(DocumentParams, Saved, GuardedEdit);
+    declare!(DocumentParams, Saved, DiagnosticsParams, Diagnostics, Diagnostic, GuardedEdit);
     declare!(Request, Mode, Review, ChatParams, EditParams, HunkFilter, ApplyParams, RedoParams, SessionParams);
     declare!(RewindParams, AnswerParams, TurnStarted, Changes, Reviewed, History, PastTurn, Rewound);
     declare!(PermissionsParams, TrustParams, Trust, KeysParams, Items, Item);
+    declare!(Attachment, WithdrawParams, SessionInfo, Waiting, Todo, TodoStatus, UsageReport, Totals);
+    declare!(InputParams, Effects, Effect, PickOption, Completions, Completion);
     declare!(Event, TurnKind, ToolCall, ToolEnd, ToolStatus, ToolGroup, Choice, Usage, StopReason);
     assert_generated("editors/vscode/src/protocol.ts", &text);
 }

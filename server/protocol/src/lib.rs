@@ -12,14 +12,18 @@ macro_rules! wire {
 
 mod access;
 mod change;
+mod command;
 mod editor;
 mod event;
 #[cfg(test)]
 mod generate;
 mod request;
+mod session;
 
 pub use access::*;
 pub use change::*;
+pub use command::*;
 pub use editor::*;
 pub use event::*;
 pub use request::*;
+pub use session::*;

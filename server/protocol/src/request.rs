@@ -1,6 +1,9 @@
 //! Requests from a user, and their answers.
 
-use crate::{FileChanges, Items, KeysParams, PermissionsParams, Range, Selection, Trust, TrustParams};
+use crate::{
+    Completions, Effects, FileChanges, History, InputParams, Items, KeysParams, PermissionsParams, Range, Selection,
+    Trust, TrustParams,
+};
 
 /// Every request, tagged with its method name.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -37,10 +40,16 @@ pub enum Request {
     Trust(TrustParams),
     #[serde(rename = "emendo/keys")]
     Keys(KeysParams),
+    #[serde(rename = "emendo/withdraw")]
+    Withdraw(WithdrawParams),
+    #[serde(rename = "emendo/command")]
+    Command(InputParams),
+    #[serde(rename = "emendo/complete")]
+    Complete(InputParams),
 }
 
 impl Request {
-    pub const METHODS: [&str; 15] = [
+    pub const METHODS: [&str; 18] = [
         "emendo/chat",
         "emendo/plan",
         "emendo/edit",
@@ -56,6 +65,9 @@ impl Request {
         "emendo/permissions",
         "emendo/trust",
         "emendo/keys",
+        "emendo/withdraw",
+        "emendo/command",
+        "emendo/complete",
     ];
 }
 
@@ -71,6 +83,8 @@ pub enum Response {
     Rewound(Rewound),
     Items(Items),
     Trust(Trust),
+    Effects(Effects),
+    Completions(Completions),
     Done,
 }
 
@@ -100,6 +114,25 @@ wire! {
         pub review: Option<Review>,
         /// Code to talk about. An empty range only names the file.
         pub selection: Option<Selection>,
+        pub images: Option<Vec<Attachment>>,
+        /// If the session is working, join that turn at its next request instead of waiting for its end.
+        pub steer: Option<bool>,
+    }
+
+    /// A PNG, JPEG, GIF or WebP image.
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct Attachment {
+        /// The file to read, or only a name if there is `data`.
+        pub path: String,
+        /// The file's bytes in Base64.
+        pub data: Option<String>,
+    }
+
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct WithdrawParams {
+        pub session_id: String,
+        /// Left out for the latest waiting message.
+        pub id: Option<String>,
     }
 
     /// An inline edit. The range grows to whole lines; an empty one means the definition around it.
@@ -182,16 +215,6 @@ wire! {
         pub conflicts: Vec<String>,
         /// What happened, in a sentence for the user.
         pub message: String,
-    }
-
-    pub struct History {
-        pub turns: Vec<PastTurn>,
-    }
-
-    pub struct PastTurn {
-        pub turn_id: String,
-        pub text: String,
-        pub reply: String,
     }
 
     pub struct Rewound {

@@ -4,6 +4,8 @@ mod claims;
 mod grants;
 mod journal;
 mod keys;
+mod messages;
+mod requests;
 mod sessions;
 #[cfg(test)]
 mod tests;
@@ -18,12 +20,19 @@ use rusqlite_migration::{M, Migrations};
 
 pub use claims::{Claim, PathLock};
 pub use grants::GrantRow;
-pub use journal::{FileRow, FileScope, UndoRow};
+pub use journal::*;
 pub use keys::HIDDEN_KEY;
-pub use sessions::TurnRow;
+pub use messages::{MessageKind, MessageRow};
+pub use requests::RequestRow;
+pub use sessions::*;
 
 /// A released migration never changes: add another.
-const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/001-sessions-and-journal.sql"))];
+const MIGRATIONS: &[M] = &[M::up(concat!(
+    include_str!("../migrations/001/sessions.sql"),
+    include_str!("../migrations/001/requests.sql"),
+    include_str!("../migrations/001/journal.sql"),
+    include_str!("../migrations/001/grants.sql"),
+))];
 const DATABASE: &str = "emendo.db";
 
 pub type Result<T> = std::result::Result<T, StoreError>;

@@ -1,4 +1,4 @@
-//! Conversations. Messages are only ever added.
+//! Sessions and their turns.
 
 use std::path::{Path, PathBuf};
 
@@ -14,11 +14,35 @@ pub struct TurnRow {
     pub text: String,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub struct SessionRow {
+    pub id: String,
+    pub workspace: PathBuf,
+    pub title: String,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+}
+
 impl Store {
     pub fn add_session(&self, workspace: &Path) -> Result<String> {
         let id = new_id();
-        self.execute("INSERT INTO sessions VALUES (?, ?, ?)", params![id, text(workspace), now()])?;
+        self.execute(
+            "INSERT INTO sessions (id, workspace, created_at) VALUES (?, ?, ?)",
+            params![id, text(workspace), now()],
+        )?;
         Ok(id)
+    }
+
+    pub fn session(&self, session: &str) -> Result<Option<SessionRow>> {
+        self.one("SELECT id, workspace, title, model, effort FROM sessions WHERE id = ?", [session], |row| {
+            let (id, workspace) = (row.get(0)?, path_at(row, 1)?);
+            Ok(SessionRow { id, workspace, title: row.get(2)?, model: row.get(3)?, effort: row.get(4)? })
+        })
+    }
+
+    /// Does nothing to a session that has a title, which the user may have given it meanwhile.
+    pub fn suggest_title(&self, session: &str, title: &str) -> Result<()> {
+        self.execute("UPDATE sessions SET title = ? WHERE id = ? AND title = ''", [title, session]).map(drop)
     }
 
     pub fn session_workspace(&self, session: &str) -> Result<Option<PathBuf>> {
@@ -53,17 +77,6 @@ impl Store {
         let sql = "SELECT 1 FROM turns AS later JOIN turns AS this USING (session_id)
             WHERE this.id = ? AND later.number > this.number AND later.kind = 'chat' AND NOT later.rewound";
         Ok(self.one(sql, [turn], |_| Ok(()))?.is_some())
-    }
-
-    pub fn add_message(&self, turn: &str, body: &str) -> Result<()> {
-        self.execute("INSERT INTO messages (turn_id, body) VALUES (?, ?)", [turn, body]).map(drop)
-    }
-
-    /// Each message's turn and body, in order.
-    pub fn messages(&self, session: &str) -> Result<Vec<(String, String)>> {
-        let sql = "SELECT turn_id, body FROM turns JOIN messages ON turn_id = id
-            WHERE session_id = ? AND NOT rewound ORDER BY turns.number, messages.number";
-        self.all(sql, [session], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
     pub fn seen(&self, session: &str) -> Result<Vec<(PathBuf, String)>> {

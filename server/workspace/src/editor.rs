@@ -1,6 +1,6 @@
 //! What the workspace needs from an editor. A door implements it.
 
-use emendo_protocol::GuardedEdit;
+use emendo_protocol::{Diagnostic, GuardedEdit};
 
 #[async_trait::async_trait]
 pub trait Editor: Send + Sync {
@@ -14,4 +14,9 @@ pub trait Editor: Send + Sync {
     async fn save(&self, uri: &str, version: Option<i32>) -> bool;
 
     async fn reload(&self, uri: &str);
+
+    /// The errors that its other language servers report, if it can say.
+    async fn errors(&self) -> Option<Vec<Diagnostic>> {
+        None
+    }
 }

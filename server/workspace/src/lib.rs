@@ -111,6 +111,10 @@ impl Workspace {
         }
     }
 
+    pub fn editor(&self) -> Option<&Arc<dyn Editor>> {
+        self.editor.get()
+    }
+
     pub fn has_editor(&self) -> bool {
         self.editor.get().is_some()
     }

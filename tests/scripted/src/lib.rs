@@ -1,6 +1,7 @@
 //! A Chat Completions server on loopback that plays a script.
 //!
 //! Each `POST /v1/chat/completions` gets the next reply, streamed; with none left it gets "ok".
+//! A request for a session's title gets [`TITLE`], and is not counted.
 //! A reply is a JSON array of steps. The finish reason and the usage are added at its end.
 //!
 //! | Step | Does |
@@ -42,6 +43,8 @@ use serde_json::Value;
 use crate::http::{Request, respond};
 use crate::reply::Reply;
 use crate::stage::Stage;
+
+pub const TITLE: &str = "A scripted title";
 
 /// A running server. Dropping it stops it.
 pub struct ScriptedModel {

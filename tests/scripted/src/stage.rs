@@ -44,6 +44,10 @@ impl Stage {
 
     pub fn take_reply(&self, request: Value) -> Reply {
         let mut state = self.state();
+        if request["messages"][0]["content"].as_str().is_some_and(|system| system.starts_with("Name this conversation"))
+        {
+            return Reply::saying(crate::TITLE);
+        }
         state.requests.push(request);
         state.replies.pop_front().unwrap_or_else(|| Reply::saying("ok"))
     }

@@ -80,9 +80,9 @@ struct Function<'a> {
 
 fn entry(message: &Message, dialect: Dialect) -> Entry<'_> {
     match message {
-        Message::User { text } => Entry::User { content: text },
+        Message::User { text, .. } => Entry::User { content: text },
         Message::Tool { call_id, text, .. } => Entry::Tool { tool_call_id: call_id, content: text },
-        Message::Assistant { text, reasoning, calls } => {
+        Message::Assistant { text, reasoning, calls, .. } => {
             let replay = match dialect.reasoning {
                 Replay::Never => false,
                 Replay::WithCalls => !calls.is_empty() && !reasoning.is_empty(),

@@ -1,38 +1,3 @@
--- Times are milliseconds since 1970. Columns named body hold JSON.
-
-CREATE TABLE sessions (
-    id TEXT PRIMARY KEY,
-    workspace TEXT NOT NULL,
-    created_at INTEGER NOT NULL
-) STRICT;
-
-CREATE TABLE turns (
-    number INTEGER PRIMARY KEY,
-    id TEXT NOT NULL UNIQUE,
-    session_id TEXT NOT NULL REFERENCES sessions (id),
-    kind TEXT NOT NULL,
-    mode TEXT NOT NULL,
-    text TEXT NOT NULL,
-    started_at INTEGER NOT NULL,
-    rewound INTEGER NOT NULL DEFAULT 0
-) STRICT;
-CREATE INDEX turns_by_session ON turns (session_id);
-
-CREATE TABLE messages (
-    number INTEGER PRIMARY KEY,
-    turn_id TEXT NOT NULL REFERENCES turns (id),
-    body TEXT NOT NULL
-) STRICT;
-CREATE INDEX messages_by_turn ON messages (turn_id);
-
--- Each file as a session's model last saw it.
-CREATE TABLE seen (
-    session_id TEXT NOT NULL REFERENCES sessions (id),
-    path TEXT NOT NULL,
-    body TEXT NOT NULL,
-    UNIQUE (session_id, path)
-) STRICT;
-
 -- The journal: each changed file with all its hunks. For a secret file, the body only names a blob.
 CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -78,13 +43,3 @@ CREATE TABLE folders (
     path TEXT PRIMARY KEY,
     made_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-
--- What the user has allowed. An empty session_id means every session of the workspace.
-CREATE TABLE grants (
-    number INTEGER PRIMARY KEY AUTOINCREMENT,
-    workspace TEXT NOT NULL,
-    session_id TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    pattern TEXT NOT NULL,
-    UNIQUE (workspace, session_id, kind, pattern)
-) STRICT;

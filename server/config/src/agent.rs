@@ -1,0 +1,72 @@
+//! How the agent works: the `[agent]` table.
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use crate::ModelName;
+use crate::settings::deserialize_by_parsing;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentSettings {
+    /// A turn stops after this many requests to the model.
+    pub max_rounds: NonZeroU32,
+    /// A turn stops after this many tokens in and out, not counting cached ones.
+    pub max_tokens: Option<NonZeroU64>,
+    /// A turn stops once it has cost this many US dollars.
+    pub max_cost: Option<f64>,
+    /// A command that must pass before a turn that changed files ends.
+    pub check: Option<String>,
+    /// Describes images to a model that cannot see them.
+    pub vision_model: Option<ModelName>,
+    /// Whether the model names each session.
+    pub titles: bool,
+}
+
+impl Default for AgentSettings {
+    fn default() -> AgentSettings {
+        AgentSettings {
+            max_rounds: NonZeroU32::new(200).expect("not zero"),
+            max_tokens: None,
+            max_cost: None,
+            check: None,
+            vision_model: None,
+            titles: true,
+        }
+    }
+}
+
+/// How hard a model thinks before it answers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Off,
+    Low,
+    Medium,
+    High,
+}
+
+impl Effort {
+    pub const ALL: [Effort; 4] = [Self::Off, Self::Low, Self::Medium, Self::High];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+impl FromStr for Effort {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Effort, String> {
+        let known = Self::ALL.into_iter().find(|effort| effort.as_str().eq_ignore_ascii_case(text.trim()));
+        known.ok_or_else(|| emendo_locale::tr!("use off, low, medium or high", "请使用 off、low、medium 或 high"))
+    }
+}
+
+deserialize_by_parsing!(Effort);

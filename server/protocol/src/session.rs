@@ -1,0 +1,91 @@
+//! A session's state: its history, model, usage, waiting messages and checklist.
+
+wire! {
+    pub struct History {
+        pub session: SessionInfo,
+        pub turns: Vec<PastTurn>,
+        /// A turn is running in this server, so its events will follow.
+        pub running: bool,
+        pub waiting: Vec<Waiting>,
+    }
+
+    pub struct PastTurn {
+        pub turn_id: String,
+        pub text: String,
+        pub reply: String,
+    }
+
+    #[derive(Default)]
+    pub struct SessionInfo {
+        /// Empty until the session has one.
+        pub title: String,
+        /// With the level of reasoning, if one is chosen. Empty until it is known.
+        pub model: String,
+        /// As the `text` of the latest `usage` event.
+        pub usage: String,
+    }
+
+    /// A message sent during a turn, which the model has not had yet.
+    pub struct Waiting {
+        pub id: String,
+        pub text: String,
+        pub steer: bool,
+    }
+
+    pub struct Todo {
+        pub text: String,
+        pub status: TodoStatus,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum TodoStatus {
+        Open,
+        Doing,
+        Done,
+    }
+
+    /// Of one request.
+    #[derive(Default)]
+    pub struct Usage {
+        /// Cached tokens included.
+        pub input_tokens: u32,
+        pub cached_tokens: u32,
+        /// Reasoning included.
+        pub output_tokens: u32,
+        pub reasoning_tokens: u32,
+        /// In US dollars, or null if the price is unknown.
+        pub cost: Option<f64>,
+    }
+
+    #[derive(Default)]
+    pub struct UsageReport {
+        #[serde(flatten)]
+        pub request: Usage,
+        pub latency_ms: u32,
+        /// How many tokens of the window the conversation fills.
+        pub context_tokens: u32,
+        pub context_window: u32,
+        pub turn: Totals,
+        pub session: Totals,
+        /// The session's tokens, cost and share of the window, ready for a status line.
+        pub text: String,
+    }
+
+    /// Of several requests.
+    #[derive(Default)]
+    pub struct Totals {
+        pub requests: u32,
+        #[cfg_attr(test, ts(type = "number"))]
+        pub input_tokens: u64,
+        #[cfg_attr(test, ts(type = "number"))]
+        pub cached_tokens: u64,
+        #[cfg_attr(test, ts(type = "number"))]
+        pub output_tokens: u64,
+        #[cfg_attr(test, ts(type = "number"))]
+        pub reasoning_tokens: u64,
+        #[cfg_attr(test, ts(type = "number"))]
+        pub latency_ms: u64,
+        /// In US dollars, or null if the price of any request is unknown.
+        pub cost: Option<f64>,
+    }
+}

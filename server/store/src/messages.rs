@@ -1,0 +1,71 @@
+//! What is said in a session. Messages are only ever added.
+
+use rusqlite::{Row, params};
+
+use crate::{Result, Store};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MessageKind {
+    /// The message that began a turn, a reply or a call's result.
+    Message,
+    /// From Emendo to the model, in the user's role.
+    Note,
+    /// From the user, during a turn.
+    Steering,
+    /// An array of messages that the model is sent in place of all earlier ones.
+    Checkpoint,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct MessageRow {
+    pub turn: String,
+    pub kind: MessageKind,
+    pub body: String,
+}
+
+const OF_SESSION: &str = "FROM turns JOIN messages ON turn_id = id WHERE session_id = ?1 AND NOT rewound";
+
+impl MessageKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Message => "message",
+            Self::Note => "note",
+            Self::Steering => "steering",
+            Self::Checkpoint => "checkpoint",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Message, Self::Note, Self::Steering, Self::Checkpoint].into_iter().find(|kind| kind.as_str() == name)
+    }
+}
+
+fn message_row(row: &Row) -> rusqlite::Result<MessageRow> {
+    let kind = MessageKind::named(row.get_ref(1)?.as_str()?).ok_or(rusqlite::Error::InvalidQuery)?;
+    Ok(MessageRow { turn: row.get(0)?, kind, body: row.get(2)? })
+}
+
+impl Store {
+    pub fn add_message(&self, turn: &str, kind: MessageKind, body: &str) -> Result<()> {
+        let sql = "INSERT INTO messages (turn_id, kind, body) VALUES (?, ?, ?)";
+        self.execute(sql, params![turn, kind.as_str(), body]).map(drop)
+    }
+
+    /// All that was said, in order, without checkpoints and rewound turns.
+    pub fn messages(&self, session: &str) -> Result<Vec<MessageRow>> {
+        let sql = format!(
+            "SELECT turn_id, messages.kind, body {OF_SESSION} AND messages.kind != 'checkpoint' ORDER BY messages.number"
+        );
+        self.all(&sql, [session], message_row)
+    }
+
+    /// What the model is sent: the last checkpoint, if there is one, and all that follows.
+    pub fn context(&self, session: &str) -> Result<Vec<MessageRow>> {
+        let sql = format!(
+            "SELECT turn_id, messages.kind, body {OF_SESSION} AND messages.number >=
+                (SELECT coalesce(max(messages.number), 0) {OF_SESSION} AND messages.kind = 'checkpoint')
+            ORDER BY messages.number"
+        );
+        self.all(&sql, [session], message_row)
+    }
+}

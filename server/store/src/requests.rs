@@ -1,0 +1,62 @@
+//! What each request to a model used.
+
+use rusqlite::params;
+
+use crate::{Result, Store};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct RequestRow {
+    pub turn: String,
+    pub model: String,
+    pub input_tokens: u32,
+    pub cached_tokens: u32,
+    pub output_tokens: u32,
+    pub reasoning_tokens: u32,
+    pub cost: Option<f64>,
+    pub latency_ms: u32,
+    pub context_tokens: u32,
+    pub context_window: u32,
+}
+
+impl Store {
+    pub fn add_request(&self, request: &RequestRow) -> Result<()> {
+        let RequestRow { turn, model, input_tokens, cached_tokens, output_tokens, reasoning_tokens, cost, .. } =
+            request;
+        let RequestRow { latency_ms, context_tokens, context_window, .. } = request;
+        self.execute(
+            "INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                turn,
+                model,
+                input_tokens,
+                cached_tokens,
+                output_tokens,
+                reasoning_tokens,
+                cost,
+                latency_ms,
+                context_tokens,
+                context_window
+            ],
+        )
+        .map(drop)
+    }
+
+    /// In order. Those of rewound turns were paid for too, so they are among them.
+    pub fn requests(&self, session: &str) -> Result<Vec<RequestRow>> {
+        let sql = "SELECT requests.* FROM turns JOIN requests ON turn_id = id WHERE session_id = ? ORDER BY 1";
+        self.all(sql, [session], |row| {
+            Ok(RequestRow {
+                turn: row.get(1)?,
+                model: row.get(2)?,
+                input_tokens: row.get(3)?,
+                cached_tokens: row.get(4)?,
+                output_tokens: row.get(5)?,
+                reasoning_tokens: row.get(6)?,
+                cost: row.get(7)?,
+                latency_ms: row.get(8)?,
+                context_tokens: row.get(9)?,
+                context_window: row.get(10)?,
+            })
+        })
+    }
+}

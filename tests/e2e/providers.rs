@@ -1,0 +1,1 @@
+//! Every wire, through the real binary.

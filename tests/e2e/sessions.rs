@@ -1,0 +1,1 @@
+//! Managing sessions, and slash commands.
