@@ -87,6 +87,16 @@ impl Job {
 }
 
 impl Permissions {
+    /// Whether it is known to be read-only, and so runs unasked in every mode. Blocks while it looks at files.
+    pub fn is_free_command(&self, command: &str) -> bool {
+        self.surroundings().is_ok_and(|scope| emendo_verdict::judge(command, own_dialect(), &scope) == Verdict::Free)
+    }
+
+    /// Lets exactly this line run unasked for the rest of the turn, in agent mode. A destructive one is still refused.
+    pub fn allow_check(&self, command: &str) {
+        self.checks.lock().push(command.to_owned());
+    }
+
     pub async fn command(self: &Arc<Self>, job: &Job) -> Result<Clearance, Denied> {
         let read_only = || Clearance { confinement: Confinement::ReadOnly, writes: false, warned: false };
         let kinds: &[Kind] =
@@ -113,7 +123,8 @@ impl Permissions {
             }
             return Ok(read_only());
         }
-        if is_granted || self.allows_everything()? {
+        let is_check = matches!(job, Job::Command(line) if self.checks.lock().contains(line));
+        if is_granted || is_check || self.allows_everything()? {
             return self.unconfined(false);
         }
         // Nothing could reach a server in that sandbox, which has a network of its own.
@@ -186,19 +197,22 @@ impl Permissions {
         })
     }
 
+    fn surroundings(&self) -> Result<Surroundings<'_>, Denied> {
+        Ok(Surroundings {
+            files: self.files(),
+            granted: self.granted_paths(Access::Read)?,
+            writable: self.granted_paths(Access::Write)?,
+            folder: self.workspace.root(),
+            home: std::env::home_dir(),
+        })
+    }
+
     /// `None` if it is free. Otherwise why not, and whether a pattern of one of `kinds` allows it.
     async fn judge(self: &Arc<Self>, job: &Job, kinds: &[Kind]) -> Result<Option<(Ask, bool)>, Denied> {
         let patterns = [self.grants.patterns(kinds)?, self.settings.commands.clone()].concat();
-        let (permissions, job, granted) = (self.clone(), job.clone(), self.granted_paths(Access::Read)?);
-        let writable = self.granted_paths(Access::Write)?;
+        let (permissions, job) = (self.clone(), job.clone());
         let judge = move || {
-            let scope = Surroundings {
-                files: permissions.files(),
-                granted,
-                writable,
-                folder: permissions.workspace.root(),
-                home: std::env::home_dir(),
-            };
+            let scope = permissions.surroundings()?;
             let exact = || {
                 let pattern = job.as_pattern();
                 Ok(Some((Ask { reasons: Vec::new(), patterns: vec![pattern.clone()] }, patterns.contains(&pattern))))

@@ -148,7 +148,8 @@ impl Permissions {
         else {
             return Ok(());
         };
-        if files.is_cleared(judged, access, &self.granted_paths(access)?) {
+        let is_granted = || Ok(files.is_cleared(judged, access, &self.granted_paths(access)?));
+        if is_granted()? {
             return Ok(());
         }
         let (verb, kind) = if access == Access::Read { ("Read", Kind::Read) } else { ("Change", Kind::Write) };
@@ -160,9 +161,8 @@ impl Permissions {
         let noun = if path.is_dir() { "folder" } else { "file" };
         let detail = format!("{}\n{}", self.workspace.name(path), change()).trim_end().to_owned();
         let patterns = pattern_for(judged, concern).into_iter().collect();
-        self.ask(Need { title: format!("{verb} a {noun} that {why}?"), detail, kind, patterns, offers_saving: false })
-            .await
-            .map(drop)
+        let need = Need { title: format!("{verb} a {noun} that {why}?"), detail, kind, patterns, offers_saving: false };
+        self.ask_about(&judged.to_string_lossy(), need, is_granted).await.map(drop)
     }
 }
 

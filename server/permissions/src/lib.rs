@@ -16,6 +16,7 @@ use emendo_config::Paths;
 use emendo_protocol::Mode;
 use emendo_store::{Store, StoreError};
 use emendo_workspace::Workspace;
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 pub use commands::{Clearance, Job};
@@ -52,6 +53,9 @@ pub struct Permissions {
     cancel: CancellationToken,
     dependencies: OnceLock<dependencies::Dependencies>,
     session: String,
+    queue: question::Queue,
+    /// Command lines that run unasked in this turn.
+    checks: Mutex<Vec<String>>,
 }
 
 /// Whom a turn works for.
@@ -84,6 +88,8 @@ impl Permissions {
             cancel,
             dependencies: OnceLock::new(),
             session,
+            queue: Default::default(),
+            checks: Mutex::default(),
         })
     }
 

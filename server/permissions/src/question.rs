@@ -1,5 +1,7 @@
 //! Asking the user, and remembering the answer for as long as they say.
 
+use parking_lot::Mutex;
+
 use crate::{Denied, Kind, Permissions};
 
 /// A longer description of a pattern does not fit on a button. The question's detail has it in full.
@@ -57,26 +59,85 @@ pub(crate) struct Need {
     pub offers_saving: bool,
 }
 
+/// Calls that run at once ask one after the other.
+#[derive(Default)]
+pub(crate) struct Queue {
+    turn: tokio::sync::Mutex<()>,
+    answered: Mutex<Vec<Answered>>,
+}
+
+struct Answered {
+    kind: Kind,
+    subject: String,
+    detail: String,
+    answer: Answer,
+}
+
+impl Answered {
+    /// A no holds for the whole subject. A yes holds for just what was shown, and only if that changes nothing.
+    fn settles(&self, need: &Need, subject: &str) -> bool {
+        let is_repeat = self.detail == need.detail && matches!(self.kind, Kind::Read | Kind::Host);
+        self.kind == need.kind && self.subject == subject && (is_repeat || self.answer.denial("").is_some())
+    }
+}
+
+impl Answer {
+    fn denial(&self, title: &str) -> Option<Denied> {
+        match self {
+            Self::Explain(reason) if !reason.trim().is_empty() => Some(Denied::Explained(reason.clone())),
+            Self::Decline | Self::Explain(_) => Some(Denied::Declined),
+            Self::Unattended => Some(Denied::Unattended(title.into())),
+            _ => None,
+        }
+    }
+}
+
 impl Permissions {
     pub(crate) fn allows_everything(&self) -> Result<bool, Denied> {
         Ok(self.user.approves_all() || self.grants.allow_everything()?)
     }
 
-    pub(crate) async fn ask(
+    pub(crate) async fn ask(&self, need: Need) -> Result<Answer, Denied> {
+        self.ask_about(&need.detail.clone(), need, || Ok(false)).await
+    }
+
+    /// `subject` is the file or host. What the user says about it while this call waits its turn holds for this call too.
+    pub(crate) async fn ask_about(
         &self,
-        Need { title, detail, kind, patterns, offers_saving }: Need,
+        subject: &str,
+        need: Need,
+        is_granted: impl FnOnce() -> Result<bool, Denied>,
     ) -> Result<Answer, Denied> {
-        if self.allows_everything()? {
+        let earlier = self.queue.answered.lock().len();
+        let _turn = self.cancel.run_until_cancelled(self.queue.turn.lock()).await.ok_or(Denied::Cancelled)?;
+        if self.allows_everything()? || is_granted()? {
             return Ok(Answer::Approved);
         }
-        let what = Some(kind.describe(&patterns))
+        let meanwhile = self.queue.answered.lock()[earlier..]
+            .iter()
+            .find(|answered| answered.settles(&need, subject))
+            .map(|answered| answered.answer.clone());
+        let answer = match meanwhile {
+            Some(answer) => answer,
+            None => self.put(&need).await?,
+        };
+        let Need { title, detail, kind, .. } = need;
+        self.queue.answered.lock().push(Answered { kind, subject: subject.into(), detail, answer: answer.clone() });
+        answer.denial(&title).map_or(Ok(answer), Err)
+    }
+
+    /// Shows the question, and stores what the answer grants.
+    async fn put(&self, need: &Need) -> Result<Answer, Denied> {
+        let Need { title, detail, patterns, .. } = need;
+        let (kind, offers_saving) = (need.kind, need.offers_saving);
+        let what = Some(kind.describe(patterns))
             .filter(|what| what.chars().count() <= LABEL_CHARS && !what.contains(['\n', '#']));
         let is_exact = patterns.iter().all(|pattern| !pattern.ends_with('*'));
         let what =
             what.or_else(|| (is_exact && matches!(kind, Kind::Command | Kind::ReadOnlyCommand)).then(|| "it".into()));
         let (what, detail) = match what {
-            Some(what) => (what, detail),
-            None => ("the pattern below".into(), format!("{detail}\n\nPattern: {}", kind.describe(&patterns))),
+            Some(what) => (what, detail.clone()),
+            None => ("the pattern below".into(), format!("{detail}\n\nPattern: {}", kind.describe(patterns))),
         };
         let choices = [
             (true, Answer::Allow, "Allow once".into()),
@@ -95,15 +156,12 @@ impl Permissions {
         let asked = self.user.ask(Question { title: title.clone(), detail, choices });
         let answer = self.cancel.run_until_cancelled(asked).await.ok_or(Denied::Cancelled)?;
         match &answer {
-            Answer::Explain(reason) if !reason.trim().is_empty() => return Err(Denied::Explained(reason.clone())),
-            Answer::Decline | Answer::Explain(_) => return Err(Denied::Declined),
-            Answer::Unattended => return Err(Denied::Unattended(title)),
-            Answer::Session | Answer::Always => self.grants.add(kind, &patterns, answer == Answer::Always)?,
+            Answer::Session | Answer::Always => self.grants.add(kind, patterns, answer == Answer::Always)?,
             Answer::Everything => {
                 self.grants.add(Kind::Everything, &[String::new()], false)?;
                 self.user.show_status(self.grants.status()?);
             }
-            Answer::Allow | Answer::SaveAndAllow | Answer::Approved => {}
+            _ => {}
         }
         Ok(answer)
     }

@@ -51,7 +51,8 @@ impl WebGate<'_> {
         let is_listed = (settings.hosts.contains(&host) || settings.hosts.contains(&with_port(name)))
             && (is_address || !hop.private);
         let was_allowed = self.allowed.lock().iter().any(|(kind, known)| covering.contains(kind) && *known == host);
-        if is_listed || was_allowed || grants.patterns(covering)?.contains(&host) {
+        let is_granted = || Ok(grants.patterns(covering)?.contains(&host));
+        if is_listed || was_allowed || is_granted()? {
             return Ok(());
         }
         let headers: String = hop.headers.iter().map(|(name, value)| format!("\n{name}: {value}")).collect();
@@ -68,7 +69,7 @@ impl WebGate<'_> {
             patterns: vec![host.clone()],
             offers_saving: false,
         };
-        self.permissions.ask(need).await?;
+        self.permissions.ask_about(&host, need, is_granted).await?;
         self.allowed.lock().push((covering[0], host));
         Ok(())
     }
