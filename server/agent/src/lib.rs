@@ -70,6 +70,7 @@ pub struct Agent {
     /// By session.
     running: Mutex<HashMap<String, CancellationToken>>,
     turn_ended: tokio::sync::Notify,
+    slash: slash::State,
 }
 
 impl Agent {
@@ -94,6 +95,7 @@ impl Agent {
             connection: tokio::sync::Mutex::default(),
             running: Mutex::default(),
             turn_ended: tokio::sync::Notify::new(),
+            slash: slash::State::default(),
         };
         Ok((Arc::new(agent), events))
     }

@@ -2,11 +2,17 @@
 
 use std::sync::Arc;
 
+use emendo_locale::{Language, Phrase, count, tr};
 use emendo_protocol::{HunkFilter, HunkState, RedoParams, Response, Reviewed, RewindParams, Rewound};
 use emendo_workspace::{Action, Moved, Outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::{Agent, Result, refuse};
+
+pub(crate) const MESSAGE: Phrase = Phrase("message", "条消息");
+const HUNK: Phrase = Phrase("hunk", "个修改块");
+const FILE: Phrase = Phrase("file", "个文件");
+const UNDID: Phrase = Phrase("Undid", "已撤销");
 
 /// What it takes to take an undo back. It is stored as it is serialised here.
 #[derive(Serialize, Deserialize)]
@@ -17,17 +23,18 @@ struct Undone {
 
 impl Agent {
     pub(crate) async fn review(&self, filter: HunkFilter, action: Action) -> Result<Response> {
-        self.check_session(filter.session_id.as_deref())?;
+        self.check_author(filter.session_id.as_deref())?;
         let outcome = self.workspace.review(&filter, action).await?;
         let (done, verb) = match action {
-            Action::Apply => ("Applied", "apply"),
-            Action::Keep => ("Kept", "keep"),
-            Action::Undo => ("Undid", "undo"),
+            Action::Apply => (Phrase("Applied", "已应用"), Phrase("apply", "应用")),
+            Action::Keep => (Phrase("Kept", "已保留"), Phrase("keep", "保留")),
+            Action::Undo => (UNDID, Phrase("undo", "撤销")),
         };
         if let Some(first) = outcome.moved.first().filter(|_| action == Action::Undo) {
             self.remember(&first.session, Undone { hunks: outcome.moved.clone(), turns: Vec::new() })?;
         }
-        let message = account(done, &outcome).unwrap_or_else(|| format!("There is nothing to {verb}."));
+        let message =
+            account(done, &outcome).unwrap_or_else(|| tr!("There is nothing to {verb}.", "没有可{verb}的修改。"));
         Ok(Response::Reviewed(Reviewed { conflicts: outcome.conflicts, message }))
     }
 
@@ -36,7 +43,7 @@ impl Agent {
         let _lock = self.lock_session(&session_id)?;
         let mut turns = self.store.turns(&session_id)?;
         let Some(first) = turns.iter().position(|turn| turn.id == turn_id) else {
-            return refuse("That message is not in this conversation.");
+            return refuse(tr!("That message is not in this conversation.", "这条消息不在当前对话中。"));
         };
         let turns = turns.split_off(first);
         let (text, turns): (String, Vec<String>) =
@@ -51,16 +58,18 @@ impl Agent {
             hunks.extend(standing.filter(|hunk| turns.contains(&hunk.turn_id)).map(|hunk| hunk.id));
         }
         let (changed, conflicts) = self.workspace.preview_undo(hunks.clone())?;
-        let messages = count(turns.len(), "message");
+        let messages = count(turns.len(), MESSAGE);
         if preview == Some(true) {
-            let undone = count(changed.iter().map(|file| file.hunks.len()).sum(), "hunk");
+            let undone = count(changed.iter().map(|file| file.hunks.len()).sum(), HUNK);
             let effect = if changed.is_empty() {
-                "changes no file".into()
+                tr!("changes no file", "不改动任何文件")
             } else {
-                format!("undoes {undone} in {}", count(changed.len(), "file"))
+                tr!("undoes {undone} in {}", "并撤销 {}中的 {undone}", count(changed.len(), FILE))
             };
-            let spared = if conflicts.is_empty() { String::new() } else { format!(" {}", left_alone(conflicts.len())) };
-            let message = format!("This takes back {messages} and {effect}.{spared}");
+            let message = sentences([
+                Some(tr!("This takes back {messages} and {effect}.", "将收回 {messages}，{effect}。")),
+                (!conflicts.is_empty()).then(|| left_alone(conflicts.len())),
+            ]);
             return Ok(Response::Rewound(Rewound { text, files: changed, conflicts, message }));
         }
         let outcome =
@@ -69,7 +78,7 @@ impl Agent {
         // What the model read in those turns is gone from its memory.
         self.store.clear_seen(&session_id)?;
         self.remember(&session_id, Undone { hunks: outcome.moved.clone(), turns })?;
-        let message = sentences([Some(format!("Took back {messages}.")), account("Undid", &outcome)]);
+        let message = sentences([Some(tr!("Took back {messages}.", "已收回 {messages}。")), account(UNDID, &outcome)]);
         Ok(Response::Rewound(Rewound { text, files: changed, conflicts: outcome.conflicts, message }))
     }
 
@@ -77,19 +86,23 @@ impl Agent {
         let Some(row) = self.store.last_undo(&self.workspace.root(), session_id.as_deref())? else {
             return Ok(Response::Reviewed(Reviewed {
                 conflicts: Vec::new(),
-                message: "There is nothing to redo.".into(),
+                message: tr!("There is nothing to redo.", "没有可重做的操作。"),
             }));
         };
-        let Undone { hunks, turns } = serde_json::from_str(&row.body)?;
+        let Undone { hunks, mut turns } = serde_json::from_str(&row.body)?;
+        if self.store.is_deleted(&row.session)? {
+            turns.clear();
+        }
         let _lock = (!turns.is_empty()).then(|| self.lock_session(&row.session)).transpose()?;
         let outcome = self.workspace.restore(&hunks).await?;
         let conversation = match turns.first() {
-            Some(first) if self.store.has_chat_after(first)? => {
-                Some("The conversation has gone on since, so it stays as it is.".into())
-            }
+            Some(first) if self.store.has_chat_after(first)? => Some(tr!(
+                "The conversation has gone on since, so it stays as it is.",
+                "对话此后已经继续，因此保持不变。"
+            )),
             Some(_) => {
                 self.store.set_rewound(&serde_json::to_string(&turns)?, false)?;
-                Some(format!("Brought back {}.", count(turns.len(), "message")))
+                Some(tr!("Brought back {}.", "已恢复 {}。", count(turns.len(), MESSAGE)))
             }
             None => None,
         };
@@ -97,9 +110,19 @@ impl Agent {
         if outcome.faults.is_empty() {
             self.store.remove_undo(row.number)?;
         }
-        let message = Some(sentences([conversation, account("Redid", &outcome)])).filter(|message| !message.is_empty());
-        let message = message.unwrap_or_else(|| "What the last undo took away is back already.".into());
+        let message = Some(sentences([conversation, account(Phrase("Redid", "已重做"), &outcome)]))
+            .filter(|message| !message.is_empty());
+        let message = message
+            .unwrap_or_else(|| tr!("What the last undo took away is back already.", "上次撤销的内容已经恢复了。"));
         Ok(Response::Reviewed(Reviewed { conflicts: outcome.conflicts, message }))
+    }
+
+    /// The hunks of a deleted session can still be reviewed.
+    pub(crate) fn check_author(&self, session: Option<&str>) -> Result<()> {
+        match session {
+            Some(session) if self.store.is_deleted(session)? => Ok(()),
+            _ => self.check_session(session),
+        }
     }
 
     fn remember(&self, session: &str, undone: Undone) -> Result<()> {
@@ -108,26 +131,28 @@ impl Agent {
 }
 
 /// `None` if nothing happened.
-fn account(done: &str, outcome: &Outcome) -> Option<String> {
+fn account(done: Phrase, outcome: &Outcome) -> Option<String> {
     let files = match &outcome.files[..] {
         [] => None,
         [name] => Some(name.clone()),
-        many => Some(count(many.len(), "file")),
+        many => Some(count(many.len(), FILE)),
     };
-    let moved = files.map(|files| format!("{done} {} in {files}.", count(outcome.moved.len(), "hunk")));
+    let moved =
+        files.map(|files| tr!("{done} {} in {files}.", "{done} {}（{files}）。", count(outcome.moved.len(), HUNK)));
     let rewritten = (outcome.rewritten > 0).then(|| left_alone(outcome.rewritten));
     let faults = outcome.faults.iter().take(3).map(|fault| Some(fault.to_string()));
     Some(sentences([moved, rewritten].into_iter().chain(faults))).filter(|message| !message.is_empty())
 }
 
 fn left_alone(hunks: usize) -> String {
-    format!("Left alone: {} whose lines you or a later change rewrote.", count(hunks, "hunk"))
+    tr!(
+        "Left alone: {} whose lines you or a later change rewrote.",
+        "有 {}未改动：其所在的行已被你或之后的修改改写。",
+        count(hunks, HUNK)
+    )
 }
 
 fn sentences(parts: impl IntoIterator<Item = Option<String>>) -> String {
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let gap = if emendo_locale::current() == Language::Chinese { "" } else { " " };
+    parts.into_iter().flatten().collect::<Vec<_>>().join(gap)
 }

@@ -1,9 +1,14 @@
 //! Sessions and their turns.
 
+mod copy;
+mod search;
+
 use std::path::{Path, PathBuf};
 
-use rusqlite::params;
+use rusqlite::{TransactionBehavior, params};
 
+pub use self::copy::{SessionCopy, TurnCopy};
+pub use self::search::{FoundSession, Passage};
 use crate::{Result, Store, new_id, now, path_at, text};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -27,14 +32,15 @@ impl Store {
     pub fn add_session(&self, workspace: &Path) -> Result<String> {
         let id = new_id();
         self.execute(
-            "INSERT INTO sessions (id, workspace, created_at) VALUES (?, ?, ?)",
+            "INSERT INTO sessions (id, workspace, created_at, updated_at) VALUES (?1, ?2, ?3, ?3)",
             params![id, text(workspace), now()],
         )?;
         Ok(id)
     }
 
     pub fn session(&self, session: &str) -> Result<Option<SessionRow>> {
-        self.one("SELECT id, workspace, title, model, effort FROM sessions WHERE id = ?", [session], |row| {
+        let sql = "SELECT id, workspace, title, model, effort FROM sessions WHERE id = ? AND NOT deleted";
+        self.one(sql, [session], |row| {
             let (id, workspace) = (row.get(0)?, path_at(row, 1)?);
             Ok(SessionRow { id, workspace, title: row.get(2)?, model: row.get(3)?, effort: row.get(4)? })
         })
@@ -42,11 +48,51 @@ impl Store {
 
     /// Does nothing to a session that has a title, which the user may have given it meanwhile.
     pub fn suggest_title(&self, session: &str, title: &str) -> Result<()> {
-        self.execute("UPDATE sessions SET title = ? WHERE id = ? AND title = ''", [title, session]).map(drop)
+        let sql = "UPDATE sessions SET title = ? WHERE id = ? AND title = '' AND NOT deleted";
+        self.execute(sql, [title, session]).map(drop)
+    }
+
+    pub fn set_title(&self, session: &str, title: &str) -> Result<()> {
+        self.execute("UPDATE sessions SET title = ? WHERE id = ? AND NOT deleted", [title, session]).map(drop)
+    }
+
+    pub fn set_model(&self, session: &str, model: Option<&str>) -> Result<()> {
+        self.execute("UPDATE sessions SET model = ? WHERE id = ?", params![model, session]).map(drop)
+    }
+
+    pub fn set_effort(&self, session: &str, effort: Option<&str>) -> Result<()> {
+        self.execute("UPDATE sessions SET effort = ? WHERE id = ?", params![effort, session]).map(drop)
+    }
+
+    /// Erases all that was said. The ids that hunks name stay, so that those can still be kept and undone.
+    pub fn delete_session(&self, session: &str) -> Result<()> {
+        let mut connection = self.connection.lock();
+        connection.pragma_update(None, "secure_delete", true)?;
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for sql in [
+            "DELETE FROM messages WHERE turn_id IN (SELECT id FROM turns WHERE session_id = ?)",
+            "DELETE FROM requests WHERE turn_id IN (SELECT id FROM turns WHERE session_id = ?)",
+            "DELETE FROM passages WHERE session_id = ?",
+            "DELETE FROM seen WHERE session_id = ?",
+            "DELETE FROM remedies WHERE session_id = ?",
+            "DELETE FROM grants WHERE session_id = ?",
+            "DELETE FROM turns WHERE session_id = ? AND NOT EXISTS (SELECT 1 FROM file_turns WHERE turn_id = turns.id)",
+            "UPDATE turns SET text = '', rewound = 1 WHERE session_id = ?",
+            "UPDATE sessions SET title = '', model = NULL, effort = NULL, deleted = 1 WHERE id = ?",
+        ] {
+            transaction.execute(sql, [session])?;
+        }
+        transaction.commit()?;
+        // The log still holds the pages as they were.
+        Ok(connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+    }
+
+    pub fn is_deleted(&self, session: &str) -> Result<bool> {
+        Ok(self.one("SELECT 1 FROM sessions WHERE id = ? AND deleted", [session], |_| Ok(()))?.is_some())
     }
 
     pub fn session_workspace(&self, session: &str) -> Result<Option<PathBuf>> {
-        self.one("SELECT workspace FROM sessions WHERE id = ?", [session], |row| path_at(row, 0))
+        self.one("SELECT workspace FROM sessions WHERE id = ? AND NOT deleted", [session], |row| path_at(row, 0))
     }
 
     pub fn add_turn(&self, session: &str, turn: &TurnRow) -> Result<()> {

@@ -66,3 +66,45 @@ fn pruning_drops_the_oldest_files_past_the_cap() {
     store.prune(15, 15).unwrap();
     assert_eq!(store.files(FileScope::Pending).unwrap(), [Path::new("new")]);
 }
+
+fn session_saying(store: &Store, texts: &[String]) -> String {
+    let turn = |text: &String| TurnCopy { kind: "chat".into(), text: text.clone(), ..TurnCopy::default() };
+    let copy = SessionCopy { turns: texts.iter().map(turn).collect(), ..SessionCopy::default() };
+    store.add_copy(Path::new("/w"), &copy).unwrap()
+}
+
+#[test]
+fn a_search_finds_what_reading_everything_finds() {
+    let home = tempfile::tempdir().unwrap();
+    let (store, mut random) = (Store::open(home.path()).unwrap(), fastrand::Rng::with_seed(5));
+    let alphabet: Vec<char> = "aAbéÉ登录页\"*%_-😀 \n".chars().collect();
+    let mut text =
+        |most| (0..random.usize(1..=most)).map(|_| alphabet[random.usize(..alphabet.len())]).collect::<String>();
+    let mut sessions = Vec::new();
+    for _ in 0..40 {
+        let texts = [text(40), text(3)];
+        sessions.insert(0, (session_saying(&store, &texts), texts.join(" ").to_lowercase()));
+    }
+    sessions.drain(10..20).for_each(|(id, _)| store.delete_session(&id).unwrap());
+    store.execute("INSERT INTO trigrams (trigrams, rank) VALUES ('integrity-check', 1)", []).unwrap();
+    for _ in 0..500 {
+        let query = text(5);
+        let words: Vec<&str> = query.split_whitespace().collect();
+        let holding = sessions.iter().filter(|(_, text)| words.iter().all(|word| text.contains(&word.to_lowercase())));
+        let found = store.find_sessions(Path::new("/w"), &words, 100).unwrap();
+        assert!(found.iter().map(|found| &found.id).eq(holding.map(|(id, _)| id)), "{query:?}");
+    }
+}
+
+#[test]
+fn a_word_too_common_for_the_index_is_still_found_in_the_newest_session() {
+    let home = tempfile::tempdir().unwrap();
+    let store = Store::open(home.path()).unwrap();
+    let old = session_saying(&store, &vec!["the".to_owned(); 10_001]);
+    let new = session_saying(&store, &["then".into()]);
+    session_saying(&store, &["no".into()]);
+    for word in ["t", "the"] {
+        let found = store.find_sessions(Path::new("/w"), &[word], 9).unwrap();
+        assert!(found.iter().map(|found| &found.id).eq([&new, &old]), "{word}");
+    }
+}

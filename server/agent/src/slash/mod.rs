@@ -1,17 +1,141 @@
 //! Slash commands and completions.
 
+mod cached;
+mod chat;
+mod complete;
+mod input;
+mod mentions;
+mod models;
+mod review;
+mod sessions;
+mod table;
+mod transfer;
+mod usage;
+
 use std::sync::Arc;
 
-use emendo_protocol::{Completions, Effect, InputParams};
+use emendo_locale::tr;
+use emendo_protocol::{Effect, InputParams, PickOption};
+use emendo_store::{SessionRow, TurnRow};
 
-use crate::{Agent, Approvals, Result};
+use self::cached::Cached;
+use self::input::Input;
+use self::table::{COMMANDS, Handler};
+use crate::review::MESSAGE;
+use crate::session::{TITLE_CHARACTERS, is_chat, text};
+use crate::{Agent, Approvals, Error, Result, refuse};
+
+/// What completions keep between keystrokes.
+#[derive(Default)]
+pub(crate) struct State {
+    files: Cached<mentions::Listing>,
+}
+
+type Effects = Result<Vec<Effect>>;
+
+/// One use of a command.
+struct Call {
+    agent: Arc<Agent>,
+    session: Option<String>,
+    /// What follows the command's name, trimmed.
+    text: String,
+}
 
 impl Agent {
-    pub(crate) async fn command(self: Arc<Self>, input: InputParams, _approvals: Approvals) -> Result<Vec<Effect>> {
-        Ok(vec![Effect::Send { text: input.text }])
+    pub(crate) async fn command(self: Arc<Self>, input: InputParams, _approvals: Approvals) -> Effects {
+        let (command, text) = match input::read(&input.text) {
+            Input::Command(command, text) => (command, text.trim().to_owned()),
+            Input::Unknown(name) => return refuse(unknown(&name)),
+            Input::Message => return Ok(vec![Effect::Send { text: input.text }]),
+        };
+        if command.arguments.0.is_empty() && !text.is_empty() {
+            let name = command.name;
+            return refuse(tr!("/{name} takes nothing after it. Send it alone.", "/{name} 不接受参数，请单独发送。"));
+        }
+        let call = Call { agent: self, session: input.session_id, text };
+        match command.handler {
+            Handler::Blocking(run) => blocking(move || run(&call)).await,
+            Handler::Async(run) => run(call).await,
+        }
+    }
+}
+
+fn unknown(name: &str) -> String {
+    let distance = |known: &str| if known.starts_with(name) { 0 } else { strsim::osa_distance(name, known) };
+    let nearest = COMMANDS.iter().map(|command| (distance(command.name), command.name)).min_by_key(|near| near.0);
+    match nearest.filter(|(distance, _)| *distance <= name.len().div_ceil(3)) {
+        Some((_, near)) => tr!(
+            "There is no command /{name}. Did you mean /{near}? /help lists them.",
+            "没有 /{name} 这个命令。你是想用 /{near} 吗？可用 /help 查看全部命令。"
+        ),
+        None => tr!(
+            "There is no command /{name}. /help lists them. To send it as a message, put it in quotes.",
+            "没有 /{name} 这个命令，可用 /help 查看全部命令。若要作为消息发送，请加上引号。"
+        ),
+    }
+}
+
+impl Call {
+    /// The arguments as keywords, numbers or ids.
+    fn words(&self) -> Vec<String> {
+        self.text.split_whitespace().map(input::keyword).collect()
     }
 
-    pub(crate) async fn complete(self: Arc<Self>, _input: InputParams) -> Result<Completions> {
-        Ok(Completions::default())
+    fn current(&self) -> Result<SessionRow> {
+        match &self.session {
+            Some(id) => self.agent.own_session(id),
+            None => refuse(tr!(
+                "There are no messages yet. Send one, or open a session with /sessions.",
+                "还没有消息。请先发送一条，或用 /sessions 打开一个会话。"
+            )),
+        }
     }
+
+    /// The current session, with the user's messages in it, of which there is at least one.
+    fn conversation(&self) -> Result<(SessionRow, Vec<TurnRow>)> {
+        let session = self.current()?;
+        let mut turns = self.agent.store.turns(&session.id)?;
+        turns.retain(|turn| is_chat(&turn.kind));
+        if turns.is_empty() {
+            return refuse(tr!("There are no messages yet.", "还没有消息。"));
+        }
+        Ok((session, turns))
+    }
+}
+
+/// The index of a message, given by its number or by its turn's id.
+fn find_message(turns: &[TurnRow], word: &str) -> Result<usize> {
+    let numbered = word.parse::<usize>().ok().filter(|number| (1..=turns.len()).contains(number));
+    numbered.map(|number| number - 1).or_else(|| turns.iter().position(|turn| turn.id == word)).ok_or_else(|| {
+        let (word, messages) = (text::line(word, 20), emendo_locale::count(turns.len(), MESSAGE));
+        Error::Refused(tr!(
+            "There is no message {word}: this session has {messages}. Leave the number out to pick from a list.",
+            "没有第 {word} 条消息：此会话共有 {messages}。省略编号即可从列表中选择。"
+        ))
+    })
+}
+
+/// The latest first. Options name turns by id, which a message sent meanwhile cannot shift.
+fn pick_message(title: String, turns: &[TurnRow], command: &str) -> Effect {
+    let options = turns.iter().enumerate().rev().map(|(index, turn)| {
+        let detail = tr!("message {}", "第 {} 条消息", index + 1);
+        option(text::line(&turn.text, TITLE_CHARACTERS), detail, format!("/{command} {}", turn.id))
+    });
+    Effect::Pick { title, options: options.collect() }
+}
+
+fn show(text: String) -> Effect {
+    Effect::Show { text }
+}
+
+fn open(session: String) -> Effect {
+    Effect::OpenSession { session_id: Some(session) }
+}
+
+fn option(label: impl ToString, detail: impl ToString, command: String) -> PickOption {
+    PickOption { label: label.to_string(), detail: detail.to_string(), command }
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.unwrap_or(Err(Error::Panicked))
 }

@@ -4,11 +4,15 @@ CREATE TABLE sessions (
     id TEXT PRIMARY KEY,
     workspace TEXT NOT NULL,
     created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL DEFAULT 0,
     title TEXT NOT NULL DEFAULT '',
     -- What the user chose for this session. Null follows the settings.
     model TEXT,
-    effort TEXT
+    effort TEXT,
+    -- Hunks outlive their session and name it, so a deleted one stays as an empty row.
+    deleted INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE INDEX sessions_by_workspace ON sessions (workspace, updated_at);
 
 CREATE TABLE turns (
     number INTEGER PRIMARY KEY,
@@ -39,3 +43,40 @@ CREATE TABLE seen (
     body TEXT NOT NULL,
     UNIQUE (session_id, path)
 ) STRICT;
+
+-- What a search looks through: the start of the user's words and of each reply.
+-- Two spaces end each text, so that its last characters begin trigrams too.
+CREATE TABLE passages (
+    number INTEGER PRIMARY KEY,
+    session_id TEXT NOT NULL REFERENCES sessions (id),
+    turn_id TEXT NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+CREATE INDEX passages_by_session ON passages (session_id);
+
+CREATE VIRTUAL TABLE trigrams USING fts5 (
+    text, content = passages, content_rowid = number, tokenize = trigram, detail = none, columnsize = 0
+);
+INSERT INTO trigrams (trigrams, rank) VALUES ('secure-delete', 1);
+CREATE VIRTUAL TABLE trigram_places USING fts5vocab (trigrams, instance);
+
+CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
+    INSERT INTO trigrams (rowid, text) VALUES (new.number, new.text);
+END;
+
+CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
+    INSERT INTO trigrams (trigrams, rowid, text) VALUES ('delete', old.number, old.text);
+END;
+
+CREATE TRIGGER chat_began AFTER INSERT ON turns WHEN new.kind = 'chat' BEGIN
+    UPDATE sessions SET updated_at = max(updated_at, new.started_at) WHERE id = new.session_id;
+    INSERT INTO passages VALUES (NULL, new.session_id, new.id, substr(new.text, 1, 100000) || '  ');
+END;
+
+CREATE TRIGGER message_added AFTER INSERT ON messages WHEN CASE
+    WHEN new.kind IN ('note', 'checkpoint') OR NOT json_valid(new.body) THEN 0
+    ELSE (new.kind = 'steering' OR new.body ->> 'role' = 'assistant') AND new.body ->> 'text' != ''
+END BEGIN
+    INSERT INTO passages SELECT NULL, session_id, id, substr(new.body ->> 'text', 1, 100000) || '  '
+    FROM turns WHERE id = new.turn_id;
+END;

@@ -1,0 +1,56 @@
+//! Commands for help, modes, the conversation's course and the settings.
+
+use std::fs::File;
+
+use emendo_config::Paths;
+use emendo_locale::tr;
+use emendo_protocol::{Effect, Mode, PermissionsParams, Response};
+
+use super::table::COMMANDS;
+use super::{Call, Effects, option, show};
+use crate::session::text::{code, escaped};
+use crate::{Error, refuse};
+
+pub(super) fn help(_: &Call) -> Effects {
+    let commands: String =
+        COMMANDS.iter().map(|command| format!("- {} {}\n", code(&command.synopsis()), command.help)).collect();
+    let mentions =
+        tr!("`@PATH` in a message attaches that file or folder.", "在消息中写 `@路径` 可附上该文件或文件夹。");
+    Ok(vec![show(format!("{commands}\n{mentions}"))])
+}
+
+pub(super) fn mode(call: &Call, mode: Mode) -> Effects {
+    let send = (!call.text.is_empty()).then(|| Effect::Send { text: call.text.clone() });
+    Ok([Effect::SetMode { mode }].into_iter().chain(send).collect())
+}
+
+pub(super) fn go_on(call: &Call) -> Effects {
+    call.conversation()?;
+    Ok(vec![Effect::Send { text: tr!("Continue.", "继续。") }])
+}
+
+pub(super) fn permissions(call: &Call) -> Effects {
+    let params = PermissionsParams { session_id: call.session.clone(), revoke: Some(call.words()) };
+    let Response::Items(list) = call.agent.permissions(params)? else { return Err(Error::Panicked) };
+    if list.items.is_empty() || !call.text.is_empty() {
+        return Ok(vec![show(escaped(&list.message))]);
+    }
+    let options =
+        list.items.into_iter().map(|item| option(item.label, item.detail, format!("/permissions {}", item.id)));
+    let title = tr!(
+        "Emendo does these without asking. Choose one to take it back",
+        "Emendo 做这些事时不再询问。选择一项即可收回"
+    );
+    Ok(vec![Effect::Pick { title, options: options.collect() }])
+}
+
+/// Does not read the settings, so that faulty ones can be opened and mended.
+pub(super) fn settings(call: &Call) -> Effects {
+    let path = Paths::locate()?.config_file;
+    let create =
+        || path.parent().map_or(Ok(()), emendo_store::make_private_folder).and_then(|()| File::create_new(&path));
+    if let Some(Err(error)) = (!path.exists()).then(create) {
+        return refuse(tr!("Cannot create {}: {error}.", "无法创建 {}：{error}。", path.display()));
+    }
+    Ok(vec![Effect::OpenFile { uri: call.agent.workspace.uri(&path) }])
+}

@@ -1,0 +1,82 @@
+//! Completing commands and their arguments.
+
+use std::sync::Arc;
+
+use emendo_protocol::{Completion, Completions, InputParams};
+use frizbee::{CaseMatching, Match, Matcher};
+
+use super::input::{self, Input};
+use super::table::{COMMANDS, Completes};
+use super::{Call, blocking, mentions, models, sessions};
+use crate::session::export::FORMATS;
+use crate::{Agent, Result};
+
+pub(super) const OFFERED: usize = 50;
+/// No name that is being typed is longer.
+const MAX_TYPED_BYTES: usize = 300;
+
+impl Agent {
+    pub(crate) async fn complete(
+        self: Arc<Self>,
+        InputParams { text, session_id }: InputParams,
+    ) -> Result<Completions> {
+        if let Some((name, "")) = input::split(&text) {
+            return Ok(Completions { replaces: text.trim_start().to_owned(), items: commands(&name) });
+        }
+        let (completes, typed) = match input::read(&text) {
+            Input::Command(command, rest) => (command.completes, rest.trim_start()),
+            _ => (Completes::Mentions, ""),
+        };
+        let word = input::keyword(typed);
+        let items = match completes {
+            _ if typed.contains(char::is_whitespace) => return Ok(mentions::complete(&self, &text).await),
+            Completes::Mentions => return Ok(mentions::complete(&self, &text).await),
+            Completes::Efforts => ranked(&word, models::efforts().map(|(word, meaning)| item(word, meaning)).collect()),
+            Completes::Formats => ranked(&word, FORMATS.iter().map(|format| item(format.name, format.about)).collect()),
+            Completes::Sessions => {
+                let call = Call { agent: self, session: session_id, text: typed.to_owned() };
+                blocking(move || sessions_for(&call)).await?
+            }
+        };
+        Ok(Completions { replaces: typed.to_owned(), items })
+    }
+}
+
+fn commands(typed: &str) -> Vec<Completion> {
+    let mut items: Vec<Completion> =
+        COMMANDS.iter().map(|command| item(&format!("/{}", command.name), command.help)).collect();
+    if !typed.is_empty() {
+        items = ranked(&format!("/{typed}"), items);
+    }
+    items
+}
+
+/// Recent sessions whose id starts so, and then those that say it.
+fn sessions_for(call: &Call) -> Result<Vec<Completion>> {
+    let mut found = sessions::find(call, "", OFFERED)?;
+    found.retain(|session| session.id.starts_with(&call.text));
+    let mut saying = sessions::find(call, &call.text, OFFERED)?;
+    saying.retain(|session| !found.iter().any(|known| known.id == session.id));
+    let items = found.into_iter().chain(saying).take(OFFERED).map(|session| {
+        let option = sessions::describe(call, &session, "");
+        Completion { label: option.label, detail: option.detail, insert: session.id }
+    });
+    Ok(items.collect())
+}
+
+fn item(word: &str, detail: impl ToString) -> Completion {
+    Completion { label: word.into(), detail: detail.to_string(), insert: word.into() }
+}
+
+fn ranked(typed: &str, items: Vec<Completion>) -> Vec<Completion> {
+    let labels: Vec<&str> = items.iter().map(|item| item.label.as_str()).collect();
+    matches(typed, &labels).iter().take(OFFERED).map(|found| items[found.index as usize].clone()).collect()
+}
+
+/// The best first, and equals in their order.
+pub(super) fn matches(typed: &str, names: &[impl AsRef<str>]) -> Vec<Match> {
+    if typed.len() > MAX_TYPED_BYTES {
+        return Vec::new();
+    }
+    Matcher::new(typed, &frizbee::Config::default().casing(CaseMatching::Ignore)).match_list(names)
+}

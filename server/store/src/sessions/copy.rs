@@ -1,0 +1,94 @@
+//! A whole session as a value, for forks, exports and imports.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use rusqlite::{TransactionBehavior, params};
+
+use crate::{MessageKind, RequestRow, Result, SessionRow, Store, new_id, now, text};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct SessionCopy {
+    pub title: String,
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub turns: Vec<TurnCopy>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TurnCopy {
+    pub kind: String,
+    pub mode: String,
+    pub text: String,
+    pub started_at: i64,
+    /// With checkpoints.
+    pub messages: Vec<(MessageKind, String)>,
+    pub requests: Vec<RequestRow>,
+}
+
+impl Store {
+    /// Without the turns that were rewound.
+    pub fn copy_of(&self, session: &SessionRow) -> Result<SessionCopy> {
+        let sql =
+            "SELECT id, kind, mode, text, started_at FROM turns WHERE session_id = ? AND NOT rewound ORDER BY number";
+        let turns = self.all(sql, [&session.id], |row| {
+            let (kind, mode, text, started_at) = (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?);
+            Ok((row.get::<_, String>(0)?, TurnCopy { kind, mode, text, started_at, ..TurnCopy::default() }))
+        })?;
+        let mut requests: HashMap<String, Vec<RequestRow>> = HashMap::new();
+        for request in self.requests(&session.id)? {
+            requests.entry(request.turn.clone()).or_default().push(request);
+        }
+        let turns = turns.into_iter().map(|(id, turn)| {
+            let messages =
+                self.all("SELECT kind, body FROM messages WHERE turn_id = ? ORDER BY number", [&id], |row| {
+                    Ok((
+                        MessageKind::named(row.get_ref(0)?.as_str()?).ok_or(rusqlite::Error::InvalidQuery)?,
+                        row.get(1)?,
+                    ))
+                })?;
+            Ok(TurnCopy { messages, requests: requests.remove(&id).unwrap_or_default(), ..turn })
+        });
+        let SessionRow { title, model, effort, .. } = session.clone();
+        Ok(SessionCopy { title, model, effort, turns: turns.collect::<Result<_>>()? })
+    }
+
+    /// Adds all of it or nothing, under new ids. Returns the session's.
+    pub fn add_copy(&self, workspace: &Path, copy: &SessionCopy) -> Result<String> {
+        let (session, now) = (new_id(), now());
+        let mut connection = self.connection.lock();
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let insert = |sql: &str, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
+        insert(
+            "INSERT INTO sessions (id, workspace, created_at, title, model, effort) VALUES (?, ?, ?, ?, ?, ?)",
+            params![session, text(workspace), now, copy.title, copy.model, copy.effort],
+        )?;
+        for turn in &copy.turns {
+            let id = new_id();
+            insert(
+                "INSERT INTO turns (id, session_id, kind, mode, text, started_at) VALUES (?, ?, ?, ?, ?, ?)",
+                params![id, session, turn.kind, turn.mode, turn.text, turn.started_at],
+            )?;
+            for (kind, body) in &turn.messages {
+                insert(
+                    "INSERT INTO messages (turn_id, kind, body) VALUES (?, ?, ?)",
+                    params![id, kind.as_str(), body],
+                )?;
+            }
+            for request in &turn.requests {
+                let RequestRow { model, input_tokens: input, cached_tokens: cached, output_tokens: output, .. } =
+                    request;
+                let RequestRow { reasoning_tokens: reasoning, cost, latency_ms, .. } = request;
+                let RequestRow { context_tokens: filled, context_window: window, .. } = request;
+                insert(
+                    "INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    params![id, model, input, cached, output, reasoning, cost, latency_ms, filled, window],
+                )?;
+            }
+        }
+        // It is the newest session, whatever times its turns claim.
+        insert("UPDATE sessions SET updated_at = ? WHERE id = ?", params![now, session])?;
+        transaction.commit()?;
+        Ok(session)
+    }
+}

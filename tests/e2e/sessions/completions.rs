@@ -1,0 +1,83 @@
+//! Completing commands, their arguments and paths.
+
+use super::*;
+
+impl Chat<'_> {
+    /// The input as each item would leave it.
+    #[track_caller]
+    fn completed(&self, text: &str) -> Vec<String> {
+        let answer = self.editor.request("emendo/complete", self.input(text));
+        let kept = text.strip_suffix(&string(&answer["replaces"])).expect("the end of the input");
+        list(&answer["items"]).iter().map(|item| format!("{kept}{}", string(&item["insert"]))).collect()
+    }
+}
+
+#[test]
+fn commands_and_their_arguments_are_completed() {
+    let project = Project::shapes();
+    let mut chat = Chat::start(&project);
+    let session = chat.send("修复登录").session;
+    assert_eq!(chat.completed("/")[..2], ["/help", "/new"]);
+    assert_eq!(chat.completed("/think ").len(), 5);
+    let resume = format!("/resume {session}");
+    for (typed, first) in [
+        ("/se", "/sessions"),
+        ("／ＴＨ", "/think"),
+        ("/think H", "/think high"),
+        ("/export t", "/export training"),
+        ("/resume 登录", &resume),
+        (&resume[..12], &resume),
+        ("/ask see @a", "/ask see @a.py"),
+    ] {
+        assert_eq!(chat.completed(typed)[0], first);
+    }
+    for typed in ["", "hello", "/usr/bin", "/new ", "/zzz"] {
+        assert_eq!(chat.completed(typed), [""; 0], "{typed}");
+    }
+}
+
+#[test]
+fn paths_are_completed_after_an_at_sign() {
+    let names =
+        ["src/main.rs", "src/domain.rs", "文档/设计说明.md", "my notes/a b.txt", "out/main.o", ".env", "hush/x"];
+    let project = Project::new(&names.map(|name| (name, "")));
+    project.write(".gitignore", "out/\r\n");
+    project.write(".emendoignore", "hush\n");
+    project.commit();
+    let chat = Chat::start(&project);
+    assert_eq!(chat.completed("@main"), ["@src/main.rs", "@src/domain.rs"]);
+    assert_eq!(chat.completed("@src/"), ["@src/domain.rs", "@src/main.rs"]);
+    assert_eq!(chat.completed("@")[..3], ["@\"my notes/\"", "@src/", "@文档/"]);
+    for (typed, first) in [
+        ("look at\n@SDMRS", "look at\n@src/domain.rs"),
+        ("@src\\ma", "@src/main.rs"),
+        ("请看@设计", "请看@文档/设计说明.md"),
+        ("请看＠说明", "请看@文档/设计说明.md"),
+        ("@ab.t", "@\"my notes/a b.txt\""),
+        ("@\"a b", "@\"my notes/a b.txt\""),
+        ("@\"my notes/\"a", "@\"my notes/a b.txt\""),
+    ] {
+        assert_eq!(chat.completed(typed)[0], first);
+    }
+    let long = format!("@{}", "a".repeat(100_000));
+    for typed in ["li@main", "@main ", "@\"my notes/a b.txt\"", "@main.o", "@.env", "@hush", "@HEAD", &long] {
+        assert_eq!(chat.completed(typed), [""; 0], "{typed:.20}");
+    }
+}
+
+#[test]
+fn new_files_and_workspace_folders_are_offered_in_time() {
+    let project = Project::new(&[("a.py", ""), ("../second/helper.py", "")]);
+    let chat = Chat::start(&project);
+    assert_eq!(chat.completed("@"), ["@a.py"]);
+    project.write("fresh.py", "");
+    let added = [json!({"uri": project.uri("../second"), "name": "second"})];
+    chat.editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": added, "removed": []}}));
+    for (typed, name) in [("@fresh.py", "@fresh.py"), ("@helper.py", "/second/helper.py")] {
+        let offered = (0..600).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            chat.completed(typed).iter().any(|item| item.contains(name))
+        });
+        assert!(offered, "{name}");
+    }
+}
