@@ -327,3 +327,161 @@ fn the_model_learns_how_a_command_ended() {
     assert!(results[3].starts_with("1\n2\n") && results[3].contains("\n200000\n") && results[3].len() < 40_000);
     assert_has(&results[4], "stopped after 1 second");
 }
+
+#[test]
+fn a_file_that_is_moved_in_and_then_replaced_is_never_deleted() {
+    for from in ["private/deep/notes.txt", "run.log", "data.db"] {
+        let project = Project::new(&[(".gitignore", "private/\n*.log\n*.db\n"), (from, "mine\n"), ("a.txt", "a\n")]);
+        let turn = project.act([shell(&format!("mv {from} x; sed s/m/M/ x > y; mv y x; echo b >> a.txt"))]);
+        assert_has(turn.text_of("notice"), "cannot be undone: x");
+        project.undo();
+        assert_eq!([project.read("x"), project.read("a.txt")], ["Mine\n", "a\n"], "{from}");
+    }
+}
+
+#[test]
+fn a_folder_that_is_moved_and_leaves_a_link_behind_keeps_its_files() {
+    let project = Project::new(&[("old/a.txt", "a\n")]);
+    project.act([shell("mv old new; ln -s new old")]);
+    project.undo();
+    assert_eq!(project.read("new/a.txt"), "a\n");
+}
+
+#[test]
+fn ignored_files_without_a_copy_are_named_once_and_again_if_they_go() {
+    let ignores = "/photo\n/app\n*.db\n*.log\ndata/\ndist/\n";
+    let project = Project::new(&[(".gitignore", ignores), ("photo", "\0"), ("a.db", "x"), ("data/1.csv", "x")]);
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let build = r"mkdir -p dist node_modules; printf '\0' | tee -a app a.log dist/a node_modules/a";
+    let run = |command| {
+        project.reply([shell(command)]);
+        let started = editor.begin(json!({}));
+        (string(&editor.answer("allow")["title"]), editor.finish(&started).text_of("notice"))
+    };
+    let (title, notice) = run(build);
+    assert_has(title, "a.db, data, photo.");
+    assert_eq!(notice, "");
+    let (title, notice) = run(build);
+    assert_lacks(title + &notice, "ndo");
+    assert_eq!(project.act([shell(build)]).text_of("notice"), "");
+    assert!(run("find . -type f ! -name .gitignore | xargs rm").1.ends_with("undone: a.db, data/1.csv, photo."));
+}
+
+#[test]
+fn a_change_of_mode_encoding_or_endings_is_a_hunk_of_its_own() {
+    let text = "# 读取配置文件并返回用户列表\nx = 1\n";
+    let crlf = text.replace('\n', "\r\n");
+    let versions: [Vec<u8>; 5] = [
+        text.into(),
+        crlf.clone().into(),
+        format!("\u{feff}{text}").into(),
+        encoding_rs::GBK.encode(text).0.into(),
+        format!("\u{feff}{crlf}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    let mixed = text.replacen('\n', "\r\n", 1).into_bytes();
+    let pairs = versions[1..].iter().flat_map(|other| [(&versions[0], other), (other, &versions[0])]);
+    for (old, new) in pairs.chain([(&mixed, &versions[0]), (&mixed, &mixed)]) {
+        for (mode, more) in [("u+x", ""), ("a-w", "; printf 'y\\0' > b")] {
+            let project = Project::new(&[("b", "b\n")]);
+            project.write("a.py", old);
+            project.write("../new", new);
+            let before = project.tree();
+            let turn = project.act([shell(&format!("cat ../new > a.py{more}; chmod {mode} a.py b"))]);
+            assert_eq!(turn.text_of("notice"), "");
+            let after = project.tree();
+            project.undo();
+            assert_eq!(project.tree(), before);
+            project.emendo(&["redo"]).exits(0);
+            assert_eq!(project.tree(), after);
+        }
+    }
+}
+
+#[test]
+fn converted_endings_are_undone_in_an_open_file_and_spare_other_hunks_and_typing() {
+    let crlf = |text: &str| text.replace('\n', "\r\n");
+    for kind in [Kind::Extension, Kind::Plain] {
+        let project = Project::new(&[("a.py", &crlf(SHAPES)), ("../new", &fixed(&[0]))]);
+        let editor = Editor::start(&project, kind, &[]);
+        let edited = editor.act([fix(0)]);
+        editor.open("a.py");
+        let turn = editor.finish(&allow(&project, &editor, "cat ../new > a.py"));
+        assert_eq!(
+            Vec::from_iter(editor.hunks(&turn).iter().map(|it| string(&it["newText"]))),
+            ["(line endings LF)\n"]
+        );
+        editor.reload("a.py");
+        assert_eq!([editor.states(&edited), editor.states(&turn)], [["applied"]; 2], "{kind:?}");
+        editor.type_at("a.py", 0, "# mine\n");
+        assert_has(&editor.request("emendo/undo", json!({"turnId": turn.id}))["message"], "Save it first");
+        editor.save("a.py");
+        editor.undo(&turn);
+        assert_eq!(project.read("a.py"), crlf(&format!("# mine\n{}", fixed(&[0]))), "{kind:?}");
+        editor.reload("a.py");
+        editor.undo(&edited);
+        assert_eq!(editor.text("a.py"), crlf(&format!("# mine\n{SHAPES}")), "{kind:?}");
+    }
+}
+
+#[test]
+fn a_mode_is_undone_under_unsaved_work_and_follows_the_users_own_chmod() {
+    let project = Project::shapes();
+    let (editor, before) = (Editor::start(&project, Kind::Extension, &["a.py"]), project.tree());
+    editor.type_at("a.py", 0, "# mine\n");
+    let turn = editor.finish(&allow(&project, &editor, "chmod u+x a.py"));
+    editor.undo(&turn);
+    assert_eq!((project.tree(), editor.text("a.py")), (before, format!("# mine\n{SHAPES}")));
+    editor.review("redo", json!({}));
+    assert_eq!(editor.states(&turn), ["applied"]);
+    Ran::of(project.program("chmod").args(["u-x", "a.py"]).spawn().unwrap()).exits(0);
+    assert_eq!(editor.states(&turn), ["undone"]);
+}
+
+/// Kills Emendo once it has shown a sign of life after all that the command wrote.
+fn crash_after(project: &Project, command: &str) {
+    let (editor, gate) = (Editor::start(project, Kind::Plain, &[]), Gate::new(project));
+    allow(project, &editor, &format!("{command}; echo > ../done; {}", Gate::WAIT));
+    let _waiting = gate.reached();
+    let trace = project.tree_of(&project.home).into_keys().find(|name| name.contains("/command-")).unwrap();
+    let written = |path: std::path::PathBuf| path.metadata().unwrap().modified().unwrap();
+    let (start, done) = (std::time::Instant::now(), written(project.path("../done")));
+    while written(project.home.join(&trace)) <= done {
+        assert!(start.elapsed().as_secs() < 30, "no sign of life");
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    drop(editor);
+}
+
+#[test]
+fn what_a_command_changed_before_a_crash_is_undone_at_the_next_start() {
+    let project = Project::new(&[("a.txt", "a\n"), ("gone/b.txt", "b\n"), ("run.sh", "run\n")]);
+    let before = project.tree();
+    crash_after(&project, "echo x >> a.txt; rm -r gone; mkdir new; echo x > new/c; chmod +x run.sh");
+    let after = project.tree();
+    project.undo();
+    assert_eq!(project.tree(), before);
+    project.emendo(&["redo"]).exits(0);
+    assert_eq!(project.tree(), after);
+}
+
+#[test]
+fn what_the_user_writes_after_a_crash_is_not_the_commands() {
+    let project = Project::new(&[("both", "1\n"), ("theirs", "1\n"), ("mine", "1\n"), ("again", "1\n")]);
+    crash_after(&project, "echo 2 | tee -a both theirs made; rm again");
+    let typed = ["again", "both", "made", "mine", "new"];
+    typed.iter().for_each(|name| project.write(name, "typed\n"));
+    assert_has(project.emendo(&["undo"]).exits(0).stdout, "again, both, made and 2 more");
+    assert_eq!(typed.map(|name| project.read(name)), ["typed\n"; 5]);
+    assert_eq!(project.read("theirs"), "1\n");
+    assert_lacks(project.emendo(&["undo"]).stdout, "again");
+}
+
+#[test]
+fn names_that_differ_only_in_case_are_undone_as_the_disk_sees_them() {
+    let project = Project::new(&[("readme.md", "one\n")]);
+    let (before, ignores_case) = (project.tree(), project.exists("README.MD"));
+    project.act([shell("mv readme.md x; mv x README.md"), edit("README.md", "one", "two")]).ended(&["done"; 2]);
+    project.undo();
+    assert_eq!(project.read("readme.md"), "one\n");
+    assert!(ignores_case || project.tree() == before);
+}

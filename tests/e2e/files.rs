@@ -22,8 +22,13 @@ fn assorted() -> Project {
 
 /// Runs Emendo where no file can grow past 1 MB or so, as on a disk that is nearly full.
 fn short_of_space(project: &Project, arguments: &[&str]) -> Ran {
+    limited(project, "trap '' XFSZ", arguments)
+}
+
+/// Unless `setup` traps the signal, the system kills Emendo in the middle of a write that passes the limit.
+fn limited(project: &Project, setup: &str, arguments: &[&str]) -> Ran {
     let mut shell = project.program("sh");
-    shell.args(["-c", "trap '' XFSZ; ulimit -f 2048; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_emendo")]);
+    shell.args(["-c", &format!("{setup}; ulimit -f 2048; exec \"$@\""), "sh", env!("CARGO_BIN_EXE_emendo")]);
     Ran::of(shell.args(arguments).spawn().unwrap())
 }
 
@@ -161,7 +166,7 @@ fn a_write_that_fails_half_way_leaves_the_file_whole_and_can_be_tried_again() {
     project.write("data.bin", &original);
     project.act([shell("echo small > data.bin")]);
     let after = project.tree();
-    assert_has(short_of_space(&project, &["undo"]).exits(1).stderr, "data.bin");
+    assert_has(short_of_space(&project, &["undo"]).exits(1).stderr, "data.bin could not be written, and is as it was");
     assert_eq!(project.tree(), after);
     project.undo();
     assert!(project.bytes("data.bin") == original);
@@ -175,4 +180,88 @@ fn a_read_only_file_that_emendo_made_can_be_undone() {
     project.act([call_tool("copy", json!({"path": "a.py", "to": "b.py"})), shell("cp a.py c.py")]).ended(&["done"; 2]);
     project.undo();
     assert_eq!(project.tree(), before);
+}
+
+/// A command has replaced the content of a large file that has a second name. Returns both contents.
+fn overwritten_twin() -> (Project, [Vec<u8>; 2]) {
+    let (project, [old, new]) = (Project::new(&[]), [vec![0; 3 << 20], vec![1, 0].repeat(1 << 20)]);
+    project.write("data.bin", &old);
+    project.write("../new", &new);
+    fs::hard_link(project.path("data.bin"), project.path("../twin")).unwrap();
+    project.act([shell("cat ../new > data.bin")]);
+    (project, [old, new])
+}
+
+#[test]
+fn a_linked_file_that_a_kill_cuts_is_whole_after_the_next_start() {
+    let (project, [old, new]) = overwritten_twin();
+    assert_eq!(limited(&project, "ulimit -c 0", &["undo"]).status, None);
+    assert!(![&old, &new].contains(&&project.bytes("data.bin")), "the kill must come in the middle of the write");
+    project.run(&[]);
+    assert!(project.bytes("../twin") == new);
+    project.undo();
+    assert!(project.bytes("../twin") == old);
+}
+
+#[test]
+fn a_cut_file_that_the_user_has_written_since_is_left_alone() {
+    let (project, _) = overwritten_twin();
+    limited(&project, "ulimit -c 0", &["undo"]);
+    project.write("data.bin", "mine\n");
+    project.run(&[]);
+    assert_eq!(project.read("data.bin"), "mine\n");
+}
+
+#[test]
+fn a_linked_file_stays_whole_when_the_disk_fills() {
+    let (project, [_, new]) = overwritten_twin();
+    assert_has(short_of_space(&project, &["undo"]).exits(1).stderr, "the disk is full");
+    assert!(project.bytes("../twin") == new);
+}
+
+#[test]
+fn with_no_room_for_copies_the_user_is_told_before_a_command() {
+    let project = Project::new(&[("big.txt", &"line\n".repeat(1 << 20))]);
+    project.reply([shell("touch ran")]);
+    let turn = short_of_space(&project, &["run", "--json", "--yes", "go"]).turn().ended(&["done"]);
+    assert_has(turn.text_of("notice"), "changes cannot be undone. Copies cannot be kept");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_edit_keeps_the_owner_attributes_and_access_list() {
+    use std::ffi::{CStr, CString};
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let project = Project::new(&[("a.txt", "one\n"), ("plain.txt", "one\n")]);
+    let c_path = |name| CString::new(project.path(name).into_os_string().into_encoded_bytes()).unwrap();
+    // SAFETY: in both calls the strings end in NUL, and the length is that of the buffer.
+    let set = |name, key: &CStr, value: &[u8]| unsafe {
+        assert_eq!(libc::setxattr(c_path(name).as_ptr(), key.as_ptr(), value.as_ptr().cast(), value.len(), 0), 0);
+    };
+    let get = |name, key: &CStr| unsafe {
+        let mut value = [0u8; 100];
+        let length = libc::getxattr(c_path(name).as_ptr(), key.as_ptr(), value.as_mut_ptr().cast(), value.len());
+        usize::try_from(length).ok().map(|length| value[..length].to_vec())
+    };
+    // The kernel's form: a version, then a tag and rights, and an id, for the owner, a user, the group, the mask and all.
+    let access =
+        |user: u32| [2, 0x6_0001, !0, 0x4_0002, user, 0x4_0004, !0, 0x4_0010, !0, 0x20, !0].map(u32::to_le_bytes);
+    let own = project.path("a.txt").metadata().unwrap().uid();
+    set("a.txt", c"user.note", b"mine");
+    set("a.txt", c"system.posix_acl_access", access(own).as_flattened());
+    set("", c"system.posix_acl_default", access(own).as_flattened());
+    // Only root can give a file away.
+    let _ = chown(project.path("a.txt"), Some(1234), Some(1234));
+    let about = || {
+        ["a.txt", "plain.txt"].map(|name| {
+            let file = project.path(name).metadata().unwrap();
+            (file.uid(), file.gid(), file.mode(), get(name, c"user.note"), get(name, c"system.posix_acl_access"))
+        })
+    };
+    let before = about();
+    project.act([edit("a.txt", "one", "two"), edit("plain.txt", "one", "two")]).ended(&["done"; 2]);
+    assert_eq!(about(), before);
+    project.undo();
+    assert_eq!((about(), project.read("a.txt")), (before, "one\n".into()));
 }

@@ -367,3 +367,28 @@ fn hunks_follow_a_rename_that_no_editor_reports() {
     project.undo();
     assert_eq!((project.read("b.py"), project.exists("a.py")), (SHAPES.into(), false));
 }
+
+#[test]
+fn hunks_outlive_their_session() {
+    let project = Project::shapes();
+    let turns = [0, 1].map(|index| project.act([fix(index)]));
+    let database = rusqlite::Connection::open(project.home.join("emendo.db")).unwrap();
+    database
+        .execute_batch("PRAGMA foreign_keys = OFF; DELETE FROM messages; DELETE FROM turns; DELETE FROM sessions")
+        .unwrap();
+    project.undo();
+    assert_eq!(project.read("a.py"), fixed(&[0]));
+    let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
+    editor.review("redo", json!({}));
+    editor.undo(&turns[0]);
+    assert_eq!(project.read("a.py"), fixed(&[1]));
+}
+
+#[test]
+fn a_file_that_is_opened_under_a_new_name_shows_its_hunks() {
+    let project = Project::shapes();
+    project.act([fix(0)]);
+    std::fs::rename(project.path("a.py"), project.path("b.py")).unwrap();
+    let editor = Editor::start(&project, Kind::Extension, &["b.py"]);
+    assert_eq!(editor.until("changes_updated")["path"], "b.py");
+}

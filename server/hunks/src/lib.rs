@@ -5,6 +5,7 @@
 //! undoing a hunk only changes what is visible, so no position is ever rebased and any order gives the same text.
 
 mod diff;
+mod endings;
 mod follow;
 mod format;
 mod heal;
@@ -16,6 +17,7 @@ mod tests;
 mod weave;
 
 pub use diff::{line_edits, unified_diff, whole_lines};
+pub use endings::Endings;
 pub use rebase::{Clash, Rebased, rebase};
 pub use review::HunkView;
 pub use weave::{HunkId, Origin, Weave};

@@ -33,6 +33,12 @@ impl Weave {
         self.record(vec![Splice { range: everything, text: String::new() }], Kind::Delete, origin, &on)
     }
 
+    /// A hunk for a change that the caller keeps track of, such as one to the file's mode.
+    pub fn propose_lineless(&mut self, origin: &Origin) -> HunkId {
+        let on = self.hunks_on(None);
+        self.record(vec![Splice { range: 0..0, text: String::new() }], Kind::Edit, origin, &on)[0]
+    }
+
     /// Keeps a change that collided with the user's, so that it can be seen though never applied.
     pub fn note_clash(&mut self, clash: Clash, origin: &Origin) -> HunkId {
         let shown = self.visibility(&|id| self.is_on(id));

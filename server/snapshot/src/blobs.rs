@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use blake3::Hash;
+use emendo_locale::tr;
+use emendo_store::make_private_folder;
 use tempfile::NamedTempFile;
 
 use crate::private::{self, Lock};
@@ -28,7 +30,7 @@ impl Blobs {
 
     /// Returns the id, once the bytes are on the disk.
     pub fn put(&self, bytes: &[u8]) -> io::Result<String> {
-        private::create_folder(&self.folder)?;
+        make_private_folder(&self.folder)?;
         let _lock = Lock::shared(&self.folder.join("lock"))?;
         let hash = blake3::hash(bytes);
         if self.read(&hash).is_err() {
@@ -82,7 +84,7 @@ impl Blobs {
         let path = self.path(hash);
         let bytes = fs::read(&path)?;
         if blake3::hash(&bytes) != *hash {
-            return Err(io::Error::new(io::ErrorKind::InvalidData, format!("{} is damaged", path.display())));
+            return Err(io::Error::new(io::ErrorKind::InvalidData, tr!("{} is damaged", "{} 已损坏", path.display())));
         }
         Ok(bytes)
     }
@@ -103,7 +105,7 @@ impl Blobs {
     fn write(&self, hash: &Hash, bytes: &[u8]) -> io::Result<()> {
         let group = self.group(hash);
         let create = || NamedTempFile::new_in(&group);
-        let mut file = create().or_else(|_| private::create_folder(&group).and_then(|()| create()))?;
+        let mut file = create().or_else(|_| make_private_folder(&group).and_then(|()| create()))?;
         file.as_file_mut().write_all(bytes)?;
         match file.persist(self.path(hash)) {
             // Windows cannot replace the same copy while another writer has it open.

@@ -3,12 +3,15 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::blobs::Blobs;
+use crate::inventory::Inventory;
 use crate::limits::Limits;
 use crate::moves::{Moves, Start};
+use crate::repository::History;
 use crate::scan::Listing;
-use crate::tree::{Folder, Node, Record, Stamp, Time};
+use crate::tree::{Folder, Identity, Node, Record, Stamp, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Changes {
@@ -16,6 +19,10 @@ pub struct Changes {
     pub files: Vec<FileChange>,
     /// Changed, but not safe to undo: there is no copy, it is too large, or it may be older than the command.
     pub uncovered: Vec<PathBuf>,
+    /// Ignored files that are gone, have no copy, and may have been the user's work.
+    pub lost: Vec<PathBuf>,
+    /// Of an interrupted command: written since, by it or by anyone.
+    pub late: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,9 +47,15 @@ pub struct Entry {
 pub struct Comparison<'a> {
     pub root: &'a Path,
     pub shown_root: &'a Path,
-    pub before: &'a Listing,
+    pub before: &'a Folder,
+    pub histories: &'a HashMap<PathBuf, Arc<History>>,
+    pub inventory: &'a Inventory,
+    /// Files that were there before the command, and may lie anywhere.
+    pub watched: &'a [PathBuf],
     pub after: &'a Listing,
     pub since: Time,
+    /// When an interrupted command was last seen to run.
+    pub until: Option<Time>,
     pub copies: &'a Blobs,
     pub limits: Limits,
 }
@@ -57,6 +70,15 @@ struct Candidate<'a> {
     new_folders: usize,
 }
 
+/// A file that had no copy, and is no longer where it was.
+struct Gone {
+    /// Relative to the root.
+    path: PathBuf,
+    identity: Option<Identity>,
+    /// It may have been the user's work, and is no candidate.
+    is_news: bool,
+}
+
 enum Verdict {
     Same,
     Changed(Option<Entry>, Option<Entry>),
@@ -66,20 +88,31 @@ enum Verdict {
 impl<'a> Comparison<'a> {
     pub fn run(&self) -> Changes {
         let mut candidates = Vec::new();
-        self.compare(Path::new(""), Some(&self.before.tree), Some(&self.after.tree), false, 0, &mut candidates);
+        self.compare(Path::new(""), Some(self.before), Some(&self.after.tree), false, 0, &mut candidates);
         // What was destroyed has the first claim on memory.
         candidates.sort_by_key(|candidate| candidate.before.is_none());
 
-        let moves = self.after.repositories.iter().map(|(top, after)| {
-            let before = self.before.repositories.get(top);
-            (top.as_path(), Moves::between(before.map(|before| &*before.history), after))
-        });
+        let moves = self
+            .after
+            .repositories
+            .iter()
+            .map(|(top, after)| (top.as_path(), Moves::between(self.histories.get(top).map(Arc::as_ref), after)));
         let moves: HashMap<_, _> = moves.collect();
-        let copied = || self.before.tree.records().filter(|record| record.copy.is_some());
+        let copied = || self.before.records().filter(|record| record.copy.is_some());
         let identities = LazyCell::new(|| copied().map(|record| record.stamp.identity()).collect::<HashSet<_>>());
         let contents = LazyCell::new(|| copied().filter_map(|record| record.copy).collect::<HashSet<_>>());
 
-        let mut changes = Changes::default();
+        let gone = self.gone_without_copy();
+        // A file that is moved in and then replaced, as `sed -i` does, looks just like a new one.
+        let may_have_moved_in = LazyCell::new(|| {
+            let arrived: HashSet<_> = candidates.iter().filter_map(|it| Some(it.after?.stamp.identity())).collect();
+            gone.iter().any(|gone| gone.identity.is_none_or(|identity| !arrived.contains(&identity)))
+                || self.watched.iter().any(|path| path.symlink_metadata().is_err() && !self.was_listed(path))
+                || self.inventory.is_stirred_after(self.since)
+        });
+
+        let lost = gone.iter().filter(|gone| gone.is_news).map(|gone| self.shown_root.join(&gone.path));
+        let mut changes = Changes { lost: lost.collect(), ..Changes::default() };
         let mut room = self.limits.changes_bytes;
         let mut all_restorable = true;
         for candidate in &candidates {
@@ -94,8 +127,16 @@ impl<'a> Comparison<'a> {
                         || (stamp.is_born_after(self.since) && contents.contains(blake3::hash(bytes).as_bytes())))
             };
             let shown = self.shown_root.join(&candidate.path);
+            let is_late = |after: &Record| self.until.is_some_and(|until| !after.stamp.is_untouched_since(until));
             match self.judge(candidate, &path, moves, is_covered_elsewhere) {
                 Verdict::Same => {}
+                _ if candidate.after.is_some_and(is_late) => changes.late.push(shown),
+                Verdict::Changed(None, Some(new))
+                    if candidate.after.is_some_and(|after| !is_covered_elsewhere(&after.stamp, &new.bytes))
+                        && (!all_restorable || *may_have_moved_in) =>
+                {
+                    changes.uncovered.push(shown);
+                }
                 Verdict::Changed(before, after) if let Some(left) = room.checked_sub(size(&before) + size(&after)) => {
                     room = left;
                     changes.files.push(FileChange { path: shown, before, after, new_folders: candidate.new_folders });
@@ -108,7 +149,35 @@ impl<'a> Comparison<'a> {
         }
         changes.files.sort_by(|a, b| a.path.cmp(&b.path));
         changes.uncovered.sort();
+        changes.lost.sort();
+        changes.late.sort();
         changes
+    }
+
+    fn gone_without_copy(&self) -> Vec<Gone> {
+        let (mut gone, mut own_folders) = (Vec::new(), HashSet::new());
+        self.before.each_left_out(Path::new(""), &mut |path, node| {
+            let identity = match node {
+                Node::Ignored { folder: true, own } => return own_folders.extend(own.then_some(path)),
+                Node::File(Record { stamp, .. }) | Node::Output(stamp) => Some(stamp.identity()),
+                _ => None,
+            };
+            if self.after.tree.find(&path).is_none() && self.root.join(&path).symlink_metadata().is_err() {
+                gone.push(Gone { path, identity, is_news: node.may_be_own() && !node.is_covered() });
+            }
+        });
+        for (path, identity) in self.inventory.gone() {
+            let path = path.strip_prefix(self.root).unwrap_or(&path).to_owned();
+            let is_news = path.ancestors().any(|folder| own_folders.contains(folder));
+            gone.push(Gone { path, identity: Some(identity), is_news });
+        }
+        gone
+    }
+
+    /// Whether the listing before the command can say what became of `path`.
+    fn was_listed(&self, path: &Path) -> bool {
+        let Ok(path) = path.strip_prefix(self.shown_root) else { return false };
+        !matches!(path.ancestors().find_map(|path| self.before.find(path)), None | Some(Node::Unseen))
     }
 
     fn compare(

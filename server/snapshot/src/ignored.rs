@@ -16,7 +16,7 @@ const HEAD_BYTES: u64 = 1024;
 /// A whole name, or what follows a dot in one.
 const GENERATED: &str = "o obj a lib so dylib dll exe pdb ilk d lo la gch pch o.cmd rlib rmeta class jar beam hi elc \
     pyc pyo wasm map min.js min.css bundle.js d.ts tsbuildinfo eslintcache stylelintcache cache \
-    log out err pid tmp swp swo lock sum stamp db sqlite sqlite3 ds_store \
+    log out err pid tmp swp swo lock sum stamp ds_store \
     coverage lcov lcov.info cov cover coverprofile gcov gcda gcno prof profraw trx \
     aux toc lof lot fls fdb_latexmk bbl blg bcf run.xml nav snm idx ind ilg \
     coverage.xml coverage.json coverage.txt coverage.html junit.xml report.xml test-results.xml rspec_status \
@@ -33,11 +33,14 @@ const COMPILED: [(&str, &str); 6] = [
 const PRIVATE_WORDS: [&str; 3] = ["env", "envrc", "local"];
 /// These may be binary.
 const KEYS: &str = "pem key p12 pfx jks keystore";
+const DATABASES: &str = "db sqlite sqlite3";
 const GENERATED_MARKS: [&str; 2] = ["@generated", "do not edit"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Generated,
+    /// Programs write it, but it may be the only copy of its data.
+    Database,
     /// Named like private settings or a key.
     Private,
     /// Anything else. A new one may well be output, but one that is already there may be the user's only copy.
@@ -57,6 +60,8 @@ impl Kind {
         let has_private_word = name.contains('.') && lowercase.split('.').any(|word| PRIVATE_WORDS.contains(&word));
         if ends_in(&lowercase, GENERATED) || lowercase.contains(".log.") || is_beside_source() {
             Kind::Generated
+        } else if ends_in(&lowercase, DATABASES) {
+            Kind::Database
         } else if has_private_word || ends_in(&lowercase, KEYS) {
             Kind::Private
         } else if sources.is_some() && pattern.ends_with(&format!("*.{extension}")) {

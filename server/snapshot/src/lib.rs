@@ -5,6 +5,7 @@
 mod blobs;
 mod changes;
 mod ignored;
+mod inventory;
 mod limits;
 mod moves;
 mod private;
@@ -13,9 +14,11 @@ mod rules;
 mod scan;
 mod snapshot;
 mod store;
+mod trace;
 mod tree;
 
 pub use blobs::Blobs;
 pub use changes::{Changes, Entry, FileChange};
 pub use limits::{Limits, Uncovered};
-pub use snapshot::{Coverage, Snapshot};
+pub use snapshot::Snapshot;
+pub use trace::Trace;

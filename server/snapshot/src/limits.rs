@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use emendo_locale::tr;
+
 const MB: u64 = 1_000_000;
 
 #[derive(Clone, Copy, Debug)]
@@ -34,20 +36,33 @@ impl Default for Limits {
 /// Why a command's changes cannot be undone.
 #[derive(Debug, thiserror::Error)]
 pub enum Uncovered {
-    #[error(
-        "the workspace has more than {limit} files and folders; open a smaller folder, or list folders in .gitignore"
-    )]
+    #[error("{}", tr!(
+        "The workspace has more than {limit} files and folders. Open a smaller folder, or list folders in .gitignore.",
+        "工作区的文件和文件夹超过 {limit} 个。请打开较小的文件夹，或把部分文件夹写入 .gitignore。"
+    ))]
     TooManyFiles { limit: usize },
-    #[error("the workspace has more than {} MB of files; open a smaller folder, or list folders in .gitignore", limit / MB)]
+    #[error("{}", tr!(
+        "The workspace has more than {} MB of files. Open a smaller folder, or list folders in .gitignore.",
+        "工作区的文件超过 {} MB。请打开较小的文件夹，或把部分文件夹写入 .gitignore。",
+        limit / MB
+    ))]
     TooManyBytes { limit: u64 },
-    #[error("the copies of all open workspaces would take more than {} MB; close one of them", limit / MB)]
+    #[error("{}", tr!(
+        "The copies of all open workspaces would take more than {} MB. Close one of them.",
+        "所有已打开工作区的副本将超过 {} MB。请关闭其中一个。",
+        limit / MB
+    ))]
     StoreFull { limit: u64 },
-    #[error("cannot keep copies in {}: {cause}; that folder needs free space and write access", folder.display())]
+    #[error("{}", tr!(
+        "Copies cannot be kept in {}: {cause}. That folder needs free space and write access.",
+        "无法在 {} 中保存副本：{cause}。该文件夹需要有剩余空间和写入权限。",
+        folder.display()
+    ))]
     Store { folder: PathBuf, cause: io::Error },
-    #[error("cannot read {}: {cause}", folder.display())]
+    #[error("{}", tr!("Cannot read {}: {cause}.", "无法读取 {}：{cause}。", folder.display()))]
     Unreadable { folder: PathBuf, cause: io::Error },
-    #[error("copying the workspace was stopped")]
+    #[error("{}", tr!("Copying the workspace was stopped.", "工作区的复制已停止。"))]
     Stopped,
-    #[error("the workspace was not copied before the command")]
+    #[error("{}", tr!("There is no copy of the workspace from before the command.", "没有命令运行前的工作区副本。"))]
     NoBaseline,
 }

@@ -1,15 +1,8 @@
-//! Files and folders that only their owner can read: copies may hold secrets.
+//! Files that only their owner can read: copies may hold secrets.
 
-use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io;
 use std::path::Path;
-
-pub fn create_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
 
 /// Opens a file for writing, creating it if need be.
 pub fn options() -> OpenOptions {

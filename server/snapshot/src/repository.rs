@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::tree::Stamp;
 
 pub struct Repository {
@@ -22,7 +24,7 @@ struct Tracked {
     starts: Vec<usize>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct History {
     /// Where HEAD has been, newest first.
     pub reflog: Vec<Visit>,
@@ -32,7 +34,7 @@ pub struct History {
     pub auto_merge: Option<(String, Option<Stamp>)>,
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Visit {
     pub commit: String,
     date: String,

@@ -32,6 +32,26 @@ const MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 /// These can hold sources too, so in a repository its ignore files decide.
 const BUILD_FOLDERS: &[&str] = &["target", "build", "dist", "out", "obj", "vendor"];
 
+/// Ignored folders with these names are not worth a warning either.
+const OUTPUT_FOLDERS: &str = "bin gen generated coverage htmlcov logs log tmp temp cache .cache .turbo .parcel-cache \
+    .svelte-kit .output .angular .dart_tool .nyc_output .idea .vs _build _site debug release test-results pods";
+
+/// Whether a folder in which git tracks nothing is a cache, or was installed.
+pub fn holds_dependencies(folder: &Path) -> bool {
+    DEPENDENCY_FOLDERS.contains(&name_of(folder)) || MARKERS.iter().any(|marker| folder.join(marker).exists())
+}
+
+pub fn is_named_like_output(folder: &Path) -> bool {
+    let name = name_of(folder).to_lowercase();
+    BUILD_FOLDERS.iter().copied().chain(OUTPUT_FOLDERS.split(' ')).any(|known| known == name)
+        || name.starts_with("cmake-build")
+        || name.ends_with(".egg-info")
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(OsStr::to_str).unwrap_or_default()
+}
+
 /// The rules in force in one folder.
 #[derive(Clone, Default)]
 pub struct Rules {
@@ -40,6 +60,8 @@ pub struct Rules {
     repository: Option<Arc<Repository>>,
     /// The folder itself is ignored, and was entered only for the sake of some files in it.
     pub ignored: bool,
+    /// It is marked as a cache, or lies in one.
+    pub cache: bool,
 }
 
 impl Rules {
@@ -47,7 +69,7 @@ impl Rules {
     pub fn of_repository(repository: Arc<Repository>, cache: &IgnoreFiles) -> Rules {
         let files = [gitconfig_excludes_path(), Some(repository.exclude_file.clone())];
         let files = files.into_iter().filter_map(|file| cache.load(&repository.top, file?)).collect();
-        Rules { files, repository: Some(repository), ignored: false }
+        Rules { files, repository: Some(repository), ignored: false, cache: false }
     }
 
     /// Adds the rules of `folder`. `has` tells whether a name is in it.
@@ -76,7 +98,7 @@ impl Rules {
             return Kind::Generated;
         }
         let pattern = self.verdict(file, false).and_then(|it| Some(it.inner()?.original())).unwrap_or_default();
-        let folder = file.parent().and_then(Path::file_name).and_then(OsStr::to_str).unwrap_or_default();
+        let folder = file.parent().map(name_of).unwrap_or_default();
         // `dist/*` is another way to ignore a folder. `.vscode/*` is the usual way to keep one's settings private.
         let takes_all = matches!(pattern.rsplit('/').next(), Some("*" | "**")) && folder != ".vscode";
         match Kind::of(&file.file_name().unwrap_or_default().to_string_lossy(), pattern, has) {
@@ -94,7 +116,7 @@ impl Rules {
     }
 
     fn is_usually_generated(&self, folder: &Path) -> bool {
-        let name = folder.file_name().and_then(OsStr::to_str).unwrap_or_default();
+        let name = name_of(folder);
         (DEPENDENCY_FOLDERS.contains(&name) && !self.tracks(folder))
             || (BUILD_FOLDERS.contains(&name) && self.repository.is_none())
     }

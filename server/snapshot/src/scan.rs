@@ -13,8 +13,8 @@ use rayon::prelude::*;
 
 use crate::ignored::{FILES_IN_A_FOLDER, Kind};
 use crate::limits::{Limits, Uncovered};
-use crate::repository::Repository;
-use crate::rules::{IgnoreFiles, Rules};
+use crate::repository::{History, Repository};
+use crate::rules::{IgnoreFiles, Rules, holds_dependencies, is_named_like_output};
 use crate::store::size_on_disk;
 use crate::tree::{Folder, Node, Record, Stamp, is_gone};
 
@@ -28,6 +28,12 @@ pub struct Listing {
     pub repositories: HashMap<PathBuf, Arc<Repository>>,
     /// What copies of the files take on disk.
     pub bytes: u64,
+}
+
+impl Listing {
+    pub fn histories(&self) -> HashMap<PathBuf, Arc<History>> {
+        self.repositories.iter().map(|(top, repository)| (top.clone(), Arc::clone(&repository.history))).collect()
+    }
 }
 
 pub struct Scan<'a> {
@@ -88,7 +94,7 @@ impl Walk<'_> {
         if let Some(inner) = has(".git").then(|| self.repository_rules(path)).flatten() {
             rules = inner;
         } else if depth > 0 && rules.is_marked_as_cache(path, has) {
-            rules.ignored = true;
+            (rules.ignored, rules.cache) = (true, true);
         }
         rules.enter(path, has, self.scan.ignore_files);
 
@@ -108,15 +114,24 @@ impl Walk<'_> {
             } else if wanted && !is_folder {
                 nodes.extend(self.file(entry, known, unwanted).map(|node| (name.clone(), node)));
                 continue;
-            } else if wanted && depth < DEPTH && !self.scan.left_out.contains(&child) {
-                subfolders.push((nodes.len(), child.clone(), known, ignored));
-            } else if !is_folder {
-                match rules.kind_of(&child, depth == 0, has) {
-                    Kind::Generated => {}
-                    kind => ignored_files.push((nodes.len(), entry, known, kind)),
-                }
             }
-            nodes.push((name.clone(), Node::Unseen));
+            let node = if is_folder && self.scan.left_out.contains(&child) {
+                Node::Unseen
+            } else if wanted && depth < DEPTH {
+                subfolders.push((nodes.len(), child.clone(), known, ignored));
+                Node::Unseen
+            } else if rules.cache || (is_folder && holds_dependencies(&child)) {
+                Node::Unseen
+            } else if is_folder {
+                Node::Ignored { folder: true, own: !rules.ignored && !is_named_like_output(&child) }
+            } else {
+                let kind = rules.kind_of(&child, depth == 0, has);
+                if matches!(kind, Kind::Private | Kind::Unknown) {
+                    ignored_files.push((nodes.len(), entry, known, kind));
+                }
+                Node::Ignored { folder: false, own: kind != Kind::Generated }
+            };
+            nodes.push((name.clone(), node));
         }
         if ignored_files.len() > FILES_IN_A_FOLDER {
             ignored_files.retain(|(.., kind)| *kind == Kind::Private);
@@ -168,7 +183,7 @@ impl Walk<'_> {
             Some(Node::File(earlier)) if earlier.ignored && earlier.stamp == stamp && earlier.copy.is_some() => {
                 self.record(stamp, known, true)
             }
-            _ if self.scan.after_command && kind == Kind::Unknown => Node::Unseen,
+            _ if self.scan.after_command && kind == Kind::Unknown => Node::Ignored { folder: false, own: true },
             _ if kind.is_handwritten(&entry.path(), &stamp) => self.record(stamp, known, true),
             _ => Node::Output(stamp),
         }

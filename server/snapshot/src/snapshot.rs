@@ -1,20 +1,24 @@
 //! The baseline of one workspace.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, LazyLock};
 use std::thread;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::changes::{Changes, Comparison};
+use crate::inventory::Inventory;
 use crate::limits::{Limits, Uncovered};
+use crate::repository::History;
 use crate::rules::IgnoreFiles;
 use crate::scan::{Listing, Scan};
 use crate::store::{Store, size_on_disk};
+use crate::trace::{Before, Trace};
 use crate::tree::{Time, now};
 
 /// More threads than this only queue up in the file system.
@@ -22,12 +26,6 @@ static THREADS: LazyLock<ThreadPool> = LazyLock::new(|| {
     let count = thread::available_parallelism().map_or(1, usize::from).min(8);
     ThreadPoolBuilder::new().num_threads(count).stack_size(8 << 20).build().expect("threads to scan with")
 });
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Coverage {
-    /// Files that are too large to copy, or unreadable.
-    pub skipped: Vec<PathBuf>,
-}
 
 /// Copies of one workspace's files, to compare with after a command.
 pub struct Snapshot {
@@ -37,6 +35,7 @@ pub struct Snapshot {
     limits: Limits,
     ignore_files: IgnoreFiles,
     baseline: Option<Baseline>,
+    watched: Vec<PathBuf>,
 }
 
 struct Baseline {
@@ -44,6 +43,7 @@ struct Baseline {
     root: PathBuf,
     store: Store,
     listing: Listing,
+    inventory: Inventory,
     /// When the listing began. `None` while it is not up to date.
     taken: Option<Time>,
 }
@@ -51,8 +51,8 @@ struct Baseline {
 impl Snapshot {
     /// Does no I/O. Give every workspace the same `store`: its size is capped over all of them.
     pub fn new(root: PathBuf, store: PathBuf) -> Snapshot {
-        let (limits, ignore_files) = Default::default();
-        Snapshot { root, left_out: vec![store.clone()], store_folder: store, limits, ignore_files, baseline: None }
+        let (limits, ignore_files, baseline, watched) = Default::default();
+        Snapshot { root, left_out: vec![store.clone()], store_folder: store, limits, ignore_files, baseline, watched }
     }
 
     /// Leaves out a folder, such as Emendo's own data, should it lie inside the workspace.
@@ -66,21 +66,65 @@ impl Snapshot {
     }
 
     /// Brings the baseline up to date. What was copied before `stop` is set need not be copied again.
-    pub fn refresh(&mut self, stop: &AtomicBool) -> Result<Coverage, Uncovered> {
+    pub fn refresh(&mut self, stop: &AtomicBool) -> Result<(), Uncovered> {
         let mut baseline = match self.baseline.take() {
             Some(baseline) if baseline.store.is_intact() => Baseline { taken: None, ..baseline },
             _ => self.load()?,
         };
-        let coverage = THREADS.install(|| {
+        let refreshed = THREADS.install(|| {
             let taken = now();
             let listing = self.scan(&baseline, false, stop)?;
-            let skipped = self.advance(&mut baseline, listing, stop)?;
+            self.advance(&mut baseline, listing, stop)?;
+            let ignored = baseline.listing.tree.ignored_folders(&baseline.root);
+            baseline.inventory = Inventory::of(ignored, std::mem::take(&mut baseline.inventory));
             baseline.store.wait_for_file_clock(taken).map_err(|cause| self.store_failure(cause))?;
             baseline.taken = Some(taken);
-            Ok(Coverage { skipped })
+            Ok(())
         });
         self.baseline = Some(baseline);
-        coverage
+        refreshed
+    }
+
+    /// The files and folders that have no copy, and may be the user's work and not output.
+    pub fn at_risk(&self) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        if let Some(Baseline { listing, .. }) = &self.baseline {
+            listing.tree.each_left_out(&self.root, &mut |path, node| found.extend(node.may_be_own().then_some(path)));
+        }
+        found
+    }
+
+    /// If one of these is gone after the next command, and has no copy, no new file counts as made by it.
+    pub fn watch(&mut self, paths: Vec<PathBuf>) {
+        self.watched = paths;
+    }
+
+    /// Call between `refresh` and the command, so that [`Self::recover`] can find its changes after a kill.
+    pub fn trace(&self, id: &str) -> Result<Trace, Uncovered> {
+        let Some(Baseline { store, listing, taken: Some(since), .. }) = &self.baseline else {
+            return Err(Uncovered::NoBaseline);
+        };
+        Trace::begin(store.trace_path(id), *since, listing, &self.watched).map_err(|cause| self.store_failure(cause))
+    }
+
+    /// What a traced command had changed when its process ended. `None` while that process lives.
+    pub fn recover(&self, id: &str) -> Result<Option<(Changes, Trace)>, Uncovered> {
+        let mut baseline = self.load()?;
+        let trace = Trace::abandoned(baseline.store.trace_path(id)).map_err(|cause| self.store_failure(cause))?;
+        let Some(trace) = trace else { return Ok(None) };
+        let Some((Before { since, tree, histories, watched }, until)) = trace.read() else {
+            trace.remove();
+            return Err(Uncovered::NoBaseline);
+        };
+        baseline.inventory = Inventory::unlisted(tree.ignored_folders(&baseline.root));
+        baseline.listing.tree = tree;
+        let after = THREADS.install(|| self.scan(&baseline, true, &AtomicBool::new(false)))?;
+        let comparison = Comparison {
+            until: Some(until),
+            watched: &watched,
+            ..self.comparison(&baseline, &histories, &after, since)
+        };
+        Ok(Some((comparison.run(), trace)))
     }
 
     /// What differs since `refresh`. The baseline then moves on.
@@ -90,16 +134,7 @@ impl Snapshot {
             let since = baseline.taken.take().ok_or(Uncovered::NoBaseline)?;
             let (taken, never) = (now(), AtomicBool::new(false));
             let listing = self.scan(&baseline, true, &never)?;
-            let comparison = Comparison {
-                root: &baseline.root,
-                shown_root: &self.root,
-                before: &baseline.listing,
-                after: &listing,
-                since,
-                copies: &baseline.store.copies,
-                limits: self.limits,
-            };
-            let changes = comparison.run();
+            let changes = self.comparison(&baseline, &baseline.listing.histories(), &listing, since).run();
             // These changes can be undone even if there is no room for new copies. The next refresh says so.
             if listing.bytes <= self.limits.workspace_bytes && self.advance(&mut baseline, listing, &never).is_ok() {
                 baseline.taken = Some(taken);
@@ -107,14 +142,38 @@ impl Snapshot {
             Ok(changes)
         });
         self.baseline = Some(baseline);
+        self.watched.clear();
         changes
+    }
+
+    fn comparison<'a>(
+        &'a self,
+        baseline: &'a Baseline,
+        histories: &'a HashMap<PathBuf, Arc<History>>,
+        after: &'a Listing,
+        since: Time,
+    ) -> Comparison<'a> {
+        Comparison {
+            root: &baseline.root,
+            shown_root: &self.root,
+            before: &baseline.listing.tree,
+            histories,
+            inventory: &baseline.inventory,
+            watched: &self.watched,
+            after,
+            since,
+            until: None,
+            copies: &baseline.store.copies,
+            limits: self.limits,
+        }
     }
 
     fn load(&self) -> Result<Baseline, Uncovered> {
         let unreadable = |cause| Uncovered::Unreadable { folder: self.root.clone(), cause };
         let root = dunce::canonicalize(&self.root).map_err(unreadable)?;
         let (store, tree) = Store::join(&self.store_folder, &root).map_err(|cause| self.store_failure(cause))?;
-        Ok(Baseline { root, store, listing: Listing { tree, ..Listing::default() }, taken: None })
+        let listing = Listing { tree, ..Listing::default() };
+        Ok(Baseline { root, store, listing, inventory: Inventory::default(), taken: None })
     }
 
     fn scan(&self, baseline: &Baseline, after_command: bool, stop: &AtomicBool) -> Result<Listing, Uncovered> {
@@ -132,8 +191,8 @@ impl Snapshot {
         scan.run()
     }
 
-    /// Makes `new` the baseline, copying what it lacks. Returns the files left without a copy.
-    fn advance(&self, baseline: &mut Baseline, mut new: Listing, stop: &AtomicBool) -> Result<Vec<PathBuf>, Uncovered> {
+    /// Makes `new` the baseline, copying what it lacks.
+    fn advance(&self, baseline: &mut Baseline, mut new: Listing, stop: &AtomicBool) -> Result<(), Uncovered> {
         let Limits { file_bytes, store_bytes, .. } = self.limits;
         let Baseline { root, store, listing, .. } = baseline;
         let mut files = Vec::new();
@@ -154,13 +213,11 @@ impl Snapshot {
             }
             Ok(())
         });
-        let skipped = files.iter().filter(|(_, record)| record.copy.is_none());
-        let skipped = skipped.map(|(path, _)| self.root.join(path)).collect();
         if new.tree != listing.tree {
             store.save(&new.tree).map_err(|cause| self.store_failure(cause))?;
         }
         *listing = new;
-        copied.map(|()| skipped)
+        copied
     }
 
     fn store_failure(&self, cause: io::Error) -> Uncovered {

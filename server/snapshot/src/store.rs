@@ -4,6 +4,7 @@
 //! SHELF/copies/      the files' contents
 //! SHELF/slot-N       locked by the process that owns baseline-N
 //! SHELF/baseline-N   a tree; a copy is garbage unless the baseline of a locked slot names it
+//! SHELF/command-ID   the trace of a command that runs or was interrupted; the copies that it names stay too
 //! SHELF/sizes        the bytes added, batch by batch, so that nobody has to measure the copies
 //! SHELF/lock         shared while adding copies and saving a baseline, exclusive while collecting
 //! ```
@@ -16,14 +17,20 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use blake3::Hash;
+use emendo_locale::tr;
+use emendo_store::make_private_folder;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::blobs::Blobs;
 use crate::private::{self, Lock};
+use crate::trace::tree_in;
 use crate::tree::{Folder, Time, time};
 
 /// Changes with the layout of [`Folder`], so that a baseline in another layout fails its checksum.
-const FORMAT: &str = "emendo baseline 2";
+const FORMAT: &str = "emendo baseline 3";
 const UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const TRACE: &str = "command-";
 const BLOCK: u64 = 4096;
 const SHELF_NAME_LENGTH: usize = 32;
 
@@ -41,7 +48,7 @@ impl Store {
     pub fn join(shelves: &Path, root: &Path) -> io::Result<(Store, Folder)> {
         let name = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
         let shelf = Shelf(shelves.join(&name[..SHELF_NAME_LENGTH]));
-        private::create_folder(&shelf.0)?;
+        make_private_folder(&shelf.0)?;
         let _adding = shelf.reserve(0)?;
         let mut number = 0;
         let slot = loop {
@@ -58,6 +65,10 @@ impl Store {
         let tree = store.shelf.slots().find_map(|other| load(&store.shelf.baseline(other))).unwrap_or_default();
         store.save(&tree)?;
         Ok((store, tree))
+    }
+
+    pub fn trace_path(&self, id: &str) -> PathBuf {
+        self.shelf.0.join(format!("{TRACE}{id}"))
     }
 
     /// False once someone has cleared the cache.
@@ -87,7 +98,10 @@ impl Store {
             }
             // Copies must never be what fills the disk.
             if fs4::available_space(&self.shelves).is_ok_and(|free| free / 2 < wanted) {
-                return Err(io::Error::new(io::ErrorKind::StorageFull, "the disk is nearly full"));
+                return Err(io::Error::new(
+                    io::ErrorKind::StorageFull,
+                    tr!("the disk is nearly full", "磁盘空间即将用尽"),
+                ));
             }
         }
         self.shelf.reserve(wanted).map(Some)
@@ -95,8 +109,7 @@ impl Store {
 
     /// Writes in place, which is far quicker than replacing; the checksum exposes a torn write.
     pub fn save(&self, tree: &Folder) -> io::Result<()> {
-        let mut bytes = postcard::to_allocvec(tree).map_err(io::Error::other)?;
-        bytes.extend(blake3::derive_key(FORMAT, &bytes));
+        let bytes = seal(tree)?;
         let mut file = private::options().open(&self.baseline)?;
         file.write_all(&bytes).and_then(|()| file.set_len(bytes.len() as u64)).inspect_err(|_| {
             // It no longer protects its copies from collection, so start afresh next time.
@@ -155,6 +168,14 @@ impl Shelf {
                 fs::remove_file(baseline)?;
             }
         }
+        let traces = fs::read_dir(&self.0)?.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(TRACE));
+        for trace in traces {
+            let written = trace.metadata().and_then(|metadata| metadata.modified());
+            if written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > UNUSED)) {
+                fs::remove_file(trace.path())?;
+            }
+            needed.extend(tree_in(&trace.path()).unwrap_or_default().records().filter_map(|record| record.copy));
+        }
         let (before, mut after) = (self.size(), 0);
         self.copies().retain(|id, metadata| {
             let keep = Hash::from_hex(id).is_ok_and(|hash| needed.contains(hash.as_bytes()));
@@ -187,7 +208,17 @@ impl Shelf {
 }
 
 fn load(baseline: &Path) -> Option<Folder> {
-    let bytes = fs::read(baseline).ok()?;
-    let (tree, checksum) = bytes.split_last_chunk()?;
-    (blake3::derive_key(FORMAT, tree) == *checksum).then(|| postcard::from_bytes(tree).ok())?
+    unseal(&fs::read(baseline).ok()?)
+}
+
+/// Its bytes, and their checksum.
+pub fn seal(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut bytes = postcard::to_allocvec(value).map_err(io::Error::other)?;
+    bytes.extend(blake3::derive_key(FORMAT, &bytes));
+    Ok(bytes)
+}
+
+pub fn unseal<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (value, checksum) = bytes.split_last_chunk()?;
+    (blake3::derive_key(FORMAT, value) == *checksum).then(|| postcard::from_bytes(value).ok())?
 }

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 /// Nanoseconds since 1970.
 pub type Time = i64;
+/// What stays the same when a file is renamed.
+pub type Identity = (u64, Option<Time>);
 const SECOND: Time = 1_000_000_000;
 
 /// Sorted by name.
@@ -20,8 +22,13 @@ pub struct Folder(pub Vec<(OsString, Node)>);
 pub enum Node {
     File(Record),
     Folder(Folder),
-    /// There, but not looked into: ignored, unreadable, or not a plain file.
+    /// There, but not looked into: dependencies, a cache, unreadable, or not a plain file.
     Unseen,
+    /// Left out by an ignore rule. `own` if it may be the user's work, and not output.
+    Ignored {
+        folder: bool,
+        own: bool,
+    },
     /// An ignored file that is left out for its content. The stamp spares reading it again.
     Output(Stamp),
 }
@@ -53,6 +60,11 @@ impl Node {
     pub fn is_covered(&self) -> bool {
         matches!(self, Node::File(_) | Node::Folder(_))
     }
+
+    /// For one without a copy: whether it may be the user's work.
+    pub fn may_be_own(&self) -> bool {
+        matches!(self, Node::File(_) | Node::Output(_) | Node::Ignored { own: true, .. })
+    }
 }
 
 impl Folder {
@@ -60,12 +72,41 @@ impl Folder {
         self.0.binary_search_by(|(other, _)| other.as_os_str().cmp(name)).ok().map(|index| &self.0[index].1)
     }
 
+    /// `path` is relative to this folder.
+    pub fn find(&self, path: &Path) -> Option<&Node> {
+        let mut names = path.iter();
+        match (self.get(names.next()?)?, names.as_path()) {
+            (node, rest) if rest.as_os_str().is_empty() => Some(node),
+            (Node::Folder(folder), rest) => folder.find(rest),
+            _ => None,
+        }
+    }
+
     pub fn records(&self) -> Box<dyn Iterator<Item = &Record> + '_> {
         Box::new(self.0.iter().flat_map(|(_, node)| match node {
             Node::File(record) => Box::new(std::iter::once(record)),
             Node::Folder(folder) => folder.records(),
-            Node::Unseen | Node::Output(_) => Box::new(std::iter::empty()),
+            Node::Unseen | Node::Ignored { .. } | Node::Output(_) => Box::new(std::iter::empty()),
         }))
+    }
+
+    /// Calls `visit` with the path, under `path`, of each file or folder that has no copy.
+    pub fn each_left_out(&self, path: &Path, visit: &mut impl FnMut(PathBuf, &Node)) {
+        for (name, node) in &self.0 {
+            match node {
+                Node::Folder(folder) => folder.each_left_out(&path.join(name), visit),
+                Node::File(Record { copy: Some(_), .. }) | Node::Unseen => {}
+                _ => visit(path.join(name), node),
+            }
+        }
+    }
+
+    pub fn ignored_folders(&self, root: &Path) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        self.each_left_out(root, &mut |path, node| {
+            found.extend(matches!(node, Node::Ignored { folder: true, .. }).then_some(path));
+        });
+        found
     }
 
     /// Adds the files that have no copy to `found`, with paths under `path`.
@@ -116,8 +157,13 @@ impl Stamp {
         self.changed > moment
     }
 
-    /// What stays the same when a file is renamed.
-    pub fn identity(&self) -> (u64, Option<Time>) {
+    /// Whether it has surely been as it is since before `moment`.
+    pub fn is_untouched_since(&self, moment: Time) -> bool {
+        let is_coarse = self.changed % SECOND == 0;
+        self.changed < moment && !self.is_born_after(moment) && (!is_coarse || self.is_settled(moment))
+    }
+
+    pub fn identity(&self) -> Identity {
         (self.inode, self.born)
     }
 

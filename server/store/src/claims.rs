@@ -69,14 +69,31 @@ impl Store {
         let own = self.owner.lock().as_ref().map(|owner| owner.id.clone()).unwrap_or_default();
         let sql = "SELECT owner FROM claims WHERE key = ? AND owner != ?";
         for owner in self.all(sql, [claim.key(), own], |row| row.get::<_, String>(0))? {
-            let path = self.owner_path(&owner);
-            // Shared, so that two who ask at once do not take each other for the owner.
-            if !acquired(lock_file(&path)?.try_lock_shared())? {
+            if self.is_alive(&owner)? {
                 return Ok(true);
             }
-            self.execute("DELETE FROM claims WHERE owner = ?", [owner])?;
-            let _ = fs::remove_file(path);
         }
+        Ok(false)
+    }
+
+    /// Of the turns that this process runs, the one with the latest message: its session, id and start.
+    pub fn running_turn(&self) -> Result<Option<(String, String, i64)>> {
+        let sql = "SELECT session_id, turns.id, started_at FROM claims
+            JOIN turns ON session_id = substr(key, length(?1) + 1) JOIN messages ON turn_id = turns.id
+            WHERE owner = ?2 AND instr(key, ?1) = 1 ORDER BY messages.number DESC LIMIT 1";
+        self.one(sql, [Claim::Session("").key(), self.owner_id()?], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
+    }
+
+    /// Clears away the claims of one that is not.
+    pub(crate) fn is_alive(&self, owner: &str) -> Result<bool> {
+        let path = self.owner_path(owner);
+        let is_own = self.owner.lock().as_ref().is_some_and(|own| own.id == owner);
+        // Shared, so that two who ask at once do not take each other for the owner.
+        if is_own || !acquired(lock_file(&path)?.try_lock_shared())? {
+            return Ok(true);
+        }
+        self.execute("DELETE FROM claims WHERE owner = ?", [owner])?;
+        let _ = fs::remove_file(path);
         Ok(false)
     }
 
@@ -92,7 +109,7 @@ impl Store {
         self.folder.join(format!("locks/owner-{id}"))
     }
 
-    fn owner_id(&self) -> Result<String> {
+    pub(crate) fn owner_id(&self) -> Result<String> {
         let mut owner = self.owner.lock();
         if let Some(owner) = &*owner {
             return Ok(owner.id.clone());

@@ -28,6 +28,14 @@ pub struct UndoRow {
     pub body: String,
 }
 
+pub struct CommandRow {
+    pub id: String,
+    pub root: PathBuf,
+    /// As JSON.
+    pub origin: String,
+    pub started_at: i64,
+}
+
 impl Store {
     /// `known` is the id and revision that the caller already has.
     pub fn file(&self, path: &Path, known: (i64, i64)) -> Result<Option<FileRow>> {
@@ -67,8 +75,8 @@ impl Store {
     }
 
     pub fn files(&self, scope: FileScope) -> Result<Vec<PathBuf>> {
-        let changed =
-            "SELECT DISTINCT path FROM turns JOIN file_turns ON turn_id = turns.id JOIN files ON files.id = file_id";
+        let changed = "SELECT DISTINCT path FROM file_turns JOIN files ON files.id = file_id
+            LEFT JOIN turns ON turns.id = turn_id";
         let read = |row: &rusqlite::Row| path_at(row, 0);
         match scope {
             FileScope::Session(id) => self.all(&format!("{changed} WHERE session_id = ? ORDER BY path"), [id], read),
@@ -79,8 +87,9 @@ impl Store {
 
     /// The turns that ran in `workspace` or changed a file under it, the latest change first.
     pub fn changing_turns(&self, workspace: &Path) -> Result<Vec<String>> {
-        let sql = "SELECT turn_id FROM file_turns JOIN files ON files.id = file_id JOIN turns ON turns.id = turn_id
-            JOIN sessions ON sessions.id = session_id WHERE workspace = ?1 OR substr(path, 1, length(?1) + 1) = ?1 || ?2
+        let sql = "SELECT turn_id FROM file_turns JOIN files ON files.id = file_id
+            LEFT JOIN turns ON turns.id = turn_id LEFT JOIN sessions ON sessions.id = session_id
+            WHERE workspace = ?1 OR substr(path, 1, length(?1) + 1) = ?1 || ?2
             GROUP BY turn_id ORDER BY max(file_turns.number) DESC";
         self.all(sql, params![text(workspace), std::path::MAIN_SEPARATOR_STR], |row| row.get(0))
     }
@@ -92,6 +101,8 @@ impl Store {
         self.execute(sql, [before, most_bytes])?;
         self.execute("DELETE FROM undos WHERE created_at < ?", [before])?;
         self.execute("DELETE FROM folders WHERE made_at < ?", [before])?;
+        self.execute("DELETE FROM commands WHERE started_at < ?", [before])?;
+        self.execute("DELETE FROM gaps WHERE noted_at < ?", [before])?;
         self.execute("DELETE FROM writes WHERE written_at < ?", [before])?;
         let sql = "DELETE FROM seen WHERE session_id NOT IN (SELECT session_id FROM turns WHERE started_at >= ?)";
         self.execute(sql, [before]).map(drop)
@@ -137,5 +148,73 @@ impl Store {
 
     pub fn written_at(&self, path: &Path) -> Result<Option<i64>> {
         self.one("SELECT written_at FROM writes WHERE path = ?", [text(path)], |row| row.get(0))
+    }
+
+    pub fn add_command(&self, command: &CommandRow) -> Result<()> {
+        let CommandRow { id, root, origin, started_at } = command;
+        let sql = "INSERT INTO commands VALUES (?, ?, ?, ?, ?, NULL)";
+        self.execute(sql, params![id, self.owner_id()?, text(root), origin, started_at]).map(drop)
+    }
+
+    /// Those whose process has died, oldest first.
+    pub fn interrupted_commands(&self) -> Result<Vec<CommandRow>> {
+        let sql = "SELECT owner, id, root, origin, started_at FROM commands WHERE news IS NULL ORDER BY started_at";
+        let rows = self.all(sql, [], |row| {
+            let (id, root, origin, started_at) = (row.get(1)?, path_at(row, 2)?, row.get(3)?, row.get(4)?);
+            Ok((row.get::<_, String>(0)?, CommandRow { id, root, origin, started_at }))
+        })?;
+        let mut interrupted = Vec::new();
+        for (owner, command) in rows {
+            interrupted.extend((!self.is_alive(&owner)?).then_some(command));
+        }
+        Ok(interrupted)
+    }
+
+    /// `news` is kept for [`Self::take_command_news`].
+    pub fn end_command(&self, id: &str, news: Option<&str>) -> Result<()> {
+        match news {
+            Some(news) => self.execute("UPDATE commands SET news = ? WHERE id = ? AND news IS NULL", [news, id]),
+            None => self.execute("DELETE FROM commands WHERE id = ?", [id]),
+        }
+        .map(drop)
+    }
+
+    pub fn take_command_news(&self, root: &Path) -> Result<Vec<String>> {
+        let sql = "DELETE FROM commands WHERE root = ? AND news IS NOT NULL RETURNING news";
+        self.all(sql, [text(root)], |row| row.get(0))
+    }
+
+    pub fn note_overwrite(&self, path: &Path, old: &str, new: &str) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO overwrites VALUES (?, ?, ?)", params![text(path), old, new]).map(drop)
+    }
+
+    /// The blobs of the old and the new version.
+    pub fn overwrite(&self, path: &Path) -> Result<Option<[String; 2]>> {
+        self.one("SELECT old, new FROM overwrites WHERE path = ?", [text(path)], |row| Ok([row.get(0)?, row.get(1)?]))
+    }
+
+    pub fn overwritten_files(&self) -> Result<Vec<PathBuf>> {
+        self.all("SELECT path FROM overwrites", [], |row| path_at(row, 0))
+    }
+
+    pub fn forget_overwrite(&self, path: &Path) -> Result<()> {
+        self.execute("DELETE FROM overwrites WHERE path = ?", [text(path)]).map(drop)
+    }
+
+    /// Those noted under `root`, with whether a command made each.
+    pub fn gaps(&self, root: &Path) -> Result<Vec<(PathBuf, bool)>> {
+        let sql = "SELECT path, made FROM gaps WHERE substr(path, 1, length(?1)) = ?1";
+        self.all(sql, [text(root)], |row| Ok((path_at(row, 0)?, row.get(1)?)))
+    }
+
+    /// A path that is noted already stays as it is.
+    pub fn note_gaps<'a>(&self, paths: impl Iterator<Item = &'a PathBuf>, made: bool) -> Result<()> {
+        let mut connection = self.connection.lock();
+        let transaction = connection.transaction()?;
+        for path in paths {
+            let sql = "INSERT OR IGNORE INTO gaps VALUES (?, ?, ?)";
+            transaction.prepare_cached(sql)?.execute(params![text(path), made, now()])?;
+        }
+        Ok(transaction.commit()?)
     }
 }

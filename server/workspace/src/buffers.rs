@@ -43,8 +43,8 @@ impl State {
 impl Workspace {
     pub fn did_open(&self, uri: &str, version: i32, text: &str) {
         let Ok(path) = path_of(uri) else { return };
-        self.follow_renames(Some(&path));
         let mut state = self.state.lock();
+        state.opened.push(path.clone());
         state.clock += 1;
         let (rope, changed_at) = (Rope::from_str(text), state.clock);
         let buffer = Buffer { path: path.clone(), rope, version, changed_at, untouched: false, saved: None };

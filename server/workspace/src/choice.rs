@@ -33,7 +33,8 @@ pub(crate) fn hunk_name(file: i64, id: HunkId) -> String {
 
 impl Workspace {
     pub(crate) fn choose<'a>(&self, filter: &'a HunkFilter) -> Result<Choice<'a>> {
-        self.follow_renames(None);
+        self.recover();
+        self.follow_renames(&self.roots());
         let wants_last = filter.last_turn == Some(true);
         let turn = if wants_last { self.last_turn(filter.session_id.as_deref())? } else { filter.turn_id.clone() };
         let only = filter.uri.as_deref().map(path_of).transpose()?;
@@ -47,8 +48,13 @@ impl Workspace {
                 }
                 Vec::new()
             }
-            (_, Some(turn), ..) if !self.store.has_turn(turn)? => return Err(Error::UnknownTurn(turn.clone())),
-            (_, Some(turn), ..) => self.store.files(FileScope::Turn(turn))?,
+            // Its hunks may have outlived the turn.
+            (_, Some(turn), ..) => match self.store.files(FileScope::Turn(turn))? {
+                paths if paths.is_empty() && !self.store.has_turn(turn)? => {
+                    return Err(Error::UnknownTurn(turn.clone()));
+                }
+                paths => paths,
+            },
             (.., Some(session), _) => self.store.files(FileScope::Session(session))?,
             (.., Some(path)) => vec![path.clone()],
             _ => {

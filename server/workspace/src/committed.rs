@@ -40,6 +40,11 @@ impl Workspace {
         let bytes = git(&["cat-file", "blob", &format!("HEAD:{name}")]);
         let just_committed =
             git(&["log", "--walk-reflogs", "-1", "--format=%gs"]).is_some_and(|last| last.starts_with(b"commit"));
+        // A mode or an encoding does not show in the text, so a hunk that changes one goes by the file's last commit.
+        let has_reforms = !self.state.lock().entry(path).reforms.is_empty();
+        let file_committed_at = has_reforms.then(|| git(&["log", "-1", "--format=%ct", "--", &name])).flatten();
+        let file_committed_at =
+            file_committed_at.and_then(|time| str::from_utf8(&time).ok()?.trim().parse::<i64>().ok());
 
         let _lock = self.store.try_lock_path(path).ok()??;
         let state = &mut *self.state.lock();
@@ -63,6 +68,7 @@ impl Workspace {
         let in_head = at_head.states().filter(|&(id, state, origin)| {
             [Some(state), entry.weave.state(id)] == [Some(HunkState::Applied); 2]
                 && origin.time <= committed_at
+                && (!entry.reforms.contains_key(&id) || file_committed_at.is_some_and(|time| origin.time < time))
                 && intact.as_ref().is_none_or(|intact| intact.contains(&id))
         });
         let ids: Vec<_> = in_head.map(|(id, ..)| id).collect();

@@ -1,30 +1,45 @@
-//! Turning what a command did to the workspace into hunks.
+//! Before a command, saying what undo cannot cover. After it, journalling what it changed.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use emendo_edit::Splice;
-use emendo_protocol::{HunkState, Review};
-use emendo_snapshot::{Entry, FileChange, Snapshot};
+use emendo_hunks::Origin;
+use emendo_locale::{Phrase, tr};
+use emendo_snapshot::{Changes, Snapshot, Uncovered};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
 
-use crate::disk::DiskFile;
-use crate::encoding::same_lines;
-use crate::live::{Body, Standing, body_of, is_opaque};
-use crate::{Author, Change, Edited, Error, Result, Workspace};
+use crate::absorb::{Absorbed, join_aliases};
+use crate::named::Named;
+use crate::recover::Running;
+use crate::{Author, Edited, Result, Workspace, real_path};
+
+const AT_RISK: Phrase =
+    Phrase("Undo does not cover these files, which are ignored or large", "以下文件被忽略或过大，对它们的改动无法撤销");
+const MISSED: Phrase =
+    Phrase("This command's changes to these files cannot be undone", "此命令对以下文件的改动无法撤销");
 
 /// By workspace folder.
 pub(crate) type Baselines = HashMap<PathBuf, Snapshot>;
+
+/// What a baseline leaves out.
+#[derive(Clone, Default)]
+pub(crate) struct Gaps {
+    /// Why whole folders of the workspace are not covered.
+    refusals: Vec<String>,
+    at_risk: Vec<PathBuf>,
+}
 
 /// The state of the workspace before a command. Commands take turns, so that each gets only its own changes.
 pub struct Cover {
     baselines: OwnedMutexGuard<Baselines>,
     covered: Vec<PathBuf>,
+    gaps: Gaps,
     /// What an undo could not take back.
     warnings: Vec<String>,
     started_at: i64,
+    running: Vec<Running>,
 }
 
 impl Cover {
@@ -37,79 +52,160 @@ impl Cover {
 pub struct Covered {
     pub files: Vec<(PathBuf, Edited)>,
     pub warnings: Vec<String>,
+    missed: Vec<PathBuf>,
+}
+
+impl Covered {
+    pub(crate) fn add(&mut self, path: PathBuf, absorbed: Result<Absorbed>) {
+        match absorbed {
+            Ok(Absorbed::Hunks(edited)) => self.files.push((path, edited)),
+            Ok(Absorbed::NotOurs) => {}
+            Ok(Absorbed::Missed) => self.missed.push(path),
+            Err(fault) => self
+                .warnings
+                .push(tr!("A change by this command cannot be undone: {fault}", "此命令的一处改动无法撤销：{fault}")),
+        }
+    }
+
+    /// Notes what was not covered, and returns the rest.
+    pub(crate) fn sift(&mut self, changes: std::result::Result<Changes, Uncovered>) -> Changes {
+        let mut changes = changes.unwrap_or_else(|reason| {
+            self.warnings
+                .push(tr!("What this command changed cannot be undone. {reason}", "此命令的改动无法撤销。{reason}"));
+            Changes::default()
+        });
+        join_aliases(&mut changes, real_path);
+        self.missed.append(&mut changes.uncovered);
+        changes
+    }
+
+    pub(crate) fn name_missed(&mut self, workspace: &Workspace) {
+        self.warnings.extend(workspace.list(MISSED, &self.missed));
+    }
 }
 
 impl Workspace {
     /// Takes the first baseline in the background, so that a command need not wait for it.
     pub fn prepare_cover(self: &Arc<Self>) {
         if self.baselines.try_lock().is_ok_and(|baselines| baselines.is_empty()) {
-            tokio::spawn(self.clone().cover());
+            tokio::spawn(self.clone().baseline());
         }
     }
 
-    /// What the user should know before approving a command.
+    /// As [`Self::cover_warnings_for`], when the command is not known.
     pub async fn cover_warnings(self: &Arc<Self>) -> Vec<String> {
-        let known = self.cover_warnings.lock().clone();
-        match known {
-            Some(warnings) => warnings,
-            None => self.clone().cover().await.warnings,
-        }
+        self.cover_warnings_for("").await
     }
 
+    /// What the user should know before approving a command line.
+    pub async fn cover_warnings_for(self: &Arc<Self>, line: &str) -> Vec<String> {
+        let known = self.gaps.lock().clone();
+        let gaps = match known {
+            Some(gaps) => gaps,
+            None => self.clone().baseline().await.gaps,
+        };
+        self.warnings(&gaps, &self.named_in(line))
+    }
+
+    /// As [`Self::cover_for`], for the turn that this process was last heard from.
     pub async fn cover(self: Arc<Self>) -> Cover {
+        let running = self.store.running_turn().ok().flatten();
+        let origin = running.map(|(session, turn, started_at)| Origin { session, turn, time: started_at / 1000 });
+        self.cover_for(origin, String::new()).await
+    }
+
+    /// Call just before `line` runs. Should Emendo be killed meanwhile, its changes become those of `origin`.
+    pub async fn cover_for(self: Arc<Self>, origin: Option<Origin>, line: String) -> Cover {
+        let mut cover = self.clone().baseline().await;
+        blocking(move || {
+            let named = self.named_in(&line);
+            cover.warnings = self.take_news();
+            cover.warnings.extend(self.warnings(&cover.gaps, &named));
+            for (root, snapshot) in cover.baselines.iter_mut().filter(|(root, _)| cover.covered.contains(root)) {
+                snapshot.watch(named.paths.clone());
+                let note = |origin| Running::note(&self, root, snapshot, origin, cover.started_at);
+                cover.running.extend(origin.as_ref().and_then(note));
+            }
+            cover
+        })
+        .await
+    }
+
+    async fn baseline(self: Arc<Self>) -> Cover {
         let mut baselines = self.baselines.clone().lock_owned().await;
-        let refresh = move || {
-            let (roots, mut covered, mut warnings) = (self.roots(), Vec::new(), Vec::new());
+        blocking(move || {
+            self.recover();
+            let (roots, mut covered, mut gaps) = (self.roots(), Vec::new(), Gaps::default());
             for root in roots.iter().filter(|root| !roots.iter().any(|outer| outer != *root && root.starts_with(outer)))
             {
-                let new = || {
-                    Snapshot::new(root.clone(), self.cache_folder.join("snapshots"))
-                        .without(self.store.folder().to_owned())
-                };
-                match baselines.entry(root.clone()).or_insert_with(new).refresh(&self.closing) {
-                    Ok(coverage) => {
+                let snapshot = baselines.entry(root.clone()).or_insert_with(|| self.snapshot(root.clone()));
+                match snapshot.refresh(&self.closing) {
+                    Ok(()) => {
                         covered.push(root.clone());
-                        warnings
-                            .extend(self.list("Changes to these large files could not be undone", &coverage.skipped));
+                        gaps.at_risk.extend(snapshot.at_risk());
                     }
-                    Err(reason) => warnings.push(format!("What this command changes cannot be undone. {reason}")),
+                    Err(reason) => gaps.refusals.push(tr!(
+                        "What this command changes cannot be undone. {reason}",
+                        "此命令将做的改动无法撤销。{reason}"
+                    )),
                 }
             }
-            *self.cover_warnings.lock() = Some(warnings.clone());
-            Cover { baselines, covered, warnings, started_at: emendo_store::now() }
-        };
-        spawn_blocking(refresh).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+            *self.gaps.lock() = Some(gaps.clone());
+            let (warnings, running) = Default::default();
+            Cover { baselines, covered, gaps, warnings, started_at: emendo_store::now(), running }
+        })
+        .await
+    }
+
+    pub(crate) fn snapshot(&self, root: PathBuf) -> Snapshot {
+        Snapshot::new(root, self.cache_folder.join("snapshots")).without(self.store.folder().to_owned())
+    }
+
+    /// A file without a copy is named before the first command, and then only before those that name it.
+    fn warnings(&self, gaps: &Gaps, named: &Named) -> Vec<String> {
+        let known = self.known_gaps();
+        let (mut at_risk, others): (Vec<_>, Vec<_>) = gaps.at_risk.iter().cloned().partition(|it| named.reaches(it));
+        at_risk.extend(others.into_iter().filter(|path| !known.contains_key(path)));
+        gaps.refusals.iter().cloned().chain(self.list(AT_RISK, &at_risk)).collect()
+    }
+
+    /// With whether a command made each. After a fault the user is only told again.
+    fn known_gaps(&self) -> HashMap<PathBuf, bool> {
+        self.roots().iter().flat_map(|root| self.store.gaps(root).unwrap_or_default()).collect()
     }
 
     /// Journals what changed since `cover` was taken, and brings open buffers up to date.
     pub async fn uncover(&self, mut cover: Cover, author: &Author) -> Covered {
-        let started_at = cover.started_at;
-        let find = move || {
-            let Cover { baselines, covered, .. } = &mut cover;
-            covered.iter().filter_map(|root| Some(baselines.get_mut(root)?.changes())).collect::<Vec<_>>()
-        };
-        let found = spawn_blocking(find).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
-        let (mut covered, mut missed) = (Covered::default(), Vec::new());
+        cover.running.iter_mut().for_each(Running::stop);
+        let (Cover { gaps, started_at, running, baselines, .. }, found, at_risk) = blocking(move || {
+            let (mut found, mut at_risk) = (Vec::new(), Vec::new());
+            for (_, snapshot) in cover.baselines.iter_mut().filter(|(root, _)| cover.covered.contains(root)) {
+                found.push(snapshot.changes());
+                at_risk.extend(snapshot.at_risk());
+            }
+            (cover, found, at_risk)
+        })
+        .await;
+        let known = self.known_gaps();
+        for (paths, made) in [(&gaps.at_risk, false), (&at_risk, true)] {
+            let _ = self.store.note_gaps(paths.iter().filter(|path| !known.contains_key(*path)), made);
+        }
+        *self.gaps.lock() = Some(Gaps { at_risk, ..gaps });
+        drop(baselines);
+
+        let mut covered = Covered::default();
         for changes in found {
-            let changes = match changes {
-                Ok(changes) => changes,
-                Err(reason) => {
-                    covered.warnings.push(format!("What this command changed cannot be undone. {reason}"));
-                    continue;
-                }
-            };
-            missed.extend(changes.uncovered);
+            let changes = covered.sift(changes);
+            // What one command makes, as a build does, another may clear away.
+            let is_output = |path: &PathBuf| path.ancestors().any(|path| known.get(path) == Some(&true));
+            covered.missed.extend(changes.lost.into_iter().filter(|path| !is_output(path)));
             for change in changes.files {
                 let path = change.path.clone();
-                match self.absorb(change, started_at, author).await {
-                    Ok(Absorbed::Hunks(edited)) => covered.files.push((path, edited)),
-                    Ok(Absorbed::NotOurs) => {}
-                    Ok(Absorbed::Missed) => missed.push(path),
-                    Err(fault) => covered.warnings.push(format!("A change by this command cannot be undone: {fault}")),
-                }
+                covered.add(path, self.absorb(change, started_at, author).await);
             }
         }
-        covered.warnings.extend(self.list("This command's changes to these files cannot be undone", &missed));
+        running.into_iter().for_each(Running::finish);
+        covered.name_missed(self);
         for path in self.open_files() {
             self.refresh(&path).await;
         }
@@ -117,103 +213,11 @@ impl Workspace {
         covered
     }
 
-    async fn absorb(&self, change: FileChange, started_at: i64, author: &Author) -> Result<Absorbed> {
-        let (path, origin) = (&change.path, &author.origin);
-        if path.to_str().is_none() {
-            return Ok(Absorbed::Missed);
-        }
-        let written_meanwhile = self.store.written_at(path)?.is_some_and(|time| time > started_at);
-        let (before, after, form, standing) = {
-            let state = &mut *self.state.lock();
-            let saved =
-                state.buffer_of(path).and_then(|(_, buffer)| buffer.saved.clone()).filter(|saved| saved.0 > started_at);
-            if written_meanwhile && saved.is_none() {
-                return Ok(Absorbed::NotOurs);
-            }
-            self.load_entry(state, path)?;
-            let standing = self.live(state, path)?.standing;
-            let entry = state.entry(path);
-            let (known, mut form) = (entry.weave.content(), entry.form);
-            let mut before = body_of(change.before.map(disk_file), known.as_deref(), &mut form);
-            let old_charset = form.charset;
-            let after = body_of(change.after.map(disk_file), None, &mut form);
-            if let Some((_, saved)) = saved {
-                before = Body::Text(saved.to_string());
-            }
-            match (&before, &after) {
-                (Body::Text(old), Body::Text(new)) if written_meanwhile && same_lines(old, new) => {
-                    return Ok(Absorbed::NotOurs);
-                }
-                // Hunks are text, and cannot take a file back to another encoding.
-                (Body::Text(old), Body::Text(_))
-                    if old_charset != form.charset && (old_charset.bom || form.charset.bom || !old.is_ascii()) =>
-                {
-                    return Ok(Absorbed::Missed);
-                }
-                _ => {}
-            }
-            let text = |body| self.journal_text(body).map_err(|error| self.fault(path, error));
-            (text(before)?, text(after)?, form, standing)
-        };
-        if before == after {
-            return Ok(Absorbed::Missed);
-        }
-        let edited = Edited { before: before.clone(), after: after.clone(), ..Edited::default() };
-        let whole = |old: &str, new: String| vec![Splice { range: 0..old.len(), text: new }];
-        if standing == Standing::Unsaved {
-            let (base, new) = (before.unwrap_or_default(), after.unwrap_or_default());
-            if is_opaque(&base) || is_opaque(&new) || new.is_empty() {
-                return Ok(Absorbed::Missed);
-            }
-            let merge = |_: Option<&str>| {
-                Ok::<_, Error>(Change::Rebased { base: base.clone(), splices: whole(&base, new.clone()) })
-            };
-            self.edit(path, &Author { review: Review::After, ..author.clone() }, merge).await?;
-            return Ok(Absorbed::Hunks(edited));
-        }
-        let lock = self.lock(path).await?;
-        {
-            let state = &mut *self.state.lock();
-            self.load_entry(state, path)?;
-            let entry = state.entry(path);
-            entry.follow(before.as_deref());
-            entry.drop_alternatives();
-            entry.forget_old_hunks(origin);
-            let made = match (before, after) {
-                (Some(old), Some(new)) => entry.weave.propose(&whole(&old, new), origin, false),
-                (None, Some(new)) => entry.weave.propose_create(new, origin),
-                (_, None) => entry.weave.propose_delete(origin),
-            };
-            entry.weave.set(&made, HunkState::Applied);
-            (entry.form, entry.follows) = (form, None);
-            self.store_entry(entry, path, None, Some(&origin.turn))?;
-        }
-        self.store.note_write(path)?;
-        if edited.before.is_none() {
-            self.note_new_folders(path, change.new_folders)?;
-        }
-        drop(lock);
-        self.refresh(path).await;
-        self.publish(path)?;
-        Ok(Absorbed::Hunks(edited))
-    }
-
-    fn list(&self, heading: &str, paths: &[PathBuf]) -> Option<String> {
-        (!paths.is_empty()).then(|| format!("{heading}: {}.", self.names(paths, 3)))
+    pub(crate) fn list(&self, heading: Phrase, paths: &[PathBuf]) -> Option<String> {
+        (!paths.is_empty()).then(|| tr!("{heading}: {}.", "{heading}：{}。", self.names(paths, 3)))
     }
 }
 
-enum Absorbed {
-    Hunks(Edited),
-    /// The user or another Emendo wrote it.
-    NotOurs,
-    Missed,
-}
-
-fn disk_file(entry: Entry) -> DiskFile {
-    DiskFile {
-        mode: (cfg!(unix) && !entry.symlink).then_some(entry.mode & 0o7777),
-        symlink: entry.symlink,
-        bytes: entry.bytes,
-    }
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

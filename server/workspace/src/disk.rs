@@ -1,14 +1,14 @@
 //! Reading a file, and replacing it all at once.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Problem;
 use crate::encoding::{Charset, Known, decode, is_binary};
+use crate::{Problem, platform};
 
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 const SNIFFED_BYTES: u64 = 16 << 10;
@@ -75,19 +75,25 @@ pub(crate) fn check_writable(path: &Path) -> Result<(), Problem> {
     if read_only { Err(Problem::ReadOnly) } else { Ok(()) }
 }
 
+pub(crate) enum Replaced {
+    Done,
+    /// The file is no longer as expected.
+    Overtaken,
+    /// A new file could not have its hard links, owner, attributes or access list.
+    Irreplaceable,
+}
+
 /// Writes beside the file and renames, so that a crash or a full disk leaves it whole.
-/// Returns false, with nothing written, if the file is no longer as `expected`.
-pub(crate) fn replace(path: &Path, new: &DiskFile, expected: Stamp) -> io::Result<bool> {
+pub(crate) fn replace(path: &Path, new: &DiskFile, expected: Stamp) -> io::Result<Replaced> {
     if let Some(parent) = path.parent().filter(|_| expected.0.is_none()) {
         fs::create_dir_all(parent)?;
     }
     let draft = draft_path(path);
     remove_draft(path);
-    let landed = write_draft(&draft, path, new).and_then(|can_stand_in| {
-        if Stamp::of(path) != expected {
-            return Ok(false);
-        }
-        if can_stand_in { fs::rename(&draft, path) } else { overwrite(path, &new.bytes) }.map(|()| true)
+    let landed = write_draft(&draft, path, new).and_then(|can_stand_in| match can_stand_in {
+        _ if Stamp::of(path) != expected => Ok(Replaced::Overtaken),
+        true => fs::rename(&draft, path).map(|()| Replaced::Done),
+        false => Ok(Replaced::Irreplaceable),
     });
     remove_draft(path);
     landed
@@ -109,72 +115,21 @@ fn draft_path(path: &Path) -> PathBuf {
     path.with_file_name(format!(".{}.{sum:x}.emendo-draft", &name[..name.floor_char_boundary(100)]))
 }
 
-/// Returns whether the draft can take the file's place with its owner and hard links intact.
+/// Returns whether the draft can take the file's place.
 fn write_draft(draft: &Path, path: &Path, new: &DiskFile) -> io::Result<bool> {
     if new.symlink {
         return platform::symlink(&new.bytes, draft).map(|()| true);
     }
-    let mut file = platform::create(draft, new.mode)?;
+    let replaces_a_file = fs::symlink_metadata(path).is_ok_and(|old| old.is_file());
+    let mut file = match platform::create(draft, new.mode) {
+        // A file can be writable in a folder that is not.
+        Err(error) if replaces_a_file && error.kind() == io::ErrorKind::PermissionDenied => return Ok(false),
+        file => file?,
+    };
+    if replaces_a_file && !platform::stand_in(draft, path) {
+        return Ok(false);
+    }
     file.write_all(&new.bytes)?;
-    let old = fs::symlink_metadata(path).ok().filter(Metadata::is_file);
-    platform::inherit(&file, old.as_ref(), new.mode)
-}
-
-/// The draft has just shown that there is room.
-fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = File::options().write(true).open(path)?;
-    let old = fs::read(path)?;
-    if let Err(error) = file.write_all(bytes) {
-        fs::write(path, old)?;
-        return Err(error);
-    }
-    file.set_len(bytes.len() as u64)
-}
-
-#[cfg(unix)]
-mod platform {
-    use std::os::unix::ffi::OsStrExt;
-    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
-
-    use super::*;
-
-    pub fn mode(metadata: &Metadata) -> Option<u32> {
-        Some(metadata.mode() & 0o7777)
-    }
-
-    pub fn create(path: &Path, mode: Option<u32>) -> io::Result<File> {
-        File::options().write(true).create_new(true).mode(mode.unwrap_or(0o666)).open(path)
-    }
-
-    pub fn inherit(draft: &File, old: Option<&Metadata>, mode: Option<u32>) -> io::Result<bool> {
-        let same = old.is_none_or(|old| old.nlink() == 1 && fchown(draft, Some(old.uid()), Some(old.gid())).is_ok());
-        // Some file systems, such as a Windows drive under WSL, have no modes to set.
-        let mode_kept = mode.is_none_or(|mode| draft.set_permissions(fs::Permissions::from_mode(mode)).is_ok());
-        Ok(same && (mode_kept || old.is_none()))
-    }
-
-    pub fn symlink(target: &[u8], path: &Path) -> io::Result<()> {
-        std::os::unix::fs::symlink(std::ffi::OsStr::from_bytes(target), path)
-    }
-}
-
-#[cfg(windows)]
-mod platform {
-    use super::*;
-
-    pub fn mode(_: &Metadata) -> Option<u32> {
-        None
-    }
-
-    pub fn create(path: &Path, _: Option<u32>) -> io::Result<File> {
-        File::create_new(path)
-    }
-
-    pub fn inherit(_: &File, _: Option<&Metadata>, _: Option<u32>) -> io::Result<bool> {
-        Ok(true)
-    }
-
-    pub fn symlink(target: &[u8], path: &Path) -> io::Result<()> {
-        std::os::windows::fs::symlink_file(&*String::from_utf8_lossy(target), path)
-    }
+    // Some file systems, such as a Windows drive under WSL, have no modes to set.
+    Ok(new.mode.is_none_or(|mode| platform::set_mode(draft, mode).is_ok()) || !replaces_a_file)
 }

@@ -1,15 +1,17 @@
 //! One file's hunks in memory, following its text.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use emendo_edit::Splice;
-use emendo_hunks::{Origin, Weave};
+use emendo_hunks::{HunkId, Origin, Weave};
 use emendo_protocol::HunkState;
 use ropey::Rope;
 
 use crate::disk::Form;
 use crate::encoding::same_lines;
 use crate::journal::KEPT_FOR;
+use crate::reform::Reform;
 
 /// In one file, besides those of the running turn.
 const MAX_HUNKS: usize = 2000;
@@ -22,6 +24,8 @@ pub(crate) struct Entry {
     pub revision: i64,
     pub weave: Weave,
     pub form: Form,
+    /// What the hunks without lines do.
+    pub reforms: BTreeMap<HunkId, Reform>,
     /// The buffer whose text the weave has, if it has a buffer's.
     pub follows: Option<String>,
     /// What the weave becomes once the editor has made an edit that was sent to it, and its text.
@@ -48,14 +52,21 @@ impl Entry {
 
     pub fn follow(&mut self, text: Option<&str>) {
         if !self.weave.holds(text) {
+            if let Some(text) = text.filter(|_| self.has_converted_endings()) {
+                self.match_endings(text);
+            }
             self.follow_by(|weave| weave.follow(text));
         }
     }
 
     /// Follows the buffer to `rope`, by `splice` if that is the one change.
-    pub fn follow_buffer(&mut self, rope: &Rope, splice: Option<Splice>) {
+    pub fn follow_buffer(&mut self, rope: &Rope, mut splice: Option<Splice>) {
         self.unstored = true;
         let landed = self.awaited.take_if(|(_, text)| rope == text || same_lines(text, &rope.to_string()));
+        // A reload with other endings is no rewrite of every line.
+        if self.has_converted_endings() && self.match_endings(&rope.to_string()) {
+            splice = None;
+        }
         self.flipped |= match (landed, splice) {
             (Some((weave, _)), _) => {
                 self.weave = weave;
@@ -106,6 +117,7 @@ impl Entry {
         let last = expired.last().into_iter().chain(earlier().rev().nth(MAX_HUNKS)).map(|(id, ..)| id).max();
         if let Some(last) = last {
             self.weave.forget(|id, origin| id <= last && origin.turn != running.turn);
+            self.reforms.retain(|&id, _| self.weave.state(id).is_some());
         }
     }
 }

@@ -40,6 +40,7 @@ impl Workspace {
     pub(crate) fn sweep(&self, path: &Path) {
         if let Ok(Some(_lock)) = self.store.try_lock_path(path) {
             disk::remove_draft(path);
+            let _ = self.restore_if_cut(path);
             let _ = self.remove_made_folders(path);
         }
     }

@@ -1,17 +1,18 @@
 //! Loading and storing each file's entry, and collecting the journal's garbage.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
-use emendo_hunks::Weave;
+use emendo_hunks::{HunkId, Weave};
 use emendo_store::{Claim, FileRow};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::Form;
 use crate::entry::Entry;
 use crate::live::{BLOB, Body, LINK, Live};
+use crate::reform::Reform;
 use crate::{Problem, Result, State, Workspace};
 
 pub(crate) const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -23,10 +24,12 @@ const APART: &str = "apart ";
 const TIDY_EVERY: Duration = Duration::from_secs(24 * 3600);
 
 /// An entry's stored body.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Stored<'a> {
     form: Form,
     weave: Cow<'a, Weave>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    reforms: BTreeMap<HunkId, Reform>,
 }
 
 impl State {
@@ -63,14 +66,14 @@ impl Workspace {
 
     fn entry_from(&self, path: &Path, row: Option<FileRow>) -> Result<Entry> {
         let Some(FileRow { id, revision, body: Some(body) }) = row else { return Ok(Entry::default()) };
-        let Stored { form, weave } = self.parse(&body).map_err(|problem| self.fault(path, problem))?;
-        Ok(Entry { id, revision, form, weave: weave.into_owned(), ..Entry::default() })
+        let Stored { form, weave, reforms } = self.parse(&body).map_err(|problem| self.fault(path, problem))?;
+        Ok(Entry { id, revision, form, reforms, weave: weave.into_owned(), ..Entry::default() })
     }
 
     fn parse(&self, body: &str) -> std::result::Result<Stored<'static>, Problem> {
         Ok(match body.strip_prefix(APART) {
             Some(id) => match self.blob(id) {
-                Err(Problem::Expired) => Stored { form: Form::default(), weave: Cow::default() },
+                Err(Problem::Expired) => Stored::default(),
                 bytes => serde_json::from_slice(&bytes?)?,
             },
             None => serde_json::from_str(body)?,
@@ -80,13 +83,18 @@ impl Workspace {
     /// Brings the entry up to the live text, which moves into its weave.
     pub(crate) fn synced(&self, state: &mut State, path: &Path) -> Result<Live> {
         self.load_entry(state, path)?;
-        let mut live = self.live(state, path)?;
+        let live = self.live(state, path)?;
+        self.sync_to(state, path, live)
+    }
+
+    pub(crate) fn sync_to(&self, state: &mut State, path: &Path, mut live: Live) -> Result<Live> {
         let body = std::mem::replace(&mut live.body, Body::Missing);
         let text = self.journal_text(body).map_err(|error| self.fault(path, error))?;
         let follows = live.standing.in_buffer().then(|| state.uri(path));
         let entry = state.entry(path);
         entry.follow(text.as_deref());
         (entry.form, entry.follows) = (live.form, follows);
+        entry.follow_form(if live.standing.in_buffer() { live.saved.as_deref() } else { text.as_deref() });
         Ok(live)
     }
 
@@ -109,7 +117,8 @@ impl Workspace {
         turn: Option<&str>,
     ) -> Result<()> {
         let weave = weave.unwrap_or(&entry.weave);
-        let body = serde_json::to_string(&Stored { form: entry.form, weave: Cow::Borrowed(weave) });
+        let stored = Stored { form: entry.form, weave: Cow::Borrowed(weave), reforms: entry.reforms.clone() };
+        let body = serde_json::to_string(&stored);
         let mut body = body.map_err(|error| self.fault(path, error))?;
         if crate::Secrets::default().include(path) || self.store.holds_key(&body) {
             body = APART.to_owned() + &self.blobs.put(body.as_bytes()).map_err(|error| self.fault(path, error))?;
@@ -148,6 +157,8 @@ impl Workspace {
             return Ok(());
         }
         std::fs::write(&marker, "\n").map_err(fault)?;
+        // Their copies are about to count as garbage.
+        self.restore_cut_files();
         self.store.prune(emendo_store::now() - KEPT_FOR.as_millis() as i64, MAX_JOURNAL_BYTES)?;
         let mut in_use = HashSet::new();
         for body in self.store.file_bodies(APART, "\\u0000")? {

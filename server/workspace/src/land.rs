@@ -10,11 +10,12 @@ use emendo_store::{Claim, PathLock};
 use ropey::Rope;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use crate::disk::{DiskFile, Replaced, Stamp};
 use crate::encoding::same_lines;
 use crate::entry::Entry;
 use crate::live::{Body, Live, Standing, is_opaque};
 use crate::positions::range_of;
-use crate::{Author, Error, MAX_FILE_BYTES, Problem, Result, State, Workspace, disk, line_edits};
+use crate::{Author, Error, MAX_FILE_BYTES, Problem, Result, State, Workspace, disk, line_edits, platform};
 
 /// Long, because some editors ask their user before they take an edit.
 pub(crate) const EDITOR_PATIENCE: Duration = Duration::from_secs(60);
@@ -56,6 +57,8 @@ struct Sent {
 
 enum Begun {
     Done,
+    /// Done, and the file on disk has another encoding or other endings.
+    Recoded,
     Again,
     Sent(Sent),
 }
@@ -80,8 +83,8 @@ impl Workspace {
             };
             let reformatted = match begun {
                 Begun::Again => continue,
-                Begun::Done => {
-                    self.refresh(path).await;
+                Begun::Done | Begun::Recoded => {
+                    self.catch_up(path, matches!(begun, Begun::Recoded)).await;
                     false
                 }
                 Begun::Sent(sent) => {
@@ -111,6 +114,7 @@ impl Workspace {
         while start.elapsed() < EDITOR_PATIENCE {
             if let Some(lock) = self.store.try_lock_path(path)? {
                 disk::remove_draft(path);
+                self.restore_if_cut(path)?;
                 return Ok(lock);
             }
             sleep(POLL).await;
@@ -125,35 +129,52 @@ impl Workspace {
         turn: Option<&str>,
         live: &Live,
         staged: Weave,
-        target: Weave,
+        mut target: Weave,
     ) -> Result<Begun> {
         let fault = |problem| self.fault(path, problem);
         let buffer = state.buffer_of(path).map(|(uri, buffer)| (uri.clone(), buffer.version, buffer.rope.clone()));
         let entry = state.entry(path);
-        let (before, after) = (staged.content(), target.content());
+        let (before, mut after) = (staged.content(), target.content());
         if target == entry.weave {
             return Ok(Begun::Done);
         }
         entry.drop_alternatives();
-        if before == after {
+        let (form, endings) = entry.reformed(&staged, &target);
+        let new_mode = form.mode.filter(|_| form.mode != entry.form.mode);
+        let recodes = (form.charset != entry.form.charset || endings.is_some()) && after.is_some();
+        if recodes && live.standing == Standing::Unsaved {
+            return Err(fault(Problem::Unsaved));
+        } else if recodes && before == after {
+            // A buffer does not show all of a file's bytes.
+            after = live.saved.clone().or(after);
+        }
+        if let Some(endings) = endings {
+            target.set_endings(&endings);
+            after = after.map(|text| endings.apply(&text));
+        }
+        let set_mode =
+            || new_mode.map_or(Ok(()), |mode| platform::set_mode(path, mode)).map_err(|error| fault(error.into()));
+        if before == after && !recodes {
+            before.as_ref().map_or(Ok(()), |_| set_mode())?;
+            entry.form = form;
             self.store_entry(entry, path, Some(&target), turn)?;
             entry.weave = target;
             return Ok(Begun::Done);
         }
         // Undo takes away a file that Emendo made, even one that was made read-only.
-        if after.is_some() || turn.is_some() {
+        if (after.is_some() || turn.is_some()) && new_mode.is_none() {
             disk::check_writable(path).map_err(fault)?;
         }
         if live.misread {
             return Err(fault(Problem::Misread(live.form.charset.encoding.name())));
         }
-        let file = after.as_deref().map(|text| self.disk_file(text, entry.form)).transpose().map_err(fault)?;
+        let file = after.as_deref().map(|text| self.disk_file(text, form)).transpose().map_err(fault)?;
         if file.as_ref().is_some_and(|file| file.bytes.len() as u64 > MAX_FILE_BYTES) {
             return Err(fault(Problem::TooLarge));
         }
         let is_text = after.as_deref().is_some_and(|text| !is_opaque(text));
         let through_editor = live.standing == Standing::Unsaved || (live.standing == Standing::Clean && is_text);
-        let Some((uri, version, rope)) = buffer.filter(|_| through_editor) else {
+        let Some((uri, version, rope)) = buffer.filter(|_| through_editor && !recodes) else {
             if before.is_none() {
                 if std::fs::remove_dir(path).is_ok() {
                     return Ok(Begun::Again);
@@ -161,25 +182,25 @@ impl Workspace {
                 self.refuse_folder(path)?;
                 self.note_missing_folders(path)?;
             }
+            entry.form = form;
             self.store_entry(entry, path, Some(&target), turn)?;
-            let written = match &file {
-                Some(file) => disk::replace(path, file, live.stamp),
-                None => disk::remove(path, live.stamp),
-            };
+            let written = self.write(path, file.as_ref(), live.stamp);
             if !path.exists() {
                 self.remove_made_folders(path)?;
             }
             if !matches!(written, Ok(true)) {
+                entry.form = live.form;
                 self.store_entry(entry, path, None, None)?;
-                return written.map(|_| Begun::Again).map_err(|error| fault(error.into()));
+                return written.map(|_| Begun::Again);
             }
             (entry.weave, entry.follows) = (target, None);
             self.store.note_write(path)?;
-            return Ok(Begun::Done);
+            return Ok(if recodes { Begun::Recoded } else { Begun::Done });
         };
         if after.is_some() && !is_text {
             return Err(fault(Problem::Unsaved));
         }
+        set_mode()?;
         let edits = guarded(&rope, target.splices_from(&staged));
         let moves = target.states().filter(|(id, state, _)| staged.state(*id) != Some(*state));
         let moves = moves.map(|(id, state, _)| (id, state)).collect();
@@ -187,6 +208,16 @@ impl Workspace {
         let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
         (entry.weave, entry.awaited) = (staged, Some((target, after.clone())));
         Ok(Begun::Sent(Sent { uri, version, edits, before, after, was_clean: live.standing == Standing::Clean, moves }))
+    }
+
+    /// Writes or removes the file. Returns false, with nothing done, if it is no longer as `expected`.
+    fn write(&self, path: &Path, file: Option<&DiskFile>, expected: Stamp) -> Result<bool> {
+        let Some(file) = file else { return disk::remove(path, expected).map_err(|error| self.fault(path, error)) };
+        match disk::replace(path, file, expected).map_err(|error| self.fault(path, error))? {
+            Replaced::Done => Ok(true),
+            Replaced::Overtaken => Ok(false),
+            Replaced::Irreplaceable => self.write_in_place(path, file).map(|()| true),
+        }
     }
 
     /// Sends an edit, and learns from the text that comes back whether it landed. False means: plan again.
@@ -257,6 +288,15 @@ impl Workspace {
         entry.weave = edited;
         self.store_entry(entry, path, None, None)?;
         Ok(true)
+    }
+
+    /// As [`Self::refresh`]. A file that was `recoded` can have the same lines, and still needs reloading.
+    pub(crate) async fn catch_up(&self, path: &Path, recoded: bool) {
+        let is_clean = || self.live(&mut self.state.lock(), path).is_ok_and(|live| live.standing == Standing::Clean);
+        match self.editor.get().filter(|editor| recoded && editor.manages_files() && is_clean()) {
+            Some(editor) => drop(timeout(SYNC_PATIENCE, editor.reload(&self.uri(path))).await),
+            None => self.refresh(path).await,
+        }
     }
 
     /// Brings a buffer with no unsaved work up to date with the disk.

@@ -1,5 +1,6 @@
 //! Files and buffers as one view, with review and undo. Nothing else writes a user's file.
 
+mod absorb;
 mod buffers;
 mod choice;
 mod committed;
@@ -11,13 +12,18 @@ mod encoding;
 mod entry;
 mod error;
 mod folders;
+mod in_place;
 mod journal;
 mod land;
 mod listing;
 mod live;
+mod named;
 mod paths;
+mod platform;
 mod positions;
 mod publish;
+mod recover;
+mod reform;
 mod renames;
 mod review;
 mod secrets;
@@ -43,7 +49,7 @@ pub use error::{Error, Problem};
 pub use paths::{named_path, path_of, real_path};
 pub use positions::{byte_range, lsp_range};
 pub use review::{Action, Moved, Outcome};
-pub use secrets::{Secrets, WITHHELD, plain_names};
+pub use secrets::{Secrets, WITHHELD, plain_names, withheld};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -66,7 +72,7 @@ pub struct Workspace {
     backlog: Notify,
     baselines: Arc<tokio::sync::Mutex<cover::Baselines>>,
     /// Those of the last baseline, to be had while a command holds it.
-    cover_warnings: Mutex<Option<Vec<String>>>,
+    gaps: Mutex<Option<cover::Gaps>>,
     closing: AtomicBool,
 }
 
@@ -79,6 +85,8 @@ struct State {
     claimed: HashSet<PathBuf>,
     /// Files that changed in the editor and have not been looked at since.
     backlog: HashSet<PathBuf>,
+    /// Files that were opened since then. Each may be one with hunks, under a new name.
+    opened: Vec<PathBuf>,
     /// Files whose pending hunks the listener knows, with their session.
     published: HashMap<PathBuf, String>,
     /// Counts changes to buffers.
@@ -86,9 +94,9 @@ struct State {
 }
 
 impl Workspace {
-    /// `roots` must not be empty.
+    /// `roots` must not be empty. It first mends what a killed process left half done.
     pub fn new(roots: &[PathBuf], store: Arc<Store>, cache_folder: PathBuf, listener: Listener) -> Arc<Self> {
-        Arc::new(Self {
+        let workspace = Arc::new(Self {
             roots: RwLock::new(roots.iter().map(|root| real_path(root)).collect()),
             blobs: Blobs::open(store.folder().join("blobs")),
             store,
@@ -99,9 +107,11 @@ impl Workspace {
             changed: Notify::new(),
             backlog: Notify::new(),
             baselines: Arc::default(),
-            cover_warnings: Mutex::default(),
+            gaps: Mutex::default(),
             closing: AtomicBool::new(false),
-        })
+        });
+        workspace.recover();
+        workspace
     }
 
     /// Edits open files through `editor` from now on.

@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use emendo_hunks::{HunkView, Weave};
+use emendo_hunks::HunkView;
+use emendo_locale::Phrase;
 use emendo_protocol::{FileChanges, Hunk, HunkFilter, HunkState, Range};
 use ropey::Rope;
 
 use crate::choice::hunk_name;
+use crate::entry::Entry;
 use crate::live::is_opaque;
 use crate::positions::range_of;
+use crate::reform::Reform;
 use crate::{Error, Result, State, Workspace};
 
 impl Workspace {
@@ -18,15 +21,15 @@ impl Workspace {
         for path in choice.files.keys() {
             self.keep_committed(path, true);
             let state = &mut *self.state.lock();
-            let weave = match self.reviewable(state, path) {
-                Ok(entry) => &entry.weave,
+            let entry = match self.reviewable(state, path) {
+                Ok(entry) => entry,
                 // A file that has become a folder, say, must not hide the others.
                 Err(Error::File { .. }) => continue,
                 Err(error) => return Err(error),
             };
-            let views = weave.views(|id, state, origin| choice.takes(path, id, state, origin));
+            let views = entry.weave.views(|id, state, origin| choice.takes(path, id, state, origin));
             if !views.is_empty() {
-                let diff = diff_of(weave, &views);
+                let diff = diff_of(entry, &views);
                 files.push(FileChanges { diff: Some(diff), ..self.describe(state, path, views) });
             }
         }
@@ -75,33 +78,39 @@ impl Workspace {
         let buffer = entry.follows.as_ref().and_then(|uri| state.buffers.get(uri));
         let rope = buffer
             .map_or_else(|| Rope::from_str(&entry.weave.content().unwrap_or_default()), |buffer| buffer.rope.clone());
-        let readable = |text: String| if is_opaque(&text) { NOT_TEXT.to_owned() } else { text };
-        let hunk = |view: HunkView| Hunk {
-            id: hunk_name(entry.id, view.id),
-            state: view.state,
-            range: range_of(&rope, &view.range),
-            old_text: readable(view.old),
-            new_text: readable(view.new),
-            session_id: view.origin.session,
-            turn_id: view.origin.turn,
-            conflict: view.conflict,
+        let readable = |text: String| if is_opaque(&text) { NOT_TEXT.to_string() } else { text };
+        let hunk = |view: HunkView| {
+            let lines = || [view.old, view.new].map(readable);
+            let [old_text, new_text] = entry.reforms.get(&view.id).map_or_else(lines, Reform::texts);
+            Hunk {
+                id: hunk_name(entry.id, view.id),
+                state: view.state,
+                range: range_of(&rope, &view.range),
+                old_text,
+                new_text,
+                session_id: view.origin.session,
+                turn_id: view.origin.turn,
+                conflict: view.conflict,
+            }
         };
         let (version, hunks) = (buffer.map(|buffer| buffer.version), views.into_iter().map(hunk).collect());
         FileChanges { uri, path: self.name(path), version, hunks, diff: None }
     }
 }
 
-const NOT_TEXT: &str = "(not text)\n";
+const NOT_TEXT: Phrase = Phrase("(not text)\n", "（非文本）\n");
 
-fn diff_of(weave: &Weave, views: &[HunkView]) -> String {
+fn diff_of(entry: &Entry, views: &[HunkView]) -> String {
+    let reforms = views.iter().filter_map(|view| entry.reforms.get(&view.id)).map(Reform::texts);
+    let reforms: String = reforms.map(|[old, new]| format!("-{old}+{new}")).collect();
     if views.iter().any(|view| is_opaque(&view.old) || is_opaque(&view.new)) {
-        return NOT_TEXT.to_owned();
+        return reforms + NOT_TEXT.get();
     }
-    weave.diff(&views.iter().map(|view| view.id).collect::<Vec<_>>())
+    reforms + &entry.weave.diff(&views.iter().map(|view| view.id).collect::<Vec<_>>())
 }
 
 fn readable_diff(old: &str, new: &str) -> String {
-    if is_opaque(old) || is_opaque(new) { NOT_TEXT.to_owned() } else { crate::unified_diff(old, new) }
+    if is_opaque(old) || is_opaque(new) { NOT_TEXT.to_string() } else { crate::unified_diff(old, new) }
 }
 
 impl crate::Edited {

@@ -32,6 +32,8 @@ pub(crate) enum Body {
 
 pub(crate) struct Live {
     pub body: Body,
+    /// The text on disk, if the body is a buffer's.
+    pub saved: Option<String>,
     pub form: Form,
     pub standing: Standing,
     pub stamp: Stamp,
@@ -77,17 +79,16 @@ impl Workspace {
         self.refuse_folder(path)?;
         let mut state = self.state.lock();
         self.load_entry(&mut state, path)?;
-        let text = match self.live(&mut state, path)?.body {
-            Body::Missing => None,
-            Body::Text(text) => Some(text),
-            Body::Opaque { readable, .. } => {
+        let live = self.live(&mut state, path)?;
+        let session = session.filter(|session| state.entries[path].has_proposals(session));
+        let session = match (session, live.body) {
+            (_, Body::Opaque { readable, .. }) => {
                 return readable.map(Some).ok_or_else(|| self.fault(path, Problem::Binary));
             }
+            (None, Body::Text(text)) => return Ok(Some(text)),
+            (None, Body::Missing) => return Ok(None),
+            (Some(session), body) => self.sync_to(&mut state, path, Live { body, ..live }).map(|_| session)?,
         };
-        let Some(session) = session.filter(|session| state.entries[path].has_proposals(session)) else {
-            return Ok(text);
-        };
-        self.synced(&mut state, path)?;
         match state.entries[path].weave.content_for(session) {
             Some(text) if is_opaque(&text) => Err(self.fault(path, Problem::Binary)),
             text => Ok(text),
@@ -108,7 +109,7 @@ impl Workspace {
         let on_disk = body_of(file, open.as_ref().map(|open| &open.1[..]).or(remembered.as_deref()), &mut form);
         let Some((uri, text, untouched)) = open else {
             self.set_claim(state, path, false);
-            return Ok(Live { body: on_disk, form, standing: Standing::Closed, stamp, misread: false });
+            return Ok(Live { body: on_disk, saved: None, form, standing: Standing::Closed, stamp, misread: false });
         };
         let standing = match &on_disk {
             Body::Text(saved) if same_lines(saved, &text) => Standing::Clean,
@@ -123,7 +124,12 @@ impl Workspace {
             && text.contains('\u{fffd}')
             && !decoded_alike
             && !matches!(on_disk, Body::Missing);
-        Ok(Live { body: if standing.in_buffer() { Body::Text(text) } else { on_disk }, form, standing, stamp, misread })
+        let (body, saved) = match on_disk {
+            _ if !standing.in_buffer() => (on_disk, None),
+            Body::Text(saved) => (Body::Text(text), Some(saved)),
+            _ => (Body::Text(text), None),
+        };
+        Ok(Live { body, saved, form, standing, stamp, misread })
     }
 
     /// A body as the journal holds it.

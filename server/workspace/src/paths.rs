@@ -3,9 +3,10 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
+use emendo_locale::{Phrase, tr};
 use url::Url;
 
-use crate::{Error, Problem, Result, Workspace};
+use crate::{Error, Problem, Result, Workspace, platform};
 
 /// More links than this in a row are a loop.
 const MAX_LINKS: usize = 40;
@@ -40,12 +41,18 @@ fn spelled_as_on_disk(path: PathBuf) -> PathBuf {
     let lettered = path.ancestors().find_map(|path| {
         Some((path, path.file_name().map(other_case)?)).filter(|(path, other)| path.file_name() != Some(other))
     });
-    if !cfg!(target_os = "linux") || !lettered.is_some_and(|(path, other)| path.with_file_name(other).exists()) {
+    if platform::RESOLVES_CASE || !lettered.is_some_and(|(path, other)| path.with_file_name(other).exists()) {
         return path;
     }
+    respelled(&path)
+}
+
+/// Each name as its folder lists it. Where several differ only in case, the exact one counts.
+fn respelled(path: &Path) -> PathBuf {
+    let folded = |name: &OsStr| name.to_string_lossy().to_lowercase();
     path.iter().fold(PathBuf::new(), |folder, name| {
         let names = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let alike = names.filter(|entry| entry.eq_ignore_ascii_case(name)).max_by_key(|entry| entry == name);
+        let alike = names.filter(|entry| folded(entry) == folded(name)).max_by_key(|entry| entry == name);
         folder.join(alike.as_deref().unwrap_or(name))
     })
 }
@@ -94,14 +101,14 @@ impl Workspace {
         real_path(&self.absolute(name.as_ref()))
     }
 
-    fn absolute(&self, name: &Path) -> PathBuf {
+    pub(crate) fn absolute(&self, name: &Path) -> PathBuf {
         let in_home = name.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         in_home.unwrap_or_else(|| self.root().join(name))
     }
 
     /// As [`Self::resolve`], but a symlink is itself and not its target.
-    pub fn resolve_entry(&self, name: &str) -> PathBuf {
-        let path = self.absolute(Path::new(name));
+    pub fn resolve_entry(&self, name: impl AsRef<Path>) -> PathBuf {
+        let path = self.absolute(name.as_ref());
         match (path.parent(), path.file_name()) {
             (Some(parent), Some(file)) if path.is_symlink() => real_path(parent).join(file),
             _ => real_path(&path),
@@ -125,8 +132,11 @@ impl Workspace {
     /// A list of the first few names, for a sentence.
     pub fn names(&self, paths: &[PathBuf], most: usize) -> String {
         let names: Vec<String> = paths.iter().take(most).map(|path| self.name(path)).collect();
-        let more = if paths.len() > most { format!(" and {} more", paths.len() - most) } else { String::new() };
-        names.join(", ") + &more
+        let names = names.join(Phrase(", ", "、").get());
+        match paths.len().saturating_sub(most) {
+            0 => names,
+            more => tr!("{names} and {more} more", "{names} 及另外 {more} 个"),
+        }
     }
 
     /// The editor's own spelling, if the file is open.
@@ -156,6 +166,29 @@ mod tests {
         assert_eq!(vscode, path_of("file:///C:/My Code/中文.py").unwrap());
         assert!(vscode.ends_with("My Code/中文.py"));
         assert!(path_of("untitled:Untitled-1").is_err() && path_of("git:/a.py").is_err());
+    }
+
+    #[test]
+    fn a_drive_is_the_same_in_either_case_and_with_its_colon_escaped_or_not() {
+        for drive in ["c%3A", "c%3a", "C%3A", "c:", "C:"] {
+            assert_eq!(named_path(&format!("file:///{drive}/a%20b")).unwrap(), named_path("file:///C:/a b").unwrap());
+        }
+        assert_ne!(named_path("file:///d%3A/a").unwrap(), named_path("file:///C:/a").unwrap());
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_name_takes_the_case_that_its_folder_lists() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = real_path(folder.path());
+        std::fs::create_dir(root.join("Src")).unwrap();
+        for name in ["Src/Été.py", "Src/twin", "Src/TWIN"] {
+            std::fs::write(root.join(name), "").unwrap();
+        }
+        for (given, real) in [("SRC/été.PY", "Src/Été.py"), ("src/TWIN", "Src/TWIN"), ("src/twin", "Src/twin")] {
+            assert_eq!(respelled(&root.join(given)), root.join(real));
+        }
+        assert_eq!(respelled(&root.join("src/New.py")), root.join("Src/New.py"));
     }
 
     #[cfg(unix)]

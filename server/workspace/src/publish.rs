@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Result, Secrets, WITHHELD, Workspace};
+use crate::{Result, Secrets, Workspace, withheld};
 
 /// Typing is gathered for this long before it is looked at.
 const PAUSE: Duration = Duration::from_millis(80);
@@ -34,7 +34,7 @@ impl Workspace {
             for hunk in &mut file.hunks {
                 for text in [&mut hunk.old_text, &mut hunk.new_text] {
                     if withholds && !text.is_empty() {
-                        *text = WITHHELD.into();
+                        *text = withheld().into();
                     } else if file.version.is_none() {
                         self.store.hide_keys(text);
                     }
@@ -63,6 +63,8 @@ impl Workspace {
             tokio::time::sleep(PAUSE).await;
             let workspace = self.clone();
             let catch_up = async move {
+                let opened = std::mem::take(&mut workspace.state.lock().opened);
+                workspace.follow_renames(&opened);
                 let paths = std::mem::take(&mut workspace.state.lock().backlog);
                 for path in paths {
                     workspace.keep_committed(&path, false);

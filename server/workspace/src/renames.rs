@@ -1,6 +1,6 @@
 //! Hunks go with a file that is renamed, in the editor or outside it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -17,7 +17,7 @@ struct Lost {
     bytes: Vec<u8>,
     /// A twin that was last written before this is another file.
     edited_at: SystemTime,
-    found: Vec<PathBuf>,
+    found: HashSet<PathBuf>,
 }
 
 impl Workspace {
@@ -25,8 +25,11 @@ impl Workspace {
         self.rename(&path_of(old_uri)?, &path_of(new_uri)?)
     }
 
-    /// Looks for lost files at `candidate`, or else all over the workspace. One that is not found stays lost.
-    pub(crate) fn follow_renames(&self, candidate: Option<&Path>) {
+    /// Looks for lost files at or under `places`. One that is not found stays lost.
+    pub(crate) fn follow_renames(&self, places: &[PathBuf]) {
+        if places.is_empty() {
+            return;
+        }
         let mut by_size: HashMap<u64, Vec<Lost>> = HashMap::new();
         for path in self.store.files(FileScope::Pending).unwrap_or_default() {
             if let Some(lost) = self.lost(path) {
@@ -36,7 +39,6 @@ impl Workspace {
         if by_size.is_empty() {
             return;
         }
-        let starts = candidate.map_or_else(|| self.roots(), |path| vec![path.to_owned()]);
         let walk = |start| {
             ignore::WalkBuilder::new(start)
                 .hidden(false)
@@ -44,18 +46,18 @@ impl Workspace {
                 .filter_entry(|entry| entry.file_name() != ".git")
                 .build()
         };
-        for entry in starts.iter().flat_map(walk).flatten().take(MAX_SEARCHED) {
+        for entry in places.iter().flat_map(walk).flatten().take(MAX_SEARCHED) {
             let Some(metadata) = entry.metadata().ok().filter(|metadata| metadata.is_file()) else { continue };
             for lost in by_size.get_mut(&metadata.len()).into_iter().flatten() {
                 if metadata.modified().is_ok_and(|time| time >= lost.edited_at)
                     && std::fs::read(entry.path()).is_ok_and(|bytes| bytes == lost.bytes)
                 {
-                    lost.found.push(entry.path().to_owned());
+                    lost.found.insert(entry.path().to_owned());
                 }
             }
         }
         for lost in by_size.into_values().flatten() {
-            if let [found] = &lost.found[..]
+            if let [found] = Vec::from_iter(&lost.found)[..]
                 && self.stored_entry(found).is_ok_and(|entry| entry.id == 0)
             {
                 let _ = self.rename(&lost.path, found);
@@ -72,7 +74,7 @@ impl Workspace {
         let text = entry.weave.content().filter(|text| !text.trim().is_empty())?;
         let edited_at = entry.weave.states().map(|(.., origin)| origin.time).max()?;
         let (bytes, edited_at) = (self.disk_file(&text, entry.form).ok()?.bytes, Duration::from_secs(edited_at as u64));
-        Some(Lost { path, bytes, edited_at: SystemTime::UNIX_EPOCH + edited_at, found: Vec::new() })
+        Some(Lost { path, bytes, edited_at: SystemTime::UNIX_EPOCH + edited_at, found: HashSet::new() })
     }
 
     /// `old` may be a folder. The editor may have stopped showing the file already, so only the stored entry counts.

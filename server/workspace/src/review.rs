@@ -60,6 +60,9 @@ impl Workspace {
             };
             self.move_hunks(path, wanted, &mut outcome).await;
         }
+        if action == Action::Undo {
+            outcome.faults.extend(self.take_news().into_iter().map(Error::Interrupted));
+        }
         Ok(outcome)
     }
 

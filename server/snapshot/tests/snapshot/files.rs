@@ -128,10 +128,8 @@ fn a_change_counts_the_folders_that_were_not_there() {
 fn large_files_are_named_but_not_covered() {
     let limits = Limits { file_bytes: 10, ..Limits::default() };
     let mut project = Project::with_limits("seq 20 | tee big idle moved; echo s > small", limits);
-    assert_eq!(
-        refresh(&mut project.snapshot).unwrap().skipped,
-        ["big", "idle", "moved"].map(|it| project.root.join(it))
-    );
+    refresh(&mut project.snapshot).unwrap();
+    assert_eq!(project.snapshot.at_risk(), ["big", "idle", "moved"].map(|it| project.root.join(it)));
     project.check(
         "echo b > big; seq 20 | tee small new; mv moved there; : > there",
         &["big?", "moved?", "new?", "small?", "there?"],
@@ -160,4 +158,41 @@ fn emendos_own_folders_are_left_out_and_paths_keep_the_given_root() {
 #[test]
 fn a_deleted_workspace_can_be_restored() {
     Project::new("echo a > a").check("rm -r \"$PWD\"", &["a: a > -"]);
+}
+
+#[test]
+fn a_file_that_is_moved_in_and_then_replaced_is_not_created() {
+    let limits = Limits { file_bytes: 20, ..Limits::default() };
+    for from in ["old/deep/er/mine", "a.log", "binary", "large"] {
+        let setup = r"mkdir -p old/deep/er; printf 'old\n*.log\nbinary' > .gitignore
+            echo 1 | tee old/deep/er/mine a.log; printf '\0' > binary; seq 50 > large";
+        let mut project = Project::with_limits(setup, limits);
+        let changes = project.run(&format!("mv {from} x; head -c 2 x > y; mv y x"));
+        assert!(changes.files.is_empty() && changes.uncovered.contains(&project.root.join("x")), "{from}");
+    }
+}
+
+#[test]
+fn a_watched_file_may_have_come_from_anywhere() {
+    let mut project = Project::new("mkdir node_modules; echo 1 | tee ../far node_modules/m a");
+    for (from, expected) in [("../far", &["x?"][..]), ("node_modules/m", &["x?"]), ("a", &["a: 1 > -", "x: - > 2"])] {
+        project.snapshot.watch(vec![project.root.join(from).canonicalize().unwrap()]);
+        project.check(&format!("mv {from} x; swap 1 2 x"), expected);
+        shell(&project.root, "rm x");
+    }
+}
+
+#[test]
+fn a_build_beside_a_new_file_casts_no_doubt_on_it() {
+    let mut project =
+        Project::new("mkdir dist node_modules; echo dist > .gitignore; echo 1 | tee dist/a node_modules/m");
+    project.check("rm -r dist node_modules; mkdir dist; echo 2 | tee dist/a dist/b new", &["new: - > 2"]);
+}
+
+#[test]
+fn an_ignored_folder_too_large_to_list_casts_doubt_only_if_it_changes() {
+    let mut project =
+        Project::new("echo old > .gitignore; mkdir -p $(seq -f old/%g 1100) old/1/in; echo 1 > old/1/in/a");
+    project.check("echo 3 > new", &["new: - > 3"]);
+    project.check("mv old/1/in/a x; swap 1 2 x", &["x?"]);
 }

@@ -40,7 +40,6 @@ fn building_rebuilding_and_cleaning_make_no_noise() {
             echo '// Code generated. DO NOT EDIT. {round}' > api.pb.go; seq {round} 200000 > big.csv"
         );
         project.check(&build, &[]);
-        assert!(refresh(&mut project.snapshot).unwrap().skipped.is_empty());
     }
     project.check("git clean -fdXq", &[]);
 }
@@ -94,4 +93,15 @@ fn git_does_not_hide_what_happens_to_an_ignored_file() {
     let mut stashed = project();
     stashed.check("git stash --all", &[".env: mine > -"]);
     stashed.check("git stash pop", &[]);
+}
+
+#[test]
+fn only_what_may_be_the_users_work_is_at_risk() {
+    let mut project = Project::new(
+        r"mkdir data dist node_modules rust; touch data/a dist/a rust/CACHEDIR.TAG a.log a.db notes
+        printf '\0' > photo; printf '%s\n' data dist rust 'a.*' photo notes > .gitignore",
+    );
+    refresh(&mut project.snapshot).unwrap();
+    assert_eq!(project.snapshot.at_risk(), ["a.db", "data", "photo"].map(|name| project.root.join(name)));
+    assert_eq!(project.run("rm -r *").lost, ["a.db", "data/a", "photo"].map(|name| project.root.join(name)));
 }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
 
-use emendo_snapshot::{Changes, Coverage, Entry, Limits, Snapshot, Uncovered};
+use emendo_snapshot::{Changes, Entry, Limits, Snapshot, Uncovered};
 use tempfile::TempDir;
 
 struct Project {
@@ -52,7 +52,7 @@ impl Project {
     }
 }
 
-fn refresh(snapshot: &mut Snapshot) -> Result<Coverage, Uncovered> {
+fn refresh(snapshot: &mut Snapshot) -> Result<(), Uncovered> {
     snapshot.refresh(&AtomicBool::new(false))
 }
 

@@ -126,3 +126,26 @@ fn only_the_owner_can_read_the_store() {
         assert_eq!(metadata.permissions().mode() & 0o077, 0, "{}", path.display());
     }
 }
+
+#[test]
+fn an_interrupted_command_keeps_its_copies_and_what_git_brought_is_no_change() {
+    let limits = Limits { store_bytes: 150 * KB, ..Limits::default() };
+    let setup = "git init -q; echo a > a; save; git switch -qc other; echo b > b; save; echo mine > gone";
+    let mut project = Project::with_limits(setup, limits);
+    refresh(&mut project.snapshot).unwrap();
+    let trace = project.snapshot.trace("id").unwrap();
+    shell(&project.root, "git switch -q main; rm gone");
+    let next = Snapshot::new(project.root.clone(), project.store());
+    assert!(next.recover("id").unwrap().is_none());
+    drop(trace);
+
+    // Another workspace that needs more room than there is has all garbage collected.
+    let other = project.scratch.path().join("other");
+    (1..3).for_each(|byte| write_100_kb(&other.join(byte.to_string()), byte));
+    project.snapshot = Snapshot::new(other, project.store()).with_limits(limits);
+    assert!(matches!(refresh(&mut project.snapshot), Err(Uncovered::StoreFull { .. })));
+    let (changes, trace) = next.recover("id").unwrap().unwrap();
+    assert_eq!(describe(&project.root, &changes), ["gone: mine > -"]);
+    trace.remove();
+    assert!(matches!(next.recover("id"), Err(Uncovered::NoBaseline)));
+}
