@@ -65,7 +65,6 @@ fn cancelling_mid_call_runs_nothing_and_the_session_goes_on() {
     project.reply([say("Here goes."), fix(0), held(write("b.py", &"x = 1\n".repeat(20)), 60)]);
     let started = editor.begin(json!({}));
     editor.until_message("emendo/event", |event| event["type"] == "edit_preview" && event["path"] == "b.py");
-    assert_has(editor.refusal("emendo/chat", json!({"text": "more", "sessionId": started["sessionId"]})), "working");
     assert_eq!(editor.cancel(&started).ended(&["cancelled"; 2]).outcome(), "cancelled");
     assert_eq!((editor.text("a.py"), project.exists("b.py")), (SHAPES.into(), false));
 

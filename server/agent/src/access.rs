@@ -1,6 +1,7 @@
 //! The settings that a turn runs under, and the requests that manage trust, grants and keys.
 
 use emendo_config::{Config, Project, Standing};
+use emendo_locale::tr;
 use emendo_permissions::{Answer, Grants, Question, User};
 use emendo_protocol::{EventBody, Item, Items, KeysParams, PermissionsParams, Response, Trust, TrustParams};
 
@@ -12,7 +13,7 @@ impl Turn {
     pub(crate) async fn settings(&self, user: &dyn User) -> Result<Config> {
         let mut config = Config::load()?;
         if let Err(error) = self.add_project(&mut config, user).await {
-            self.notice(format!("This project's own settings are not used. {error}"));
+            self.notice(tr!("This project's own settings are not used. {error}", "未使用此项目自带的设置。{error}"));
         }
         config.permissions.network &= !self.agent.offline;
         Ok(config)
@@ -24,19 +25,26 @@ impl Turn {
             _ if project.is_empty() => return Ok(()),
             Standing::Trusted => return Ok(config.add_project(&project)?),
             Standing::Refused => return Ok(()),
-            Standing::Unasked => "Trust this project? Its own settings can let commands run without asking you.",
+            Standing::Unasked => tr!(
+                "Trust this project? Its own settings can let commands run without asking you.",
+                "信任此项目吗？它自带的设置可以让命令不经询问就运行。"
+            ),
             Standing::Changed => {
-                "This project's own settings have changed since you were asked. Trust them as they are now?"
+                tr!(
+                    "This project's own settings have changed since you were asked. Trust them as they are now?",
+                    "上次询问之后，此项目自带的设置有改动。信任现在的设置吗？"
+                )
             }
         };
-        let choices = vec![(Answer::Allow, "Trust".into()), (Answer::Decline, "Do not trust".into())];
-        let asked = user.ask(Question { title: title.into(), detail: project.describe(), choices });
+        let choices = vec![(Answer::Allow, tr!("Trust", "信任")), (Answer::Decline, tr!("Do not trust", "不信任"))];
+        let asked = user.ask(Question { title, detail: project.describe(), choices });
         match self.cancel.run_until_cancelled(asked).await {
             None => Ok(()),
             // Approving what a turn does is not trusting what a stranger wrote.
-            Some(Answer::Approved | Answer::Unattended) => {
-                refuse("`emendo trust` shows them, and lets you trust them.")
-            }
+            Some(Answer::Approved | Answer::Unattended) => refuse(tr!(
+                "`emendo trust` shows them, and lets you trust them.",
+                "运行 `emendo trust` 可以查看并信任它们。"
+            )),
             Some(answer) => {
                 project.decide(&config.paths, answer == Answer::Allow)?;
                 if answer == Answer::Allow { Ok(config.add_project(&project)?) } else { Ok(()) }
@@ -52,7 +60,10 @@ impl Agent {
         let status = grants.status()?;
         for id in revoke.iter().flatten() {
             if !grants.revoke(id)? {
-                return refuse(format!("Nothing with the id {id} is allowed here. List the permissions again."));
+                return refuse(tr!(
+                    "Nothing with the id {id} is allowed here. List the permissions again.",
+                    "这里没有 id 为 {id} 的授权。请重新列出权限。"
+                ));
             }
         }
         if let Some((session, text)) = session_id.zip(Some(grants.status()?)).filter(|(_, text)| *text != status) {
@@ -60,18 +71,24 @@ impl Agent {
         }
         let items = grants.items()?;
         let message = match (revoke.is_some_and(|ids| !ids.is_empty()), items.is_empty()) {
-            (true, _) => "Emendo will ask about that again.",
-            (false, true) => "You have allowed nothing here beyond the defaults and your settings.",
-            (false, false) => "Emendo does these without asking.",
+            (true, _) => tr!("Emendo will ask about that again.", "Emendo 以后会再次询问。"),
+            (false, true) => tr!(
+                "You have allowed nothing here beyond the defaults and your settings.",
+                "除默认规则和你的设置之外，这里没有其他授权。"
+            ),
+            (false, false) => tr!("Emendo does these without asking.", "以下操作 Emendo 不再询问。"),
         };
-        Ok(Response::Items(Items { items, message: message.into() }))
+        Ok(Response::Items(Items { items, message }))
     }
 
     pub(crate) fn trust(&self, TrustParams { trusted, fingerprint }: TrustParams) -> Result<Response> {
         let (mut config, project) = (Config::load()?, Project::read(&self.workspace.root())?);
         if let Some(trusted) = trusted {
             if trusted && fingerprint.as_deref() != Some(project.fingerprint()) {
-                return refuse("The project's settings have changed since they were shown. Look at them again.");
+                return refuse(tr!(
+                    "The project's settings have changed since they were shown. Look at them again.",
+                    "项目设置在显示之后又有改动。请重新查看。"
+                ));
             } else if trusted {
                 config.add_project(&project)?;
             }
@@ -79,17 +96,20 @@ impl Agent {
         }
         let trusted = matches!(project.standing(&config.paths), Standing::Trusted);
         let message = match (project.is_empty(), trusted) {
-            (true, _) => "This project has no settings of its own, so there is nothing to trust.",
-            (false, true) => "This project is trusted, until its settings change.",
-            (false, false) => "This project is not trusted, so its own settings are not used.",
+            (true, _) => tr!(
+                "This project has no settings of its own, so there is nothing to trust.",
+                "此项目没有自带的设置，无需信任。"
+            ),
+            (false, true) => {
+                tr!("This project is trusted, until its settings change.", "已信任此项目，直到其设置发生改动。")
+            }
+            (false, false) => tr!(
+                "This project is not trusted, so its own settings are not used.",
+                "未信任此项目，因此不使用它自带的设置。"
+            ),
         };
         let detail = if project.is_empty() { String::new() } else { project.describe() };
-        Ok(Response::Trust(Trust {
-            trusted,
-            message: message.into(),
-            detail,
-            fingerprint: project.fingerprint().into(),
-        }))
+        Ok(Response::Trust(Trust { trusted, message, detail, fingerprint: project.fingerprint().into() }))
     }
 
     pub(crate) async fn keys(&self, KeysParams { id, key }: KeysParams) -> Result<Response> {
@@ -98,13 +118,17 @@ impl Agent {
             let message = match (id, key) {
                 (Some(id), Some(key)) => {
                     Config::load()?.set_key(&id, &key)?;
-                    format!(
-                        "The key for {id} is {} the keychain.",
-                        if key.trim().is_empty() { "no longer in" } else { "in" }
-                    )
+                    if key.trim().is_empty() {
+                        tr!("The key for {id} is no longer in the keychain.", "已从钥匙串中删除 {id} 的密钥。")
+                    } else {
+                        tr!("The key for {id} is in the keychain.", "{id} 的密钥已存入钥匙串。")
+                    }
                 }
-                (None, None) => "A key in the environment comes before one in the keychain.".into(),
-                _ => return refuse("Give both the id and the key."),
+                (None, None) => tr!(
+                    "A key in the environment comes before one in the keychain.",
+                    "环境变量中的密钥优先于钥匙串中的密钥。"
+                ),
+                _ => return refuse(tr!("Give both the id and the key.", "请同时提供 id 和密钥。")),
             };
             let item = |status: emendo_config::KeyStatus| Item {
                 label: status.id.clone(),
@@ -114,7 +138,7 @@ impl Agent {
             Ok(Items { items: Config::load()?.keys().into_iter().map(item).collect(), message })
         };
         let items = tokio::task::spawn_blocking(change).await.unwrap_or(Err(crate::Error::Panicked))?;
-        self.connection.lock().await.take();
+        self.connections.clear();
         Ok(Response::Items(items))
     }
 }

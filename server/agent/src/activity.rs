@@ -1,8 +1,9 @@
 //! A turn's calls as the user sees them: each as it runs and ends, and all of them in one line.
 
+use emendo_locale::tr;
 use emendo_model::ToolCall;
 use emendo_protocol::{EventBody, ToolEnd, ToolGroup, ToolStatus};
-use emendo_tools::{Called, Registry, clip};
+use emendo_tools::{Called, Context, Registry, clip};
 use serde_json::Value;
 
 use crate::turn::Turn;
@@ -26,13 +27,30 @@ impl<'a> Activity<'a> {
         self.groups.is_empty()
     }
 
+    /// Makes a call that the model did not ask for, and shows it as any other.
+    pub async fn call(&mut self, call: &ToolCall, context: &Context) -> Called {
+        let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+        self.turn.emit(EventBody::ToolStatusStart(Registry::describe_whole(&call.id, &call.name, &arguments)));
+        let mut called = Registry::call(&call.id, &call.name, arguments.clone(), context).await;
+        self.hide_keys(&mut called, context);
+        self.end(call, arguments, &called);
+        called
+    }
+
+    pub fn hide_keys(&self, called: &mut Called, context: &Context) {
+        let store = &self.turn.agent.store;
+        // A tool may have fetched a key from the keychain.
+        store.keep_out(context.config.key_values());
+        called.output.diff.iter_mut().chain([&mut called.output.text]).for_each(|text| store.hide_keys(text));
+    }
+
     pub fn run(&self, call: &ToolCall, arguments: &Value) {
         self.turn.emit(EventBody::ToolStatusUpdate(Registry::describe_whole(&call.id, &call.name, arguments)));
     }
 
     pub fn end(&mut self, call: &ToolCall, arguments: Value, Called { status, output }: &Called) {
         let mut call = Registry::describe_whole(&call.id, &call.name, &arguments);
-        call.label.extend(output.remark.iter().map(|remark| format!(" ({remark})")));
+        call.label.extend(output.remark.iter().map(|remark| tr!(" ({remark})", "（{remark}）")));
         let index = self.groups.iter().position(|group| group.group == call.group).unwrap_or_else(|| {
             self.groups.push(ToolGroup { group: call.group.clone(), count: 0, failed: 0, targets: Vec::new() });
             self.groups.len() - 1
@@ -43,7 +61,8 @@ impl<'a> Activity<'a> {
         if !call.target.is_empty() && !group.targets.contains(&call.target) {
             group.targets.push(call.target.clone());
         }
-        let (diff, output) = (output.diff.clone(), clip(&output.text, OUTPUT_BYTES).to_owned());
+        let (diff, output) =
+            (output.diff.clone(), clip(output.shown.as_ref().unwrap_or(&output.text), OUTPUT_BYTES).to_owned());
         self.turn.emit(EventBody::ToolStatusEnd(ToolEnd { call, arguments, status: *status, output, diff }));
     }
 
@@ -63,9 +82,9 @@ fn summary(group: &mut ToolGroup) -> String {
         if target.len() > TARGET_BYTES { format!("{}…", clip(target, TARGET_BYTES)) } else { target.clone() }
     };
     let targets: Vec<String> =
-        group.targets.iter().map(short).chain((more > 0).then(|| format!("{more} more"))).collect();
-    let failed = (group.failed > 0).then(|| format!("{} failed", group.failed));
+        group.targets.iter().map(short).chain((more > 0).then(|| tr!("{more} more", "另有 {more} 个"))).collect();
+    let failed = (group.failed > 0).then(|| tr!("{} failed", "{} 个失败", group.failed));
     let details: Vec<String> = (!targets.is_empty()).then(|| targets.join(", ")).into_iter().chain(failed).collect();
-    let details = if details.is_empty() { String::new() } else { format!(" ({})", details.join("; ")) };
+    let details = if details.is_empty() { String::new() } else { tr!(" ({})", "（{}）", details.join("; ")) };
     format!("{} {}{details}", group.group, group.count)
 }

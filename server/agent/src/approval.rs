@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use emendo_locale::tr;
 use emendo_permissions::{Answer, Question, User};
 use emendo_protocol::{AnswerParams, Choice, EventBody};
 use parking_lot::Mutex;
@@ -47,12 +48,17 @@ impl Questions {
     pub fn answer(&self, AnswerParams { id, choice, text }: AnswerParams) -> Result<()> {
         let mut open = self.0.lock();
         let Some((offered, _)) = open.get(&id) else {
-            return refuse("That request is no longer waiting for an answer.");
+            return refuse(tr!("That request is no longer waiting for an answer.", "该请求已不再等待回答。"));
         };
         let answer = match offered.iter().find(|answer| choice_id(answer) == choice) {
             Some(Answer::Decline | Answer::Explain(_)) if text.is_some() => Answer::Explain(text.unwrap_or_default()),
             Some(answer) => answer.clone(),
-            None => return refuse(format!("{choice:?} is not one of the choices. Answer `allow` or `decline`.")),
+            None => {
+                return refuse(tr!(
+                    "{choice:?} is not one of the choices. Answer `allow` or `decline`.",
+                    "{choice:?} 不在选项中。请回答 `allow` 或 `decline`。"
+                ));
+            }
         };
         // Only a turn that has just been cancelled is not listening.
         let _ = open.remove(&id).map(|(_, waiting)| waiting.send(answer));
@@ -90,7 +96,8 @@ impl User for Asker {
         self.agent.questions.0.lock().insert(id.clone(), (offered, sender));
         let _asked = Asked(self, id.clone());
         let choice = |(answer, label)| {
-            let prompt = matches!(answer, Answer::Explain(_)).then(|| "What should the model do instead?".into());
+            let prompt = matches!(answer, Answer::Explain(_))
+                .then(|| tr!("What should the model do instead?", "希望模型改做什么？"));
             Choice { id: choice_id(&answer).into(), label, prompt }
         };
         self.emit(EventBody::PermissionRequest {

@@ -55,8 +55,7 @@ impl Agent {
                     .rewrite(Rewrite { path, lines: 0..text.len(), text, instruction, review: Review::Before })
                     .await;
             }
-            let (mode, review, approvals) = (Mode::Agent, Review::Before, Approvals::Decline);
-            turn.work(Task { text: instruction, notes: Vec::new(), selection: None, mode, review, approvals }).await
+            turn.work(Task::new(instruction, Mode::Agent, Review::Before, Approvals::Decline)).await
         })
     }
 }

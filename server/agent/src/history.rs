@@ -4,6 +4,8 @@ use emendo_model::Message;
 use emendo_protocol::TurnKind;
 use emendo_store::MessageKind;
 use emendo_tools::Seen;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::turn::{Turn, stored_name};
 use crate::{Agent, Result};
@@ -19,39 +21,67 @@ pub(crate) struct Conversation<'a> {
 impl<'a> Conversation<'a> {
     /// Calls that a crash left open are given their results.
     pub fn resume(turn: &'a Turn) -> Result<Self> {
-        let (turns, messages): (Vec<String>, Vec<Message>) =
-            turn.agent.messages(&turn.origin.session)?.into_iter().unzip();
-        let mut conversation = Self { turn, messages };
+        let mut conversation = Self { turn, messages: Vec::new() };
+        let mut last_turn = String::new();
+        for row in turn.agent.store.context(&turn.origin.session)? {
+            match row.kind {
+                MessageKind::Checkpoint => conversation.messages = serde_json::from_str(&row.body)?,
+                _ => conversation.messages.push(serde_json::from_str(&row.body)?),
+            }
+            last_turn = row.turn;
+        }
         let results =
             conversation.messages.iter().rev().take_while(|message| matches!(message, Message::Tool { .. })).count();
         if let Some(Message::Assistant { calls, .. }) = conversation.messages.iter().rev().nth(results).cloned() {
             for call in calls.into_iter().skip(results) {
                 let result = Message::Tool { call_id: call.id, name: call.name, text: INTERRUPTED.into() };
-                conversation.add_to(&turns[turns.len() - 1], result)?;
+                conversation.add_to(&last_turn, MessageKind::Message, result)?;
             }
         }
         Ok(conversation)
     }
 
     pub fn add(&mut self, message: Message) -> Result<()> {
-        self.add_to(&self.turn.origin.turn, message)
+        self.add_as(MessageKind::Message, message)
     }
 
-    fn add_to(&mut self, turn: &str, message: Message) -> Result<()> {
-        let (store, mut body) = (&self.turn.agent.store, serde_json::to_string(&message)?);
+    pub fn add_as(&mut self, kind: MessageKind, message: Message) -> Result<()> {
+        self.add_to(&self.turn.origin.turn, kind, message)
+    }
+
+    /// Tells the model something that the user did not say.
+    pub fn note(&mut self, text: &str) -> Result<()> {
+        self.add_as(MessageKind::Note, Message::user(text))
+    }
+
+    /// From now on the model is sent these in place of all earlier messages, which stay in the store.
+    pub fn replace(&mut self, mut messages: Vec<Message>) -> Result<()> {
+        for message in &mut messages {
+            if let Message::Assistant { seal, .. } = message {
+                *seal = None;
+            }
+        }
+        self.messages = self.store(&self.turn.origin.turn, MessageKind::Checkpoint, messages)?;
+        Ok(())
+    }
+
+    fn add_to(&mut self, turn: &str, kind: MessageKind, message: Message) -> Result<()> {
+        let message = self.store(turn, kind, message)?;
+        self.messages.push(message);
+        Ok(())
+    }
+
+    /// Returns the value as it is stored: with no key in it.
+    fn store<T: Serialize + DeserializeOwned>(&self, turn: &str, kind: MessageKind, value: T) -> Result<T> {
+        let (store, mut body) = (&self.turn.agent.store, serde_json::to_string(&value)?);
         let holds_key = store.holds_key(&body);
         store.hide_keys(&mut body);
-        store.add_message(turn, MessageKind::Message, &body)?;
-        self.messages.push(if holds_key { serde_json::from_str(&body)? } else { message });
-        Ok(())
+        store.add_message(turn, kind, &body)?;
+        Ok(if holds_key { serde_json::from_str(&body)? } else { value })
     }
 }
 
 impl Agent {
-    pub(crate) fn messages(&self, session: &str) -> Result<Vec<(String, Message)>> {
-        self.store.messages(session)?.into_iter().map(|row| Ok((row.turn, serde_json::from_str(&row.body)?))).collect()
-    }
-
     pub(crate) fn chat_turns(&self, session: &str) -> Result<Vec<emendo_store::TurnRow>> {
         let mut turns = self.store.turns(session)?;
         turns.retain(|turn| turn.kind == stored_name(TurnKind::Chat));

@@ -3,33 +3,43 @@
 mod access;
 mod activity;
 mod approval;
+mod attach;
 mod block;
+mod calls;
 mod chat;
+mod coach;
+mod compact;
+mod connect;
 mod echo;
 mod events;
 mod fence;
+mod finish;
 mod history;
 mod inline;
 mod prompt;
+mod recall;
 mod reply;
+mod request;
 mod review;
+mod rounds;
+mod running;
 mod session;
 mod slash;
 mod small;
+mod title;
 mod turn;
 mod usage;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use emendo_config::{Config, Paths};
-use emendo_protocol::{ApplyParams, Changes, ChatParams, EventBody, Mode, Request, Response};
+use emendo_locale::tr;
+use emendo_protocol::{ApplyParams, Changes, ChatParams, Effects, EventBody, Mode, Request, Response};
 use emendo_store::Store;
 use emendo_workspace::{Action, Workspace};
-use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
 
 pub use approval::Approvals;
 pub use events::Events;
@@ -41,9 +51,16 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("{0}")]
     Refused(String),
-    #[error("Emendo failed on this request, which is a bug. Your files and history are safe.")]
+    #[error("{}", tr!(
+        "Emendo failed on this request, which is a bug. Your files and history are safe.",
+        "Emendo 处理此请求时出错，这是程序缺陷。你的文件和历史记录不受影响。"
+    ))]
     Panicked,
-    #[error("A stored conversation cannot be read: {0}. Start a new session.")]
+    #[error("{}", tr!(
+        "A stored conversation cannot be read: {}. Start a new session.",
+        "无法读取已保存的对话：{}。请新建会话。",
+        _0
+    ))]
     Stored(#[from] serde_json::Error),
     #[error(transparent)]
     Config(#[from] emendo_config::ConfigError),
@@ -65,11 +82,9 @@ pub struct Agent {
     tools: Arc<emendo_tools::Shared>,
     /// Tools may not use the network, whatever the settings say.
     offline: bool,
-    /// Dropped after a model's error, so that mended settings are read afresh.
-    connection: tokio::sync::Mutex<Option<Arc<emendo_local::Connection>>>,
-    /// By session.
-    running: Mutex<HashMap<String, CancellationToken>>,
-    turn_ended: tokio::sync::Notify,
+    connections: connect::Connections,
+    running: running::Running,
+    asks_for_titles: AtomicBool,
     slash: slash::State,
 }
 
@@ -92,9 +107,9 @@ impl Agent {
             questions: Default::default(),
             tools: Arc::default(),
             offline,
-            connection: tokio::sync::Mutex::default(),
-            running: Mutex::default(),
-            turn_ended: tokio::sync::Notify::new(),
+            connections: Default::default(),
+            running: Default::default(),
+            asks_for_titles: false.into(),
             slash: slash::State::default(),
         };
         Ok((Arc::new(agent), events))
@@ -135,13 +150,13 @@ impl Agent {
             Request::Permissions(params) => ready(agent.permissions(params)),
             Request::Trust(params) => ready(agent.trust(params)),
             Request::Keys(params) => spawn(async move { agent.keys(params).await }),
-            Request::Command(input) => spawn(async move {
-                Ok(Response::Effects(emendo_protocol::Effects { effects: agent.command(input, approvals).await? }))
-            }),
+            Request::Command(input) => {
+                spawn(async move { Ok(Response::Effects(Effects { effects: agent.command(input, approvals).await? })) })
+            }
             Request::Complete(input) => spawn(async move { agent.complete(input).await.map(Response::Completions) }),
-            Request::Withdraw(_) => ready(Ok(Response::Done)),
+            Request::Withdraw(params) => ready(agent.withdraw(params).map(|()| Response::Done)),
             Request::Cancel(params) => {
-                agent.running.lock().get(&params.session_id).inspect(|cancel| cancel.cancel());
+                agent.running.cancel(&params.session_id);
                 ready(Ok(Response::Done))
             }
         });
@@ -150,22 +165,11 @@ impl Agent {
 
     /// Cancels every turn, and gives each a moment to store where it stopped.
     pub async fn stop(&self) {
-        self.running.lock().values().for_each(CancellationToken::cancel);
-        let all_ended = async {
-            loop {
-                let ended = self.turn_ended.notified();
-                if self.running.lock().is_empty() {
-                    break;
-                }
-                ended.await;
-            }
-        };
-        let _ = tokio::time::timeout(Duration::from_secs(3), all_ended).await;
+        self.running.cancel_all();
+        let _ = tokio::time::timeout(Duration::from_secs(3), self.running.idle()).await;
         self.tools.processes.stop_all();
         self.workspace.close();
-        if let Ok(mut connection) = self.connection.try_lock() {
-            connection.take();
-        }
+        self.connections.clear();
     }
 }
 

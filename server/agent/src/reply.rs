@@ -1,7 +1,7 @@
 //! One reply as it streams in: its text, its calls and their previews.
 
-use emendo_model::{Delta, Message, ToolCall};
-use emendo_protocol::EventBody;
+use emendo_model::{Delta, Message, Seal, ToolCall};
+use emendo_protocol::{EventBody, ToolEnd, ToolStatus};
 use emendo_tools::{Context, PartialArguments, Preview, Registry};
 
 use crate::turn::Turn;
@@ -16,6 +16,7 @@ pub(crate) struct Reply<'a> {
     follows_text: bool,
     pub text: String,
     reasoning: String,
+    seal: Option<Seal>,
     pub calls: Vec<Streaming>,
 }
 
@@ -35,7 +36,15 @@ struct Shown {
 
 impl<'a> Reply<'a> {
     pub fn new(turn: &'a Turn, context: &'a Context, follows_text: bool) -> Self {
-        Self { turn, context, follows_text, text: String::new(), reasoning: String::new(), calls: Vec::new() }
+        Self {
+            turn,
+            context,
+            follows_text,
+            text: String::new(),
+            reasoning: String::new(),
+            seal: None,
+            calls: Vec::new(),
+        }
     }
 
     pub fn take(&mut self, delta: Delta) {
@@ -57,8 +66,26 @@ impl<'a> Reply<'a> {
                 });
             }
             Delta::CallArguments { index, text } => self.calls[index].take(&text, self.turn, self.context),
-            Delta::Usage(_) | Delta::Notice(_) | Delta::Seal(_) | Delta::Restart => {}
+            Delta::Seal(seal) => self.seal = Some(seal),
+            Delta::Restart => self.discard(),
+            Delta::Usage(_) | Delta::Notice(_) => {}
         }
+    }
+
+    /// Forgets all that has come, and ends the calls that the user has been shown.
+    pub fn discard(&mut self) {
+        (0..self.calls.len()).for_each(|index| self.end_preview(index));
+        for Streaming { call, arguments, .. } in self.calls.drain(..) {
+            self.turn.emit(EventBody::ToolStatusEnd(ToolEnd {
+                call: Registry::describe(&call.id, &call.name, |name| arguments.complete(name)),
+                arguments: serde_json::Value::Null,
+                status: ToolStatus::Cancelled,
+                output: String::new(),
+                diff: None,
+            }));
+        }
+        self.follows_text |= !std::mem::take(&mut self.text).is_empty();
+        (self.reasoning, self.seal) = (String::new(), None);
     }
 
     /// `None` if there is nothing to send back to the model.
@@ -68,7 +95,7 @@ impl<'a> Reply<'a> {
             text: self.text.clone(),
             reasoning: self.reasoning.clone(),
             calls,
-            seal: None,
+            seal: self.seal.clone(),
         })
     }
 

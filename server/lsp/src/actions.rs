@@ -1,5 +1,6 @@
 //! Code actions, and the requests that their commands stand for.
 
+use emendo_locale::{Phrase, tr};
 use emendo_protocol::{HunkState, Request};
 use emendo_workspace::{Workspace, path_of};
 use serde_json::{Value, json};
@@ -15,7 +16,7 @@ pub(crate) fn offered(workspace: &Workspace, params: &CodeActionParams) -> Vec<V
     let (uri, range) = (&params.text_document.uri.0, range_from(params.range));
     let Ok(path) = path_of(uri) else { return Vec::new() };
     let mut actions = Vec::new();
-    let mut offer = |title: &str, kind: &str, command: &str, argument: Value| {
+    let mut offer = |title: Phrase, kind: &str, command: &str, argument: Value| {
         let title = format!("Emendo: {title}");
         actions.push(json!({"title": title, "kind": kind, "command": {"title": title, "command": command, "arguments": [argument]}}));
     };
@@ -23,17 +24,17 @@ pub(crate) fn offered(workspace: &Workspace, params: &CodeActionParams) -> Vec<V
     let hunks = workspace.pending_at(&path, range);
     if !hunks.is_empty() {
         let ids = json!({"hunkIds": hunks.iter().map(|hunk| &hunk.id).collect::<Vec<_>>()});
-        offer("Keep this change", "quickfix", "emendo.keep", ids.clone());
-        offer("Undo this change", "quickfix", "emendo.undo", ids.clone());
+        offer(Phrase("Keep this change", "保留此修改"), "quickfix", "emendo.keep", ids.clone());
+        offer(Phrase("Undo this change", "撤销此修改"), "quickfix", "emendo.undo", ids.clone());
         if hunks.iter().any(|hunk| hunk.state == HunkState::Proposed) {
-            offer("Apply this change", "quickfix", "emendo.apply", ids);
+            offer(Phrase("Apply this change", "应用此修改"), "quickfix", "emendo.apply", ids);
         }
     }
     if range.start != range.end {
         let selection = json!({"uri": uri, "range": range});
-        offer("Edit the selection", "refactor.rewrite", "emendo.edit", selection.clone());
-        offer("Ask about the selection", "refactor", "emendo.chat", selection.clone());
-        offer("Plan a change to the selection", "refactor", "emendo.plan", selection);
+        offer(Phrase("Edit the selection", "修改所选代码"), "refactor.rewrite", "emendo.edit", selection.clone());
+        offer(Phrase("Ask about the selection", "询问所选代码"), "refactor", "emendo.chat", selection.clone());
+        offer(Phrase("Plan a change to the selection", "为所选代码制定修改计划"), "refactor", "emendo.plan", selection);
     }
     // An editor that runs some kinds on every save must not be given others.
     if let Some(only) = json!(params.context.only).as_array() {
@@ -48,17 +49,26 @@ pub(crate) fn offered(workspace: &Workspace, params: &CodeActionParams) -> Vec<V
 
 /// Plain LSP cannot ask the user for words, so a command with no `text` has its own.
 pub(crate) fn request(command: &str, argument: Value) -> Result<Request> {
-    let text = |usual: &str| argument["text"].as_str().unwrap_or(usual).to_owned();
+    let text = |usual: Phrase| argument["text"].as_str().unwrap_or(usual.get()).to_owned();
     let selection = argument.get("uri").map(|_| &argument);
     let params = match command {
         // Such an editor cannot draw a proposal either, so the edit is made and can be undone.
         "emendo.edit" => {
-            json!({"uri": argument["uri"], "range": argument["range"], "review": "after", "instruction": text("Fix any mistakes in this code.")})
+            json!({"uri": argument["uri"], "range": argument["range"], "review": "after", "instruction": text(Phrase("Fix any mistakes in this code.", "修正这段代码中的错误。"))})
         }
-        "emendo.chat" => json!({"selection": selection, "mode": "ask", "text": text("Explain this code.")}),
-        "emendo.plan" => json!({"selection": selection, "text": text("Plan how to improve this code.")}),
+        "emendo.chat" => {
+            json!({"selection": selection, "mode": "ask", "text": text(Phrase("Explain this code.", "解释这段代码。"))})
+        }
+        "emendo.plan" => {
+            json!({"selection": selection, "text": text(Phrase("Plan how to improve this code.", "制定改进这段代码的计划。"))})
+        }
         _ if COMMANDS.contains(&command) => argument.clone(),
-        _ => return Err(Error::invalid_params(format!("Emendo has no command {command}."))),
+        _ => {
+            return Err(Error::invalid_params(tr!(
+                "Emendo has no command {command}.",
+                "Emendo 没有 {command} 这条命令。"
+            )));
+        }
     };
     from_json(json!({"method": command.replace('.', "/"), "params": params}))
 }

@@ -1,6 +1,6 @@
 //! The workspace's requests, sent to the editor.
 
-use emendo_protocol::{DocumentParams, GuardedEdit, Saved};
+use emendo_protocol::{Diagnostic, Diagnostics, DiagnosticsParams, DocumentParams, GuardedEdit, Saved};
 use emendo_workspace::Editor;
 use serde_json::{Value, json};
 use tower_lsp_server::Client;
@@ -23,6 +23,7 @@ macro_rules! client_request {
 client_request!(ApplyEdit, LspRequestMethod::WorkspaceApplyEdit, Value, Value);
 client_request!(Save, LspRequestMethod::Custom("emendo/save"), DocumentParams, Saved);
 client_request!(Reload, LspRequestMethod::Custom("emendo/reload"), DocumentParams, Value);
+client_request!(Errors, LspRequestMethod::Custom("emendo/diagnostics"), DiagnosticsParams, Diagnostics);
 
 pub(crate) struct LspEditor {
     pub client: Client,
@@ -54,5 +55,10 @@ impl Editor for LspEditor {
     async fn reload(&self, uri: &str) {
         // The workspace judges by the text that comes back.
         let _ = self.client.send_request::<Reload>(DocumentParams { uri: uri.into(), version: None }).await;
+    }
+
+    async fn errors(&self) -> Option<Vec<Diagnostic>> {
+        self.is_extension.then_some(())?;
+        Some(self.client.send_request::<Errors>(DiagnosticsParams {}).await.ok()?.errors)
     }
 }

@@ -89,6 +89,7 @@ impl LanguageServer for Server {
             client: self.client.clone(),
             is_extension: !matches!(capabilities["experimental"]["emendo"], Value::Null | Value::Bool(false)),
         };
+        agent.name_sessions();
         agent.workspace().attach(Arc::new(editor));
         let replies = Arc::new(Replies::default());
         tokio::spawn(events::forward(events, self.client.clone(), replies.clone()));

@@ -5,6 +5,7 @@ mod grants;
 mod journal;
 mod keys;
 mod messages;
+mod remedies;
 mod requests;
 mod sessions;
 #[cfg(test)]

@@ -59,6 +59,12 @@ impl Store {
         self.all(&sql, [session], message_row)
     }
 
+    pub fn messages_of_kind(&self, session: &str, kind: MessageKind) -> Result<Vec<MessageRow>> {
+        let sql =
+            format!("SELECT turn_id, messages.kind, body {OF_SESSION} AND messages.kind = ?2 ORDER BY messages.number");
+        self.all(&sql, [session, kind.as_str()], message_row)
+    }
+
     /// What the model is sent: the last checkpoint, if there is one, and all that follows.
     pub fn context(&self, session: &str) -> Result<Vec<MessageRow>> {
         let sql = format!(

@@ -41,6 +41,13 @@ impl Store {
         .map(drop)
     }
 
+    /// Says how full the window is after a compaction, until the next request does.
+    pub fn set_context_tokens(&self, session: &str, tokens: u32) -> Result<()> {
+        let sql = "UPDATE requests SET context_tokens = ? WHERE number =
+            (SELECT max(requests.number) FROM turns JOIN requests ON turn_id = id WHERE session_id = ?)";
+        self.execute(sql, params![tokens, session]).map(drop)
+    }
+
     /// In order. Those of rewound turns were paid for too, so they are among them.
     pub fn requests(&self, session: &str) -> Result<Vec<RequestRow>> {
         let sql = "SELECT requests.* FROM turns JOIN requests ON turn_id = id WHERE session_id = ? ORDER BY 1";

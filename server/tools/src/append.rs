@@ -1,11 +1,12 @@
 //! `append`: adds to the end of a file, so that one longer than a reply can be written in parts.
 
+use emendo_locale::Phrase;
 use emendo_workspace::Change;
 use serde_json::Value;
 
 use crate::context::marked;
 use crate::write::Arguments;
-use crate::{Context, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
 
 pub struct Append;
 
@@ -16,8 +17,8 @@ impl Tool for Append {
             name: "append",
             description: "Add text to the end of a file. Write a long file in parts with it.",
             parameters: &[("path", "string", ""), ("content", "string", "")],
-            group: "Write",
-            verb: "Adding to",
+            group: Group::Write,
+            verb: Phrase("Adding to", "追加到"),
             writes: true,
         }
     }

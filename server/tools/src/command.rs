@@ -9,7 +9,7 @@ use emendo_process::{Confinement, Ending, ShellCommand};
 use emendo_protocol::HunkFilter;
 use emendo_workspace::{Action, Cover, Edited};
 
-use crate::{Context, Output, ToolError, fail};
+use crate::{Context, Fault, Output, ToolError, fail};
 
 const DEFAULT_SECONDS: f64 = 600.0;
 /// A command that prints nothing for this long is stopped, unless the model gave it a timeout.
@@ -67,7 +67,7 @@ impl Context {
     ) -> Result<(Output, bool), ToolError> {
         let given = seconds.filter(|&seconds| seconds > 0.0).map(|seconds| seconds.min(MAX_SECONDS));
         let (total, idle) = (given.unwrap_or(DEFAULT_SECONDS), given.map_or(IDLE_SECONDS, |_| MAX_SECONDS));
-        let (spill, call) = (self.session_file("txt")?, self.call.lock().clone());
+        let spill = self.session_file("txt")?;
         let command = ShellCommand {
             line,
             folder: &self.workspace.root(),
@@ -76,7 +76,7 @@ impl Context {
             hidden_variables: &self.config.secret_variables(),
             confinement: &clearance.confinement,
             spill: Some(&spill),
-            on_output: &|text| self.permissions.user.show_output(&call, text),
+            on_output: &|text| self.permissions.user.show_output(&self.call, text),
         };
         let (ran, mut output) = self.covered(clearance, emendo_process::run(command, &self.author.cancel)).await?;
         let ran = match ran {
@@ -112,6 +112,11 @@ impl Context {
         output.remark = match ran.ending {
             Ending::Exited(0) | Ending::Cancelled | Ending::PasswordPrompt => None,
             ending => Some(describe(ending)),
+        };
+        output.fault = match ran.ending {
+            Ending::Exited(0) | Ending::Cancelled => None,
+            Ending::TimedOut | Ending::Idle => Some(Fault::Timeout),
+            _ => Some(Fault::Command),
         };
         if ran.ending == Ending::Cancelled {
             Err(ToolError::Interrupted(output))

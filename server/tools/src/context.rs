@@ -1,17 +1,20 @@
 //! What a tool works with during one turn.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use emendo_config::Config;
 use emendo_permissions::{Access, Permissions};
+use emendo_protocol::Todo;
 use emendo_web::Web;
 use emendo_workspace::{Author, Workspace};
 use parking_lot::Mutex;
 
 use crate::process::Processes;
-use crate::{Seen, ToolError, fail};
+use crate::{Fault, Seen, ToolError, fail_as};
+
+const MAX_RESULT_BYTES: usize = 50_000;
 
 /// What tools keep from one turn to the next.
 #[derive(Default)]
@@ -20,32 +23,69 @@ pub struct Shared {
     pub processes: Arc<Processes>,
 }
 
+/// The conversation that a turn belongs to. `agent` implements it.
+pub trait Session: Send + Sync {
+    /// What was said about `query`, in about `bytes` at most.
+    fn recall(&self, query: &str, bytes: usize) -> Result<String, String>;
+
+    fn set_todos(&self, items: Vec<Todo>);
+}
+
+/// Each call gets a copy, so that several can run at once.
+#[derive(Clone)]
 pub struct Context {
     pub workspace: Arc<Workspace>,
     pub author: Author,
     pub permissions: Arc<Permissions>,
-    pub config: Config,
+    pub config: Arc<Config>,
     pub shared: Arc<Shared>,
-    pub seen: Mutex<Seen>,
+    pub seen: Arc<Mutex<Seen>>,
+    pub changed: Arc<Mutex<Changed>>,
+    pub(crate) conversation: Arc<dyn Session>,
+    /// How many bytes a result that can be paged should keep to.
+    pub(crate) room: usize,
     /// Each file as it was before the current reply first edited it.
-    pub(crate) before_reply: Mutex<HashMap<PathBuf, String>>,
-    /// The id of the call that is running.
-    pub(crate) call: Mutex<String>,
+    pub(crate) before_reply: Arc<Mutex<HashMap<PathBuf, String>>>,
+    /// The id of the call.
+    pub(crate) call: String,
+}
+
+/// What the turn has done to files.
+#[derive(Default)]
+pub struct Changed {
+    pub count: usize,
+    pub latest: Option<std::time::Instant>,
+    /// The first text files that it changed, each as it was before.
+    pub originals: BTreeMap<PathBuf, String>,
 }
 
 impl Context {
-    pub fn new(author: Author, permissions: Arc<Permissions>, config: Config, shared: Arc<Shared>, seen: Seen) -> Self {
-        let (workspace, seen) = (permissions.workspace.clone(), Mutex::new(seen));
+    pub fn new(
+        author: Author,
+        permissions: Arc<Permissions>,
+        config: Config,
+        shared: Arc<Shared>,
+        seen: Seen,
+        conversation: Arc<dyn Session>,
+    ) -> Self {
         Self {
-            workspace,
+            workspace: permissions.workspace.clone(),
             author,
             permissions,
-            config,
+            config: config.into(),
             shared,
-            seen,
-            before_reply: Mutex::default(),
-            call: Mutex::default(),
+            seen: Arc::new(seen.into()),
+            changed: Arc::default(),
+            conversation,
+            room: MAX_RESULT_BYTES,
+            before_reply: Arc::default(),
+            call: String::new(),
         }
+    }
+
+    /// Keeps one result to about a third of a window of so many tokens.
+    pub fn fitting(self, window: u32) -> Self {
+        Self { room: MAX_RESULT_BYTES.min(window as usize), ..self }
     }
 
     /// The model is about to reply, so it has now seen every result so far.
@@ -63,7 +103,7 @@ impl Context {
     }
 
     /// The file that the model means by `name`, once it may be read.
-    pub(crate) async fn readable(&self, name: &str) -> Result<PathBuf, ToolError> {
+    pub async fn readable(&self, name: &str) -> Result<PathBuf, ToolError> {
         self.admit(self.workspace.resolve(name), name, Access::Read, String::new).await
     }
 
@@ -80,13 +120,13 @@ impl Context {
         change: impl FnOnce() -> String,
     ) -> Result<PathBuf, ToolError> {
         if name.trim().is_empty() || name.contains(char::is_control) {
-            return fail(format!("{name:?} is not a path."));
+            return fail_as(Fault::Arguments, format!("{name:?} is not a path."));
         }
         self.permissions.file(&path, &self.workspace.resolve_entry(name), access, change).await?;
         Ok(path)
     }
 
-    pub(crate) fn is_free(&self, path: &Path, access: Access) -> bool {
+    pub fn is_free(&self, path: &Path, access: Access) -> bool {
         self.permissions.files().is_free(path, access)
     }
 }

@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use emendo_edit::Splice;
+use emendo_locale::Phrase;
 use emendo_workspace::{Change, rebase};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::context::marked;
-use crate::{Context, Info, Output, PartialArguments, Tool, ToolError, fail, parse};
+use crate::{Context, Fault, Group, Info, Output, PartialArguments, Tool, ToolError, fail, fail_as, parse};
 
 pub struct Edit;
 
@@ -35,8 +36,8 @@ impl Tool for Edit {
                 ("new", "string", ""),
                 ("all?", "boolean", "replace every `old`"),
             ],
-            group: "Write",
-            verb: "Editing",
+            group: Group::Write,
+            verb: Phrase("Editing", "编辑"),
             writes: true,
         }
     }
@@ -96,7 +97,8 @@ impl Arguments {
                 vec![emendo_edit::rewrite(text, parsed.symbol(&symbol, &self.new)?, &self.new)?]
             }
             (None, None) => {
-                return fail(
+                return fail_as(
+                    Fault::Arguments,
                     "Give `old` or `symbol`. To insert, quote a line beside the place in both `old` and `new`.",
                 );
             }

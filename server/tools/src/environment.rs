@@ -1,8 +1,9 @@
 //! `environment`: what this machine has.
 
+use emendo_locale::Phrase;
 use serde_json::Value;
 
-use crate::{Context, Info, Output, Tool, ToolError};
+use crate::{Context, Group, Info, Output, Tool, ToolError};
 
 pub struct Environment;
 
@@ -13,10 +14,14 @@ impl Tool for Environment {
             name: "environment",
             description: "The OS, shell, toolchains and their versions.",
             parameters: &[],
-            group: "Read",
-            verb: "Looking at the environment",
+            group: Group::Read,
+            verb: Phrase("Looking at the environment", "查看环境"),
             writes: false,
         }
+    }
+
+    fn only_reads(&self, _: &Value, _: &Context) -> bool {
+        true
     }
 
     async fn run(&self, _: Value, context: &Context) -> Result<Output, ToolError> {

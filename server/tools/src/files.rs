@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use emendo_locale::Phrase;
 use emendo_workspace::{Edited, Problem};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::report::proviso;
-use crate::{Context, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
 use emendo_permissions::Access;
 
 const MAX_FILES: usize = 1000;
@@ -29,8 +30,8 @@ impl Tool for Move {
             name: "move",
             description: "Move or rename a file or folder. Never overwrites.",
             parameters: &[("path", "string", ""), ("to", "string", "the whole new path")],
-            group: "Write",
-            verb: "Moving",
+            group: Group::Write,
+            verb: Phrase("Moving", "移动"),
             writes: true,
         }
     }
@@ -47,8 +48,8 @@ impl Tool for Copy {
             name: "copy",
             description: "Copy a file or folder. Never overwrites.",
             parameters: &[("path", "string", ""), ("to", "string", "the whole new path")],
-            group: "Write",
-            verb: "Copying",
+            group: Group::Write,
+            verb: Phrase("Copying", "复制"),
             writes: true,
         }
     }
@@ -65,8 +66,8 @@ impl Tool for Delete {
             name: "delete",
             description: "Delete (remove) a file or folder.",
             parameters: &[("path", "string", "")],
-            group: "Write",
-            verb: "Deleting",
+            group: Group::Write,
+            verb: Phrase("Deleting", "删除"),
             writes: true,
         }
     }
@@ -123,7 +124,9 @@ async fn transfer(
         context.add_diff(&mut output, path, &edited);
     };
     for (count, (from, to)) in pairs.iter().enumerate() {
-        let stopped = |error| ToolError::Failed(format!("Stopped with {count} of {} done: {error}", pairs.len()));
+        let stopped = |error| {
+            ToolError::Failed(crate::Fault::Other, format!("Stopped with {count} of {} done: {error}", pairs.len()))
+        };
         if let Some(to) = to {
             show(to, workspace.copy(from, to, author).await.map_err(stopped)?);
         }

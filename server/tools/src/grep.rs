@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
+use emendo_locale::Phrase;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::search::{MAX_FILES, regex, search};
-use crate::{Context, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
 
 const MAX_LINES: usize = 100;
 /// Of a long line, how much is shown on each side of the match's start.
@@ -29,10 +30,14 @@ impl Tool for Grep {
             name: "grep",
             description: "Search files with a regex.",
             parameters: &[("pattern", "string", ""), ("path?", "string", ""), ("glob?", "string", "e.g. *.py")],
-            group: "Search",
-            verb: "Searching for",
+            group: Group::Search,
+            verb: Phrase("Searching for", "搜索"),
             writes: false,
         }
+    }
+
+    fn only_reads(&self, _: &Value, _: &Context) -> bool {
+        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -5,11 +5,13 @@ mod command;
 mod context;
 mod edit;
 mod environment;
+mod fault;
 mod files;
 mod grep;
 mod partial;
 mod process;
 mod read;
+mod recall;
 mod registry;
 mod replace;
 mod report;
@@ -17,17 +19,20 @@ mod script;
 mod search;
 mod seen;
 mod shell;
+mod todo;
 mod web;
 mod write;
 
-use std::any::Any;
 use std::ops::Range;
 use std::path::Path;
 
-use emendo_permissions::Denied;
+use emendo_locale::Phrase;
 use serde_json::Value;
 
-pub use context::{Context, Shared};
+use crate::fault::{fail, fail_as};
+
+pub use context::{Changed, Context, Session, Shared};
+pub use fault::{Fault, ToolError};
 pub use partial::PartialArguments;
 pub use registry::{Called, Preview, Registry};
 pub use report::clip;
@@ -39,11 +44,35 @@ pub struct Info {
     pub description: &'static str,
     /// Each parameter's name, JSON type and description. A name that ends in `?` is optional.
     pub parameters: &'static [(&'static str, &'static str, &'static str)],
-    pub group: &'static str,
+    pub group: Group,
     /// Begins the live label: "Reading".
-    pub verb: &'static str,
+    pub verb: Phrase,
     /// Only agent mode runs it. Other tools that could change something are held back by the permissions.
     pub writes: bool,
+}
+
+/// What a turn's summary counts a call under.
+#[derive(Clone, Copy)]
+pub enum Group {
+    Read,
+    Write,
+    Search,
+    Shell,
+    Web,
+    Tools,
+}
+
+impl Group {
+    fn name(self) -> Phrase {
+        match self {
+            Self::Read => Phrase("Read", "读取"),
+            Self::Write => Phrase("Write", "写入"),
+            Self::Search => Phrase("Search", "搜索"),
+            Self::Shell => Phrase("Shell", "命令"),
+            Self::Web => Phrase("Web", "网页"),
+            Self::Tools => Phrase("Tools", "工具"),
+        }
+    }
 }
 
 #[async_trait::async_trait]
@@ -52,6 +81,11 @@ pub trait Tool: Send + Sync {
     fn info(&self) -> &'static Info;
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError>;
+
+    /// Whether this call changes nothing, so that it can run beside others like it.
+    fn only_reads(&self, _arguments: &Value, _context: &Context) -> bool {
+        false
+    }
 
     /// The parameter whose text is shown in the file as it streams in.
     fn previewed(&self) -> Option<&'static str> {
@@ -68,19 +102,14 @@ pub trait Tool: Send + Sync {
 pub struct Output {
     /// For the model.
     pub text: String,
+    /// For the user in place of `text`, where that is only advice for the model.
+    pub shown: Option<String>,
     /// For the user.
     pub diff: Option<String>,
     /// Goes after the call's label: "exit status 3".
     pub remark: Option<String>,
-}
-
-#[derive(Debug)]
-pub enum ToolError {
-    /// Tells the model what went wrong and what to do about it.
-    Failed(String),
-    Cancelled,
-    /// Cancelled part-way, with an account of what was done.
-    Interrupted(Output),
+    /// What went wrong, if anything did. A command that fails has run, so its call is still done.
+    pub fault: Option<Fault>,
 }
 
 impl From<String> for Output {
@@ -89,19 +118,6 @@ impl From<String> for Output {
     }
 }
 
-impl<E: std::error::Error + 'static> From<E> for ToolError {
-    fn from(error: E) -> Self {
-        match (&error as &dyn Any).downcast_ref() {
-            Some(Denied::Cancelled) => Self::Cancelled,
-            _ => Self::Failed(error.to_string()),
-        }
-    }
-}
-
-fn fail<T>(message: impl Into<String>) -> Result<T, ToolError> {
-    Err(ToolError::Failed(message.into()))
-}
-
 fn parse<T: serde::de::DeserializeOwned>(arguments: Value) -> Result<T, ToolError> {
-    serde_json::from_value(arguments).or_else(|error| fail(format!("Wrong arguments: {error}.")))
+    serde_json::from_value(arguments).or_else(|error| fail_as(Fault::Arguments, format!("Wrong arguments: {error}.")))
 }

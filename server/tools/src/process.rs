@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use emendo_locale::Phrase;
 use emendo_permissions::{Clearance, Job};
 use emendo_process::{Reading, Terminal};
 use parking_lot::Mutex;
@@ -11,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::command::describe;
-use crate::{Context, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
 
 const MAX_PROCESSES: usize = 8;
 const IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -54,8 +55,8 @@ impl Tool for Process {
                 ("input?", "string", "to write; end a line with \\n"),
                 ("wait?", "integer", "seconds to wait for output"),
             ],
-            group: "Shell",
-            verb: "Process:",
+            group: Group::Shell,
+            verb: Phrase("Process:", "进程："),
             writes: true,
         }
     }
@@ -116,7 +117,7 @@ async fn read(id: &str, running: &Running, wait: Option<f64>, context: &Context)
         context.shared.processes.0.lock().remove(id);
         return Err(ToolError::Interrupted(format!("Cancelled by the user, which stopped process {id}.").into()));
     };
-    context.permissions.user.show_output(&context.call.lock(), &text);
+    context.permissions.user.show_output(&context.call, &text);
     let state = match ending {
         Some(ending) => {
             context.shared.processes.0.lock().remove(id);

@@ -3,13 +3,13 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use emendo_locale::Phrase;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Info, Output, Tool, ToolError, clip, fail, parse};
+use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, clip, fail, fail_as, parse};
 
 const MAX_LINES: usize = 2000;
-const MAX_BYTES: usize = 50_000;
 const MAX_LINE_BYTES: usize = 4000;
 const MAX_ENTRIES: usize = 300;
 const SIBLINGS_BYTES: usize = 600;
@@ -30,10 +30,14 @@ impl Tool for Read {
             name: "read",
             description: "Read a file, or list a folder.",
             parameters: &[("path", "string", ""), ("offset?", "integer", "first line"), ("limit?", "integer", "")],
-            group: "Read",
-            verb: "Reading",
+            group: Group::Read,
+            verb: Phrase("Reading", "读取"),
             writes: false,
         }
+    }
+
+    fn only_reads(&self, _: &Value, _: &Context) -> bool {
+        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
@@ -61,7 +65,7 @@ impl Tool for Read {
                 clip(line, MAX_LINE_BYTES),
                 if cut { " (the line goes on)" } else { "" }
             );
-            if shown.len() > MAX_BYTES {
+            if shown.len() > context.room {
                 break;
             }
         }
@@ -83,7 +87,7 @@ pub(crate) fn missing<T>(path: &Path, context: &Context) -> Result<T, ToolError>
         let entries = list(folder, 0, MAX_ENTRIES).ok()?.replace('\n', " ");
         Some(format!(" {}/ holds: {}", workspace.name(folder), clip(&entries, SIBLINGS_BYTES)))
     });
-    fail(format!("{} does not exist.{}", workspace.name(path), nearby.unwrap_or_default()))
+    fail_as(Fault::Missing, format!("{} does not exist.{}", workspace.name(path), nearby.unwrap_or_default()))
 }
 
 fn list(folder: &Path, first: usize, limit: usize) -> std::io::Result<String> {

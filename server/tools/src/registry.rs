@@ -2,12 +2,13 @@
 
 use std::panic::AssertUnwindSafe;
 
+use emendo_locale::Phrase;
 use emendo_protocol::{Mode, Range, ToolCall, ToolStatus};
 use emendo_store::HIDDEN_KEY;
 use futures::FutureExt;
 use serde_json::{Map, Value, json};
 
-use crate::{Context, Info, Output, PartialArguments, Tool, ToolError, clip, fail};
+use crate::{Context, Fault, Group, Info, Output, PartialArguments, Tool, ToolError, clip, fail, fail_as};
 use emendo_permissions::Access;
 
 /// Sent with every request.
@@ -25,22 +26,24 @@ const ON_DEMAND: &[&dyn Tool] = &[
     &crate::environment::Environment,
     &crate::web::Fetch,
     &crate::web::WebSearch,
+    &crate::todo::Todo,
+    &crate::recall::Recall,
 ];
 
 const FIND_TOOLS: Info = Info {
     name: "find_tools",
-    description: "Find more tools: append, move, copy, delete, replace across files, background process, script, environment, fetch, web_search.",
+    description: "Find more tools: append, move, copy, delete, replace across files, background process, script, environment, fetch, web_search, todo, recall.",
     parameters: &[("query", "string", "")],
-    group: "Tools",
-    verb: "Finding tools for",
+    group: Group::Tools,
+    verb: Phrase("Finding tools for", "查找工具"),
     writes: false,
 };
 const CALL_TOOL: Info = Info {
     name: "call_tool",
     description: "Call a tool from find_tools.",
     parameters: &[("name", "string", ""), ("arguments", "object", "")],
-    group: "Tools",
-    verb: "Calling",
+    group: Group::Tools,
+    verb: Phrase("Calling", "调用"),
     writes: false,
 };
 const TARGET_BYTES: usize = 200;
@@ -50,6 +53,12 @@ pub struct Registry;
 pub struct Called {
     pub status: ToolStatus,
     pub output: Output,
+}
+
+impl Called {
+    pub fn failed(fault: Fault, text: String) -> Self {
+        Self { status: ToolStatus::Failed, output: Output { fault: Some(fault), ..text.into() } }
+    }
 }
 
 /// Where a call that is still streaming will land. It covers whole lines.
@@ -97,10 +106,15 @@ impl Registry {
         OFFERED.iter().map(|tool| tool.info()).chain([&FIND_TOOLS, &CALL_TOOL])
     }
 
+    pub fn schema(name: &str) -> Option<Value> {
+        info(name).map(Info::schema)
+    }
+
     /// How to show a call, given a way to look up its arguments.
     pub fn describe<'a>(id: &str, name: &str, argument: impl Fn(&str) -> Option<&'a str>) -> ToolCall {
-        let info = Self::offered().chain(ON_DEMAND.iter().map(|tool| tool.info())).find(|info| info.name == name);
-        let (verb, group, target) = match info {
+        let (verb, group, target) = match info(name) {
+            // Its list is shown whole, by an event of its own.
+            Some(info) if name == "todo" => (info.verb, info.group, ""),
             Some(info) => {
                 (info.verb, info.group, info.parameters.first().and_then(|first| argument(first.0)).unwrap_or_default())
             }
@@ -108,16 +122,28 @@ impl Registry {
         };
         let target = clip(target.trim().lines().next().unwrap_or_default(), TARGET_BYTES).to_owned();
         let label = format!("{verb} {target}").trim_end().to_owned();
-        ToolCall { id: id.into(), name: name.into(), label, target, group: group.into() }
+        ToolCall { id: id.into(), name: name.into(), label, target, group: group.name().to_string() }
     }
 
     /// As [`Self::describe`], for a whole call. One made through `call_tool` is shown as the tool that it calls.
     pub fn describe_whole(id: &str, name: &str, arguments: &Value) -> ToolCall {
-        let (shown, arguments) = match arguments["name"].as_str().filter(|_| name == CALL_TOOL.name) {
+        let (shown, arguments) = Self::unwrap(name, arguments);
+        ToolCall { name: name.into(), ..Self::describe(id, shown, |key| arguments[key].as_str()) }
+    }
+
+    /// The tool that a call reaches, through `call_tool` or not, and its arguments.
+    pub fn unwrap<'a>(name: &'a str, arguments: &'a Value) -> (&'a str, &'a Value) {
+        match arguments["name"].as_str().filter(|_| name == CALL_TOOL.name) {
             Some(inner) => (inner, &arguments["arguments"]),
             None => (name, arguments),
-        };
-        ToolCall { name: name.into(), ..Self::describe(id, shown, |key| arguments[key].as_str()) }
+        }
+    }
+
+    /// Whether a call changes nothing, so that it can run beside others like it.
+    pub fn only_reads(name: &str, arguments: &Value, context: &Context) -> bool {
+        let (name, arguments) = Self::unwrap(name, arguments);
+        name == FIND_TOOLS.name
+            || (arguments.is_object() && find(name).is_some_and(|tool| tool.only_reads(arguments, context)))
     }
 
     pub fn preview(name: &str, arguments: &PartialArguments, context: &Context) -> Option<Preview> {
@@ -143,16 +169,24 @@ impl Registry {
 
     /// Always gives a result. A tool that panics costs one call.
     pub async fn call(id: &str, name: &str, arguments: Value, context: &Context) -> Called {
-        id.clone_into(&mut context.call.lock());
+        let context = &Context { call: id.into(), ..context.clone() };
         let ran = AssertUnwindSafe(run(name, arguments, context)).catch_unwind().await;
         let (status, output) = match ran.unwrap_or_else(|_| fail("Emendo failed inside this tool. Try another way.")) {
             Ok(output) => (ToolStatus::Done, output),
-            Err(ToolError::Failed(text)) => (ToolStatus::Failed, text.into()),
+            Err(ToolError::Failed(fault, text)) => return Called::failed(fault, text),
+            Err(ToolError::Declined { for_model, for_user }) => {
+                let (shown, remark) = (Some(for_user), Some(emendo_locale::tr!("declined", "已拒绝")));
+                (ToolStatus::Failed, Output { shown, remark, fault: Some(Fault::Declined), ..for_model.into() })
+            }
             Err(ToolError::Interrupted(output)) => (ToolStatus::Cancelled, output),
             Err(ToolError::Cancelled) => (ToolStatus::Cancelled, String::from("Cancelled by the user.").into()),
         };
         Called { status, output }
     }
+}
+
+fn info(name: &str) -> Option<&'static Info> {
+    Registry::offered().chain(ON_DEMAND.iter().map(|tool| tool.info())).find(|info| info.name == name)
 }
 
 fn find(name: &str) -> Option<&'static dyn Tool> {
@@ -174,12 +208,13 @@ async fn run(name: &str, mut arguments: Value, context: &Context) -> Result<Outp
     }
     let Some(tool) = find(&name) else {
         let names: Vec<&str> = Registry::offered().map(|info| info.name).collect();
-        return fail(format!("There is no tool {name:?}. The tools are {}.", names.join(", ")));
+        return fail_as(Fault::Arguments, format!("There is no tool {name:?}. The tools are {}.", names.join(", ")));
     };
     if tool.info().writes && context.permissions.mode != Mode::Agent {
-        return fail(format!(
-            "{name} is not allowed in this mode, which only reads. The user can switch to agent mode."
-        ));
+        return fail_as(
+            Fault::Forbidden,
+            format!("{name} is not allowed in this mode, which only reads. The user can switch to agent mode."),
+        );
     }
     if tool.info().writes && arguments.to_string().contains(HIDDEN_KEY) {
         return fail(format!(

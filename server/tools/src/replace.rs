@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use emendo_edit::Splice;
+use emendo_locale::Phrase;
 use emendo_workspace::Change;
 use regex::Regex;
 use serde::Deserialize;
@@ -10,7 +11,7 @@ use serde_json::Value;
 
 use crate::context::marked;
 use crate::search::{MAX_FILES, regex, search};
-use crate::{Context, Info, Output, Tool, ToolError, clip, fail, parse};
+use crate::{Context, Group, Info, Output, Tool, ToolError, clip, fail, parse};
 use emendo_permissions::Access;
 
 const REPORT_BYTES: usize = 6000;
@@ -39,8 +40,8 @@ impl Tool for Replace {
                 ("path?", "string", ""),
                 ("glob?", "string", "e.g. *.py"),
             ],
-            group: "Write",
-            verb: "Replacing",
+            group: Group::Write,
+            verb: Phrase("Replacing", "替换"),
             writes: true,
         }
     }

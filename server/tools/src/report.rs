@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::path::Path;
+use std::time::Instant;
 
 use emendo_workspace::{Edited, WITHHELD, unified_diff};
 
@@ -10,6 +11,8 @@ use crate::{Context, Output};
 const FORMATTER_DIFF_BYTES: usize = 3000;
 /// Of the diff that goes with a call's last event. The hunks hold all of it.
 const DIFF_BYTES: usize = 64 << 10;
+
+const MAX_ORIGINALS: usize = 50;
 
 /// The start of `text`, in no more than `bytes`.
 pub fn clip(text: &str, bytes: usize) -> &str {
@@ -24,6 +27,7 @@ pub(crate) fn proviso(proposed: bool) -> &'static str {
 impl Context {
     /// Adds one file's diff, under its name. Events can end up in a log, so a secret file is only named.
     pub(crate) fn add_diff(&self, output: &mut Output, path: &Path, edited: &Edited) {
+        self.note_change(path, edited);
         let all = output.diff.get_or_insert_default();
         if let Some(room) = DIFF_BYTES.checked_sub(all.len()) {
             let diff = if self.permissions.files().is_secret(path) { WITHHELD.into() } else { edited.diff() };
@@ -32,6 +36,14 @@ impl Context {
             if diff.len() > room {
                 all.push_str("\n(the diff goes on)\n");
             }
+        }
+    }
+
+    fn note_change(&self, path: &Path, edited: &Edited) {
+        let mut changed = self.changed.lock();
+        (changed.count, changed.latest) = (changed.count + 1, Some(Instant::now()));
+        if edited.is_text() && changed.originals.len() < MAX_ORIGINALS {
+            changed.originals.entry(path.to_owned()).or_insert_with(|| edited.before.clone().unwrap_or_default());
         }
     }
 

@@ -1,11 +1,12 @@
 //! `script`: runs code in a named interpreter, with no quoting to get wrong, and keeps a copy.
 
+use emendo_locale::Phrase;
 use emendo_permissions::Job;
 use emendo_process::{script_command, script_extension};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
 
 pub struct Script;
 
@@ -27,8 +28,8 @@ impl Tool for Script {
                 ("code", "string", ""),
                 ("timeout?", "integer", "seconds"),
             ],
-            group: "Shell",
-            verb: "Running a script with",
+            group: Group::Shell,
+            verb: Phrase("Running a script with", "运行脚本"),
             writes: false,
         }
     }

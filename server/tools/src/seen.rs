@@ -8,7 +8,7 @@ use emendo_edit::Splice;
 use emendo_workspace::{Edited, line_edits, rebase, unified_diff};
 use serde::{Deserialize, Serialize};
 
-use crate::{Context, ToolError, clip, fail};
+use crate::{Context, Fault, ToolError, clip, fail_as};
 use emendo_permissions::Access;
 
 /// Of the user's changes, how much the model is shown at once.
@@ -59,6 +59,14 @@ impl Seen {
     /// What needs storing.
     pub fn changed(&self) -> impl Iterator<Item = (&Path, &Sight)> {
         self.changed.iter().filter_map(|path| Some((path.as_path(), self.latest(path)?)))
+    }
+
+    /// The files' texts have left the model's sight, so it must read one again before it replaces it.
+    pub fn forget_texts(&mut self) {
+        for (path, sight) in self.known.iter_mut().chain(&mut self.shown).filter(|(_, sight)| sight.lines_known > 0) {
+            sight.lines_known = 0;
+            self.changed.insert(path.clone());
+        }
     }
 
     pub(crate) fn take_in(&mut self) {
@@ -151,10 +159,15 @@ impl Seen {
 
     pub(crate) fn refuse_as_stale<T>(&mut self, path: &Path, text: &str) -> Result<T, ToolError> {
         match self.catch_up(path, Some(text), DIFF_BYTES) {
-            Some(diff) => fail(format!(
-                "Not changed: the file has changed since you saw it, most likely by the user. Keep that change, and try again.\n{diff}"
-            )),
-            None => fail("Not changed: you have not seen all of this file. Read it first, or use edit."),
+            Some(diff) => fail_as(
+                Fault::Stale,
+                format!(
+                    "Not changed: the file has changed since you saw it, most likely by the user. Keep that change, and try again.\n{diff}"
+                ),
+            ),
+            None => {
+                fail_as(Fault::Stale, "Not changed: you have not seen all of this file. Read it first, or use edit.")
+            }
         }
     }
 }

@@ -1,10 +1,11 @@
 //! `shell`: runs a command line to its end.
 
+use emendo_locale::Phrase;
 use emendo_permissions::Job;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
 
 pub struct Shell;
 
@@ -21,10 +22,14 @@ impl Tool for Shell {
             name: "shell",
             description: "Run a command in the project folder, with no input.",
             parameters: &[("command", "string", ""), ("timeout?", "integer", "seconds")],
-            group: "Shell",
-            verb: "Running",
+            group: Group::Shell,
+            verb: Phrase("Running", "运行"),
             writes: false,
         }
+    }
+
+    fn only_reads(&self, arguments: &Value, context: &Context) -> bool {
+        arguments["command"].as_str().is_some_and(|command| context.permissions.is_free_command(command))
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use emendo_config::{Config, SearchEngine};
+use emendo_locale::Phrase;
 use emendo_web::{Engine, FetchRequest};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
 
 pub struct Fetch;
 pub struct WebSearch;
@@ -39,10 +40,15 @@ impl Tool for Fetch {
                 ("headers?", "object", ""),
                 ("body?", "string", ""),
             ],
-            group: "Web",
-            verb: "Fetching",
+            group: Group::Web,
+            verb: Phrase("Fetching", "获取"),
             writes: false,
         }
+    }
+
+    fn only_reads(&self, arguments: &Value, _: &Context) -> bool {
+        arguments["body"].is_null()
+            && arguments["method"].as_str().is_none_or(|method| method.eq_ignore_ascii_case("get"))
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
@@ -63,10 +69,14 @@ impl Tool for WebSearch {
             name: "web_search",
             description: "Search the web (internet).",
             parameters: &[("query", "string", "")],
-            group: "Web",
-            verb: "Searching the web for",
+            group: Group::Web,
+            verb: Phrase("Searching the web for", "搜索网页"),
             writes: false,
         }
+    }
+
+    fn only_reads(&self, _: &Value, _: &Context) -> bool {
+        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use emendo_edit::Splice;
+use emendo_locale::Phrase;
 use emendo_workspace::Change;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::context::marked;
-use crate::{Context, Info, Output, PartialArguments, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, PartialArguments, Tool, ToolError, parse};
 
 pub struct Write;
 
@@ -26,8 +27,8 @@ impl Tool for Write {
             name: "write",
             description: "Create a file, or replace one that you have read.",
             parameters: &[("path", "string", ""), ("content", "string", "")],
-            group: "Write",
-            verb: "Writing",
+            group: Group::Write,
+            verb: Phrase("Writing", "写入"),
             writes: true,
         }
     }

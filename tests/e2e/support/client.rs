@@ -43,6 +43,8 @@ pub(super) struct Client {
     /// The next request of this method is left for the test to answer.
     pub holds: Option<&'static str>,
     pub held: Option<Value>,
+    /// What its other language servers report.
+    pub errors: Vec<Value>,
     pub session: Option<String>,
     pub server_left: bool,
 }
@@ -131,6 +133,7 @@ impl Client {
                 self.reload(&string(&params["uri"]));
                 Value::Null
             }
+            ("emendo/diagnostics", Kind::Extension) => json!({"errors": self.errors}),
             _ => panic!("this editor did not offer to answer {request}"),
         }
     }

@@ -41,6 +41,7 @@ impl<'a> Editor<'a> {
             requests: 0,
             holds: None,
             held: None,
+            errors: Vec::new(),
             session: None,
             server_left: false,
         };
@@ -241,6 +242,12 @@ impl Editor<'_> {
         let uri = self.uri(name).unwrap();
         self.client().close(&uri);
         self.sync();
+    }
+
+    pub fn report_errors(&self, errors: &[(&str, &str)]) {
+        let error =
+            |(name, message): &(&str, &str)| json!({"uri": self.project.uri(name), "line": 4, "message": message});
+        self.client().errors = errors.iter().map(error).collect();
     }
 
     pub fn format_on_save(&self, formatter: fn(&str) -> String) {

@@ -15,11 +15,11 @@ CREATE TABLE requests (
 ) STRICT;
 CREATE INDEX requests_by_turn ON requests (turn_id);
 
--- What the model did next when a tool's error went away.
+-- The calls after which a tool's error went away.
 CREATE TABLE remedies (
     workspace TEXT NOT NULL,
     error TEXT NOT NULL,
     session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
     remedy TEXT NOT NULL,
-    PRIMARY KEY (workspace, error)
-) STRICT, WITHOUT ROWID;
+    UNIQUE (workspace, error)
+) STRICT;

@@ -1,0 +1,123 @@
+//! Runs a reply's calls, and gives each a result.
+
+use emendo_model::{Finish, Message, ToolCall};
+use emendo_protocol::ToolStatus;
+use emendo_tools::{Called, Context, Fault, Registry};
+use futures::StreamExt;
+use serde_json::Value;
+
+use crate::Result;
+use crate::activity::Activity;
+use crate::coach::Coach;
+use crate::history::Conversation;
+use crate::reply::Reply;
+use crate::turn::Turn;
+
+const AT_ONCE: usize = 8;
+const CUT_OFF: &str = "Not run: the call was cut off by the limit on your reply. \
+    Make smaller edits, or write the start of the file and add the rest with the append tool.";
+const UNCHANGED: &str = "(Unchanged: the result is exactly that of your last identical call, above.)";
+/// A shorter result costs too little to be worth a look back.
+const BRIEF_BYTES: usize = 300;
+
+/// A call with its arguments, or with its result if it must not run.
+type Planned = (ToolCall, std::result::Result<Value, Called>);
+
+impl Turn {
+    /// Neighbours that only read run at once. Any other call runs alone, so each sees what those before it did.
+    pub(crate) async fn run_calls(
+        &self,
+        reply: &mut Reply<'_>,
+        finish: Option<Finish>,
+        conversation: &mut Conversation<'_>,
+        context: &Context,
+        activity: &mut Activity<'_>,
+        coach: &mut Coach<'_>,
+    ) -> Result<()> {
+        let count = reply.calls.len();
+        let mut calls = Vec::new();
+        for (index, streaming) in reply.calls.iter().enumerate() {
+            calls.push((streaming.call.clone(), arguments(&streaming.call, finish, index + 1 == count)));
+        }
+        let (mut calls, mut ended) = (calls.into_iter().peekable(), 0);
+        while let Some(first) = calls.next() {
+            let only_reads = |(call, arguments): &Planned| {
+                arguments.as_ref().is_ok_and(|arguments| Registry::only_reads(&call.name, arguments, context))
+            };
+            let has_company = calls.peek().is_some() && only_reads(&first);
+            let mut batch = vec![first];
+            // The same call twice is not independent: the second can use what the first was allowed and has cached.
+            while let Some(next) = calls.next_if(|next| {
+                has_company && only_reads(next) && batch.iter().all(|(call, _)| call.arguments != next.0.arguments)
+            }) {
+                batch.push(next);
+            }
+            let runs: Vec<_> = batch.into_iter().map(|planned| self.run_call(planned, context)).collect();
+            let mut results = futures::stream::iter(runs).buffered(AT_ONCE);
+            while let Some((call, arguments, mut called)) = results.next().await {
+                activity.hide_keys(&mut called, context);
+                let advice = coach.observe(&call, &arguments, &called)?;
+                let is_repeat = called.status == ToolStatus::Done
+                    && repeats(&conversation.messages, &call, &arguments, &called.output.text)
+                    && Registry::only_reads(&call.name, &arguments, context);
+                reply.end_preview(ended);
+                ended += 1;
+                activity.end(&call, arguments, &called);
+                let mut text = if is_repeat { UNCHANGED.into() } else { called.output.text };
+                if let Some(advice) = advice {
+                    text = format!("{}\n[{advice}]", text.trim_end());
+                }
+                conversation.add(Message::Tool { call_id: call.id, name: call.name, text })?;
+            }
+        }
+        coach.end_round().map_or(Ok(()), |warning| conversation.note(warning))
+    }
+
+    async fn run_call(&self, (call, arguments): Planned, context: &Context) -> (ToolCall, Value, Called) {
+        match arguments {
+            Ok(arguments) => {
+                Activity::new(self).run(&call, &arguments);
+                let called = Registry::call(&call.id, &call.name, arguments.clone(), context).await;
+                (call, arguments, called)
+            }
+            Err(not_run) => (call, Value::Null, not_run),
+        }
+    }
+}
+
+/// The arguments of a call that may run, or else its result.
+#[expect(clippy::result_large_err, reason = "the error is the call's result, and is not passed up")]
+fn arguments(call: &ToolCall, finish: Option<Finish>, is_last: bool) -> std::result::Result<Value, Called> {
+    if !matches!(finish, Some(Finish::Stop | Finish::Length)) {
+        let output = String::from("Not run: the reply was interrupted.").into();
+        return Err(Called { status: ToolStatus::Cancelled, output });
+    }
+    let cut_off = is_last && finish == Some(Finish::Length);
+    let json = if call.arguments.trim().is_empty() && !cut_off { "{}" } else { &call.arguments };
+    serde_json::from_str::<serde_json::Map<_, _>>(json).map(Value::Object).map_err(|error| match cut_off {
+        true => Called::failed(Fault::CutOff, CUT_OFF.into()),
+        false => Called::failed(Fault::Arguments, format!("Not run: the arguments are not a JSON object: {error}.")),
+    })
+}
+
+/// Whether the model still has this very result in sight, from the same call, with no other work on that file since.
+fn repeats(messages: &[Message], call: &ToolCall, arguments: &Value, result: &str) -> bool {
+    let is_same_text = |message: &Message| matches!(message, Message::Tool { text, .. } if text == result);
+    let Some(found) = messages.iter().rposition(is_same_text).filter(|_| result.len() > BRIEF_BYTES) else {
+        return false;
+    };
+    let Message::Tool { call_id, .. } = &messages[found] else { return false };
+    let calls = messages.iter().rev().flat_map(|message| match message {
+        Message::Assistant { calls, .. } => calls.iter().rev(),
+        _ => [].iter().rev(),
+    });
+    for earlier in calls.skip_while(|earlier| earlier.id != call.id).skip(1) {
+        let given: Value = serde_json::from_str(&earlier.arguments).unwrap_or_default();
+        if earlier.id == *call_id {
+            return earlier.name == call.name && given == *arguments;
+        } else if earlier.name != call.name && arguments["path"].is_string() && given["path"] == arguments["path"] {
+            return false;
+        }
+    }
+    false
+}

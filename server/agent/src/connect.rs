@@ -1,0 +1,81 @@
+//! The models that are ready to be asked, kept for as long as their settings stand.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use emendo_config::Config;
+use emendo_local::Connection;
+use parking_lot::Mutex;
+
+use crate::turn::Turn;
+use crate::{Agent, Result};
+
+#[derive(Default)]
+pub(crate) struct Connections {
+    /// By the model's name, or `None` for the one that is found by itself. Each has its settings' revision.
+    ready: Mutex<HashMap<Option<String>, (u64, Arc<Connection>)>>,
+    /// Two sessions must not both start a local server.
+    connecting: tokio::sync::Mutex<()>,
+}
+
+impl Connections {
+    pub fn clear(&self) {
+        self.ready.lock().clear();
+    }
+
+    /// After an error, so that a server that has stopped is started again and a key is read afresh.
+    pub fn forget(&self, failed: &Connection) {
+        self.ready.lock().retain(|_, (_, connection)| !std::ptr::eq(&**connection, failed));
+    }
+
+    fn current(&self, name: &Option<String>, config: &Config) -> Option<Arc<Connection>> {
+        let ready = self.ready.lock();
+        ready.get(name).filter(|(revision, _)| *revision == config.revision).map(|(_, connection)| connection.clone())
+    }
+}
+
+impl Agent {
+    /// The model that a session has chosen, or else the usual one.
+    pub(crate) async fn connection(&self, session: Option<&str>) -> Result<Arc<Connection>> {
+        self.connect_to(&self.config_for(session)?, &drop).await
+    }
+
+    fn config_for(&self, session: Option<&str>) -> Result<Config> {
+        let config = Config::load()?;
+        let chosen =
+            session.map(|session| self.store.session(session)).transpose()?.flatten().and_then(|row| row.model);
+        Ok(match chosen {
+            Some(name) => config.with_model(&name)?,
+            None => config,
+        })
+    }
+
+    async fn connect_to(&self, config: &Config, notice: &(dyn Fn(String) + Send + Sync)) -> Result<Arc<Connection>> {
+        let (connections, name) = (&self.connections, config.model.as_ref().map(ToString::to_string));
+        if let Some(connection) = connections.current(&name, config) {
+            return Ok(connection);
+        }
+        let _alone = connections.connecting.lock().await;
+        if let Some(connection) = connections.current(&name, config) {
+            return Ok(connection);
+        }
+        let connection = Arc::new(emendo_local::connect(config, notice).await?);
+        self.store.keep_out(config.key_values());
+        let mut ready = connections.ready.lock();
+        ready.retain(|_, (revision, _)| *revision == config.revision);
+        ready.insert(name, (config.revision, connection.clone()));
+        Ok(connection)
+    }
+}
+
+impl Turn {
+    /// The session's model. `None` if the turn is cancelled first.
+    pub async fn connect(&self) -> Result<Option<Arc<Connection>>> {
+        self.connect_to(&self.agent.config_for(Some(&self.origin.session))?).await
+    }
+
+    pub async fn connect_to(&self, config: &Config) -> Result<Option<Arc<Connection>>> {
+        let notice = |text| self.notice(text);
+        self.cancel.run_until_cancelled(self.agent.connect_to(config, &notice)).await.transpose()
+    }
+}

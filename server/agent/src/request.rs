@@ -1,0 +1,139 @@
+//! One request to a model, and the account of what it used.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use emendo_local::Connection;
+use emendo_locale::tr;
+use emendo_model::{Delta, Effort, ErrorKind, Finish, Model, Prompt};
+use emendo_protocol::{EventBody, Totals, Usage, UsageReport};
+use emendo_store::{RequestRow, Store};
+
+use crate::compact::size;
+use crate::turn::Turn;
+use crate::{Result, usage};
+
+/// After so long without a word from a local model, the user is told why.
+const LOCAL_SILENCE: Duration = Duration::from_secs(8);
+
+/// What a turn and its session have used, and what the user has chosen for the session.
+pub(crate) struct Meter {
+    pub turn: Totals,
+    session: Totals,
+    pub latest: Option<RequestRow>,
+    effort: Option<Effort>,
+    has_explained_silence: bool,
+}
+
+impl Meter {
+    pub fn new(store: &Store, session: &str) -> Result<Self> {
+        let mut requests = store.requests(session)?;
+        Ok(Self {
+            turn: Totals::default(),
+            session: usage::totals(&requests),
+            latest: requests.pop(),
+            effort: store.session(session)?.and_then(|row| row.effort?.parse().ok()),
+            has_explained_silence: false,
+        })
+    }
+}
+
+impl Turn {
+    /// Reasoning, usage and notices reach the user from here. `None` if it is cancelled.
+    pub async fn request(
+        &self,
+        model: &Connection,
+        prompt: &Prompt<'_>,
+        mut on: impl FnMut(Delta) + Send,
+    ) -> Result<Option<Finish>> {
+        let prompt = Prompt { effort: prompt.effort.or(self.meter.lock().effort), ..*prompt };
+        let (started, has_begun, mut used) = (Instant::now(), AtomicBool::new(false), Vec::new());
+        let mut relay = |delta| {
+            has_begun.store(true, Ordering::Relaxed);
+            match delta {
+                Delta::Usage(usage) => used.push(usage),
+                Delta::Notice(text) => self.notice(text),
+                Delta::Reasoning(ref text) => {
+                    self.emit(EventBody::AssistantReasoningDelta { text: text.clone() });
+                    on(delta);
+                }
+                _ => on(delta),
+            }
+        };
+        let finish = {
+            let mut reply =
+                std::pin::pin!(self.cancel.run_until_cancelled(model.model.provider.stream(&prompt, &mut relay)));
+            match tokio::time::timeout(LOCAL_SILENCE, &mut reply).await {
+                Ok(finish) => finish,
+                Err(_) => {
+                    if model.model.is_local && !has_begun.load(Ordering::Relaxed) {
+                        self.explain_silence(&prompt);
+                    }
+                    reply.await
+                }
+            }
+        };
+        for usage in used {
+            self.emit(EventBody::Usage(self.record(&model.model, &prompt, usage, started)?));
+        }
+        if matches!(&finish, Some(Err(error)) if error.kind != ErrorKind::Overflow) {
+            self.agent.connections.forget(model);
+        }
+        Ok(finish.transpose()?)
+    }
+
+    /// The whole reply to a request that is no part of the conversation. `None` if it is cancelled.
+    pub async fn ask(&self, model: &Connection, prompt: &Prompt<'_>) -> Result<Option<String>> {
+        let mut text = String::new();
+        let finish = self.request(model, prompt, |delta| gather(&mut text, delta)).await?;
+        Ok(finish.map(|_| text.trim().to_owned()))
+    }
+
+    fn explain_silence(&self, prompt: &Prompt<'_>) {
+        if !std::mem::replace(&mut self.meter.lock().has_explained_silence, true) {
+            let tokens = usage::tokens(size::of_prompt(prompt) as u64);
+            self.notice(tr!(
+                "The local model is reading the prompt, about {tokens} tokens. On a CPU this can take minutes.",
+                "本地模型正在读取提示词（约 {tokens} token）。在 CPU 上可能需要几分钟。"
+            ));
+        }
+    }
+
+    pub fn record(&self, model: &Model, prompt: &Prompt<'_>, request: Usage, started: Instant) -> Result<UsageReport> {
+        let mut meter = self.meter.lock();
+        let (context_tokens, context_window) = match &meter.latest {
+            // A request on the side leaves the conversation as full as it was.
+            Some(latest) if prompt.cache_key.is_empty() => (latest.context_tokens, latest.context_window),
+            // Some servers report nothing.
+            _ if request.input_tokens == 0 => (size::of_prompt(prompt) as u32, model.context_window),
+            _ => (request.input_tokens.saturating_add(request.output_tokens), model.context_window),
+        };
+        let row = RequestRow {
+            turn: self.origin.turn.clone(),
+            model: model.name.clone(),
+            input_tokens: request.input_tokens,
+            cached_tokens: request.cached_tokens,
+            output_tokens: request.output_tokens,
+            reasoning_tokens: request.reasoning_tokens,
+            cost: request.cost,
+            latency_ms: started.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
+            context_tokens,
+            context_window,
+        };
+        self.agent.store.add_request(&row)?;
+        usage::add(&mut meter.turn, &row);
+        usage::add(&mut meter.session, &row);
+        let (turn, session, text) = (meter.turn.clone(), meter.session.clone(), usage::status(&meter.session, &row));
+        let latency_ms = meter.latest.insert(row).latency_ms;
+        Ok(UsageReport { request, latency_ms, context_tokens, context_window, turn, session, text })
+    }
+}
+
+/// Adds a delta to a reply of which only the text is wanted.
+pub(crate) fn gather(text: &mut String, delta: Delta) {
+    match delta {
+        Delta::Text(more) => *text += &more,
+        Delta::Restart => text.clear(),
+        _ => {}
+    }
+}

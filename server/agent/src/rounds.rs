@@ -1,0 +1,140 @@
+//! The loop: ask the model, run its calls, and go round until it has nothing more to call.
+
+use emendo_config::AgentSettings;
+use emendo_local::Connection;
+use emendo_locale::tr;
+use emendo_model::{ErrorKind, Finish, Prompt};
+use emendo_protocol::StopReason;
+use emendo_tools::Context;
+
+use crate::activity::Activity;
+use crate::chat::Task;
+use crate::coach::Coach;
+use crate::compact::Budget;
+use crate::finish::Finishing;
+use crate::history::Conversation;
+use crate::reply::Reply;
+use crate::small::Wish;
+use crate::turn::Turn;
+use crate::{Error, Result, prompt, refuse, usage};
+
+impl Turn {
+    pub(crate) async fn rounds(
+        &self,
+        model: &Connection,
+        conversation: &mut Conversation<'_>,
+        context: &Context,
+        activity: &mut Activity<'_>,
+    ) -> Result<StopReason> {
+        let (system, tools, session) = (prompt::system(&context.workspace), prompt::tools(), &self.origin.session);
+        let frame = Prompt { system: &system, tools: &tools, cache_key: session, ..Prompt::default() };
+        let mut budget = Budget::new(self, model, &frame, context.permissions.mode, &context.seen);
+        let (mut coach, mut finishing) = (Coach::new(self), Finishing::new(self, context));
+        let mut has_spoken = false;
+        budget.drop_old_images(conversation)?;
+        loop {
+            self.take_steering(model, conversation, context, activity).await?;
+            context.begin_reply();
+            budget.fit(conversation).await?;
+            let mut reply = Reply::new(self, context, has_spoken);
+            let prompt = Prompt { messages: &conversation.messages, ..frame };
+            let finish = self.request(model, &prompt, |delta| reply.take(delta)).await;
+            has_spoken |= !reply.text.is_empty();
+            if let Err(Error::Model(error)) = &finish
+                && error.kind == ErrorKind::Overflow
+            {
+                reply.discard();
+                budget.recover(conversation, error).await?;
+                continue;
+            }
+            budget.calibrate(&conversation.messages, &finish);
+            reply.message().map_or(Ok(()), |message| conversation.add(message))?;
+            let ending = finish.as_ref().ok().copied().flatten();
+            self.run_calls(&mut reply, ending, conversation, context, activity, &mut coach).await?;
+
+            match finish? {
+                None => return Ok(StopReason::Cancelled),
+                Some(Finish::Filtered) => {
+                    return refuse(tr!(
+                        "The provider's content filter stopped the reply. Try other words.",
+                        "服务商的内容过滤中止了回复。请换一种说法。"
+                    ));
+                }
+                Some(Finish::Length) if reply.calls.is_empty() => {
+                    return self.stop_at_limit(tr!(
+                        "The reply reached the model's limit on length.",
+                        "回复已达到模型的长度上限。"
+                    ));
+                }
+                Some(_) if !reply.calls.is_empty() || self.agent.has_steering(session) => {}
+                Some(_) => match finishing.objection(activity).await {
+                    Some(objection) => conversation.note(&objection)?,
+                    None if self.cancel.is_cancelled() => return Ok(StopReason::Cancelled),
+                    None => {
+                        if !has_spoken && activity.is_empty() {
+                            self.notice(tr!(
+                                "The model gave an empty reply. Try again, or try another model.",
+                                "模型的回复为空。请重试，或换一个模型。"
+                            ));
+                        }
+                        return Ok(StopReason::End);
+                    }
+                },
+            }
+            if self.cancel.is_cancelled() {
+                return Ok(StopReason::Cancelled);
+            } else if let Some(why) = coach.reason_to_stop().or_else(|| self.limit_reached(&context.config.agent)) {
+                return self.stop_at_limit(why);
+            }
+        }
+    }
+
+    /// A small model is given each objection as a new wish, since it cannot follow a conversation.
+    pub(crate) async fn small_rounds(
+        &self,
+        task: &Task,
+        model: &Connection,
+        conversation: &mut Conversation<'_>,
+        context: &Context,
+        activity: &mut Activity<'_>,
+    ) -> Result<StopReason> {
+        let (mut finishing, mut text) = (Finishing::new(self, context), task.text.clone());
+        loop {
+            let wish = Wish { text: &text, selection: task.selection.as_ref() };
+            let stopped = self.work_small(wish, model, conversation, context, activity).await?;
+            if stopped != StopReason::End {
+                return Ok(stopped);
+            }
+            let Some(objection) = finishing.objection(activity).await else {
+                return Ok(if self.cancel.is_cancelled() { StopReason::Cancelled } else { stopped });
+            };
+            conversation.note(&objection)?;
+            text = format!("{}\n\n{objection}", task.text);
+            if let Some(why) = self.limit_reached(&context.config.agent) {
+                return self.stop_at_limit(why);
+            }
+        }
+    }
+
+    fn limit_reached(&self, limits: &AgentSettings) -> Option<String> {
+        let used = self.meter.lock().turn.clone();
+        let tokens = used.input_tokens.saturating_sub(used.cached_tokens) + used.output_tokens;
+        if used.requests >= limits.max_rounds.get() {
+            Some(tr!("Stopped after {} requests to the model.", "已向模型发出 {} 次请求，暂时停止。", used.requests))
+        } else if limits.max_tokens.is_some_and(|most| tokens >= most.get()) {
+            let tokens = usage::tokens(tokens);
+            Some(tr!(
+                "Stopped after {tokens} tokens, the limit for a turn.",
+                "已用 {tokens} token，达到每轮上限，暂时停止。"
+            ))
+        } else {
+            let cost = usage::dollars(used.cost.filter(|&cost| limits.max_cost.is_some_and(|most| cost >= most))?);
+            Some(tr!("Stopped at {cost}, the limit for a turn.", "已花费 {cost}，达到每轮上限，暂时停止。"))
+        }
+    }
+
+    fn stop_at_limit(&self, why: String) -> Result<StopReason> {
+        self.notice(tr!("{why} Say \"continue\" to go on.", "{why}发送“继续”即可接着做。"));
+        Ok(StopReason::Limit)
+    }
+}

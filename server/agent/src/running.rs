@@ -1,0 +1,226 @@
+//! The sessions that are at work in this process, and the messages that wait for them.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use emendo_locale::tr;
+use emendo_protocol::{EventBody, Mode, StopReason, TurnStarted, Waiting, WithdrawParams};
+use emendo_store::Claim;
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use crate::chat::Task;
+use crate::{Agent, Result, refuse};
+
+const MAX_WAITING: usize = 50;
+
+#[derive(Default)]
+pub(crate) struct Running {
+    sessions: Mutex<HashMap<String, Busy>>,
+    changed: Notify,
+}
+
+#[derive(Default)]
+struct Busy {
+    cancel: CancellationToken,
+    /// Its id, and its mode if it is a chat. `None` while the session is held for something else, such as a rewind.
+    turn: Option<(String, Option<Mode>)>,
+    waiting: Vec<Queued>,
+}
+
+pub(crate) struct Queued {
+    /// Of the turn that it will start.
+    pub id: String,
+    pub task: Task,
+    steer: bool,
+}
+
+/// The sole right to add to a session, among all processes.
+pub(crate) struct SessionLock {
+    agent: Arc<Agent>,
+    /// `None` once it is given up.
+    session: Option<String>,
+    pub cancel: CancellationToken,
+}
+
+impl Running {
+    pub fn cancel(&self, session: &str) {
+        self.sessions.lock().get(session).inspect(|busy| busy.cancel.cancel());
+    }
+
+    pub fn cancel_all(&self) {
+        self.sessions.lock().values().for_each(|busy| busy.cancel.cancel());
+    }
+
+    pub async fn idle(&self) {
+        self.until(true).await;
+    }
+
+    pub async fn busy(&self) {
+        self.until(false).await;
+    }
+
+    async fn until(&self, idle: bool) {
+        loop {
+            let changed = self.changed.notified();
+            if self.sessions.lock().is_empty() == idle {
+                return;
+            }
+            changed.await;
+        }
+    }
+}
+
+impl Busy {
+    fn listed(&self) -> Vec<Waiting> {
+        let shown =
+            |Queued { id, task, steer }: &Queued| Waiting { id: id.clone(), text: task.text.clone(), steer: *steer };
+        self.waiting.iter().map(shown).collect()
+    }
+}
+
+impl Agent {
+    /// Whether this process is running a turn of the session.
+    pub(crate) fn is_running(&self, session: &str) -> bool {
+        self.running.sessions.lock().get(session).is_some_and(|busy| busy.turn.is_some())
+    }
+
+    pub(crate) fn waiting(&self, session: &str) -> Vec<Waiting> {
+        self.running.sessions.lock().get(session).map(Busy::listed).unwrap_or_default()
+    }
+
+    pub(crate) fn lock_session(self: &Arc<Self>, session: &str) -> Result<SessionLock> {
+        let folder = self.session_folder(session)?;
+        if folder != self.workspace.root() {
+            let folder = folder.display();
+            return refuse(tr!(
+                "Session {session} belongs to {folder}. Continue it from there.",
+                "会话 {session} 属于 {folder}。请在那里继续。"
+            ));
+        }
+        let cancel = match self.running.sessions.lock().entry(session.to_owned()) {
+            Entry::Vacant(place) => place.insert(Busy::default()).cancel.clone(),
+            Entry::Occupied(_) => {
+                return refuse(tr!(
+                    "This session is still working. Wait for it, or stop it.",
+                    "此会话仍在运行。请等待它结束，或先停止它。"
+                ));
+            }
+        };
+        self.running.changed.notify_waiters();
+        let lock = SessionLock { agent: self.clone(), session: Some(session.to_owned()), cancel };
+        self.store.claim(Claim::Session(session))?;
+        if self.store.claimed_elsewhere(Claim::Session(session))? {
+            return refuse(tr!(
+                "This session is running in another window or terminal. Wait for it, or stop it there.",
+                "此会话正在另一个窗口或终端中运行。请等待它结束，或在那里停止它。"
+            ));
+        }
+        Ok(lock)
+    }
+
+    /// Takes the task if the session has a turn for it to wait for.
+    pub(crate) fn enqueue(&self, session: &str, task: &mut Option<Task>, steer: bool) -> Result<Option<TurnStarted>> {
+        let mut sessions = self.running.sessions.lock();
+        let Some(busy) = sessions.get_mut(session) else { return Ok(None) };
+        let Some((running, mode)) = busy.turn.clone() else { return Ok(None) };
+        if busy.waiting.len() == MAX_WAITING {
+            return refuse(tr!(
+                "{MAX_WAITING} messages are waiting already. Withdraw some, or wait for them.",
+                "已有 {MAX_WAITING} 条消息在等待。请撤回一些，或等待它们发出。"
+            ));
+        }
+        let Some(task) = task.take() else { return Ok(None) };
+        // A turn keeps its mode, so a message meant for another needs a turn of its own.
+        let (id, steer) = (emendo_store::new_id(), steer && mode == Some(task.mode));
+        let turn_id = if steer { running } else { id.clone() };
+        busy.waiting.push(Queued { id, task, steer });
+        self.show_queue(session, busy);
+        Ok(Some(TurnStarted { session_id: session.into(), turn_id }))
+    }
+
+    pub(crate) fn withdraw(&self, WithdrawParams { session_id, id }: WithdrawParams) -> Result<()> {
+        let is_meant = |queued: &Queued| id.as_ref().is_none_or(|id| *id == queued.id);
+        let Some(queued) = self.take_waiting(&session_id, |waiting| waiting.iter().rposition(is_meant)) else {
+            return refuse(tr!(
+                "No such message is waiting. It may have been sent already.",
+                "没有这样的等待中消息，它可能已经发出。"
+            ));
+        };
+        self.emitter.emit(&session_id, EventBody::MessageReturned { text: queued.task.text });
+        Ok(())
+    }
+
+    /// The oldest message that is meant for the running turn.
+    pub(crate) fn take_steering(&self, session: &str) -> Option<Task> {
+        Some(self.take_waiting(session, |waiting| waiting.iter().position(|queued| queued.steer))?.task)
+    }
+
+    pub(crate) fn has_steering(&self, session: &str) -> bool {
+        self.running.sessions.lock().get(session).is_some_and(|busy| busy.waiting.iter().any(|queued| queued.steer))
+    }
+
+    fn take_waiting(&self, session: &str, which: impl FnOnce(&[Queued]) -> Option<usize>) -> Option<Queued> {
+        let mut sessions = self.running.sessions.lock();
+        let busy = sessions.get_mut(session)?;
+        let queued = busy.waiting.remove(which(&busy.waiting)?);
+        self.show_queue(session, busy);
+        Some(queued)
+    }
+
+    fn show_queue(&self, session: &str, busy: &Busy) {
+        self.emitter.emit(session, EventBody::QueueUpdated { messages: busy.listed() });
+    }
+}
+
+impl SessionLock {
+    /// From now on, messages wait for this turn. `mode` is `None` if none can join it.
+    pub fn begin_turn(&self, id: &str, mode: Option<Mode>) {
+        let mut sessions = self.agent.running.sessions.lock();
+        if let Some(busy) = self.session.as_ref().and_then(|session| sessions.get_mut(session)) {
+            busy.turn = Some((id.into(), mode));
+        }
+    }
+
+    /// Sends a turn's last event, and keeps the session only if a message waits to start the next turn.
+    /// It is one step, so that no message slips between the two and a door can go on as soon as it hears.
+    pub fn end_turn(&mut self, last: EventBody) -> Option<Queued> {
+        let (agent, session) = (self.agent.clone(), self.session.clone()?);
+        let mut sessions = agent.running.sessions.lock();
+        let busy = sessions.get_mut(&session)?;
+        let goes_on = last == EventBody::AssistantDone { stop_reason: StopReason::End } && !self.cancel.is_cancelled();
+        let mut next = None;
+        if !busy.waiting.is_empty() {
+            if goes_on {
+                next = Some(busy.waiting.remove(0));
+            } else {
+                let texts: Vec<String> = busy.waiting.drain(..).map(|queued| queued.task.text).collect();
+                agent.emitter.emit(&session, EventBody::MessageReturned { text: texts.join("\n\n") });
+            }
+            agent.show_queue(&session, busy);
+        }
+        if next.is_none() {
+            self.release(&mut sessions);
+        }
+        agent.emitter.emit(&session, last);
+        next
+    }
+
+    fn release(&mut self, sessions: &mut HashMap<String, Busy>) {
+        if let Some(session) = self.session.take() {
+            // A claim that cannot be released still ends with this process.
+            let _ = self.agent.store.release(Claim::Session(&session));
+            sessions.remove(&session);
+            self.agent.running.changed.notify_waiters();
+        }
+    }
+}
+
+impl Drop for SessionLock {
+    fn drop(&mut self) {
+        let agent = self.agent.clone();
+        self.release(&mut agent.running.sessions.lock());
+    }
+}

@@ -1,0 +1,96 @@
+//! Gives a session its title, once its first turn is over.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use emendo_config::Config;
+use emendo_local::Connection;
+use emendo_model::{Delta, Effort, Finish, Message, Prompt};
+use emendo_tools::clip;
+
+use crate::request::gather;
+use crate::turn::Turn;
+use crate::{Agent, Result};
+
+const SYSTEM: &str = "Name this conversation in six words at most, in the language of the message. \
+    Do not answer the message. Reply with only the name.";
+const MESSAGE_BYTES: usize = 1500;
+const TITLE_CHARS: usize = 60;
+/// Room for a model that cannot be told not to think.
+const REPLY_TOKENS: u32 = 500;
+const PATIENCE: Duration = Duration::from_secs(120);
+
+impl Agent {
+    /// Has the model name sessions from now on. Until then, each is named by its first words.
+    pub fn name_sessions(&self) {
+        self.asks_for_titles.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Turn {
+    /// A session that gets no title here is listed by its first message.
+    pub async fn name_session(&self) {
+        if self.agent.asks_for_titles.load(Ordering::Relaxed) {
+            let _ = self.try_naming().await;
+        }
+    }
+
+    async fn try_naming(&self) -> Result<()> {
+        let (agent, session) = (&self.agent, &self.origin.session);
+        let has_replied = self.meter.lock().turn.requests > 0;
+        if !has_replied || agent.store.session(session)?.is_none_or(|row| !row.title.is_empty()) {
+            return Ok(());
+        }
+        let Some(first) = agent.chat_turns(session)?.into_iter().next() else { return Ok(()) };
+        let model = agent.connection(Some(session)).await?;
+        let mut title = None;
+        // A small model's names are no better than the user's first words.
+        if Config::load()?.agent.titles && !model.model.is_small {
+            title = self.when_free(&model, &first.text).await;
+        }
+        agent.store.suggest_title(session, &title.or_else(|| as_title(&first.text)).unwrap_or_default())?;
+        agent.announce(session)
+    }
+
+    /// A local model serves one request at a time, so this one gives way to any turn.
+    async fn when_free(&self, model: &Connection, message: &str) -> Option<String> {
+        let running = &self.agent.running;
+        while model.model.is_local {
+            running.idle().await;
+            tokio::select! {
+                title = self.ask_for_title(model, message) => return title,
+                () = running.busy() => {}
+            }
+        }
+        self.ask_for_title(model, message).await
+    }
+
+    async fn ask_for_title(&self, model: &Connection, message: &str) -> Option<String> {
+        let messages = [Message::user(clip(message, MESSAGE_BYTES))];
+        let (effort, max_output_tokens) = (Some(Effort::Off), Some(REPLY_TOKENS));
+        let prompt = Prompt { system: SYSTEM, messages: &messages, effort, max_output_tokens, ..Prompt::default() };
+        let (started, mut text, mut used) = (Instant::now(), String::new(), None);
+        // The turn has had its last event, so nothing of this request is shown.
+        let mut take = |delta| match delta {
+            Delta::Usage(usage) => used = Some(usage),
+            delta => gather(&mut text, delta),
+        };
+        let finish = tokio::time::timeout(PATIENCE, model.model.provider.stream(&prompt, &mut take)).await;
+        if let Some(usage) = used {
+            // Later turns may have filled the window further.
+            self.meter.lock().latest = self.agent.store.requests(&self.origin.session).ok()?.pop();
+            self.record(&model.model, &prompt, usage, started).ok()?;
+        }
+        self.agent.store.hide_keys(&mut text);
+        as_title(&text).filter(|_| matches!(finish, Ok(Ok(Finish::Stop))))
+    }
+}
+
+/// The first line with words in it, without the marks that models put around a name.
+fn as_title(text: &str) -> Option<String> {
+    let is_mark = |c: char| c.is_whitespace() || "#*`\"'“”「」《》.。".contains(c);
+    let line = text.lines().map(|line| line.trim_matches(is_mark)).find(|line| !line.is_empty())?;
+    let mut characters = line.chars().filter(|c| !c.is_control());
+    let start: String = characters.by_ref().take(TITLE_CHARS).collect();
+    Some(if characters.next().is_some() { start + "…" } else { start })
+}
