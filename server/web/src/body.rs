@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
+use emendo_locale::tr;
 use emendo_model::http::reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName};
 use emendo_model::http::reqwest::{Response, StatusCode};
 use encoding_rs::{Encoding, UTF_8};
@@ -24,9 +25,9 @@ pub enum Cut {
 impl Cut {
     pub fn reason(self) -> String {
         match self {
-            Cut::Size => format!("it is over the limit of {} MB", MAX_BYTES >> 20),
-            Cut::Time => "the time limit passed".into(),
-            Cut::Broken => "it broke off".into(),
+            Cut::Size => tr!("it is over the limit of {} MB", "超过了 {} MB 的上限", MAX_BYTES >> 20),
+            Cut::Time => tr!("the time limit passed", "已超时"),
+            Cut::Broken => tr!("it broke off", "传输中断"),
         }
     }
 }
@@ -79,7 +80,7 @@ impl Reply {
         let (text, ..) = encoding.decode(&self.bytes);
         // The type is a poor guide: servers call TypeScript a video, and source code an octet stream.
         if text.starts_with("%PDF-") || text.bytes().take(SNIFFED_BYTES).any(|byte| byte == 0) {
-            return Err(self.not_text(format!("binary data of type {:?}", self.media_type())));
+            return Err(self.not_text(tr!("binary data of type {:?}", "类型为 {:?} 的二进制数据", self.media_type())));
         }
         Ok(text.into_owned())
     }
@@ -101,7 +102,7 @@ impl Reply {
                 self.bytes = plain;
             }
             other @ ("br" | "zstd" | "deflate" | "compress") => {
-                return Err(self.not_text(format!("compressed with {other}")));
+                return Err(self.not_text(tr!("compressed with {other}", "用 {other} 压缩的数据")));
             }
             _ => {}
         }

@@ -32,6 +32,11 @@ impl<T> Cache<T> {
         entries.iter().find(|entry| entry.key == key).map(|entry| entry.value.clone())
     }
 
+    #[cfg(test)]
+    pub fn values(&self) -> Vec<Arc<T>> {
+        self.entries.lock().iter().map(|entry| entry.value.clone()).collect()
+    }
+
     pub fn remove(&self, key: &str) {
         self.entries.lock().retain(|entry| entry.key != key);
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use emendo_locale::tr;
 use emendo_model::http::reqwest::Method;
 use emendo_model::http::reqwest::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 
@@ -31,8 +32,9 @@ impl Web {
             return document.page(page);
         }
         if page > 1 && request.method != Method::GET {
-            return Err(WebError::Invalid(format!(
+            return Err(WebError::Invalid(tr!(
                 "The reply to this {} is not kept, and the request was not sent. To send it, leave out `page`.",
+                "此 {} 请求的响应未保留，请求也未发送。要发送，请去掉 `page`。",
                 request.method
             )));
         }
@@ -45,7 +47,7 @@ impl Web {
 
     async fn download(&self, request: Request, gate: &dyn Gate) -> Result<Document, WebError> {
         let clock = Clock::new(self.time_limit);
-        let mut trip = Trip { network: &*self.network, gate, clock, search: false, private: false };
+        let mut trip = Trip { web: self, gate, clock, search: false, private: false };
         let mut last = request.clone();
         for _ in 0..=MAX_REDIRECTS {
             let response = trip.send(&last, own_headers(&last)).await?;
@@ -84,7 +86,10 @@ impl Document {
         let (heading, pages) = (&self.heading, pages::split(&self.text));
         let count = pages.len();
         match pages.get(number - 1) {
-            None => Err(WebError::Invalid(format!("There is no page {number}. The last is page {count}."))),
+            None => Err(WebError::Invalid(tr!(
+                "There is no page {number}. The last is page {count}.",
+                "没有第 {number} 页，最后一页是第 {count} 页。"
+            ))),
             Some(text) if count == 1 && text.trim().is_empty() => Ok(format!("{heading}\n\n[The reply has no text.]")),
             Some(text) if count == 1 => Ok(format!("{heading}\n\n{text}")),
             Some(text) if number == count => Ok(format!("{heading}\n\n{text}\n[Page {number} of {count}.]")),
@@ -128,7 +133,7 @@ fn heading(first: &Request, last: &Request, reply: &Reply) -> String {
     let mut heading = lines.join("\n");
     heading.truncate(heading.floor_char_boundary(pages::PAGE_BYTES / 4));
     if let Some(cut) = reply.cut {
-        heading += &format!("\nThis is only the start of the reply: {}.", cut.reason());
+        heading += &tr!("\nThis is only the start of the reply: {}.", "\n这只是响应的开头：{}。", cut.reason());
     }
     heading
 }

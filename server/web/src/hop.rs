@@ -1,16 +1,20 @@
 //! Sends one request, to the addresses that the gate has admitted.
 
+use std::collections::BTreeSet;
+use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use emendo_config::BaseUrl;
+use emendo_locale::tr;
 use emendo_model::http::reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderValue};
-use emendo_model::http::reqwest::{ClientBuilder, Response};
+use emendo_model::http::reqwest::{Client, Response};
 use emendo_model::http::{direct_builder, is_loopback, root_cause};
 use tokio::time::{Instant, timeout};
 
-use crate::address::{Network, Resolved, looks_private};
+use crate::address::{Resolved, looks_private};
 use crate::request::Request;
-use crate::{Gate, Hop, WebError};
+use crate::{Gate, Hop, Web, WebError};
 
 /// Behind a proxy there may be no name server to answer.
 const LOOKUP_BESIDE_PROXY: Duration = Duration::from_secs(2);
@@ -36,7 +40,7 @@ impl Clock {
 }
 
 pub struct Trip<'a> {
-    pub network: &'a dyn Network,
+    pub web: &'a Web,
     pub gate: &'a dyn Gate,
     pub clock: Clock,
     pub search: bool,
@@ -48,9 +52,9 @@ impl Trip<'_> {
     /// `own_headers` are not shown to the gate, and give way to those of the request.
     pub async fn send(&mut self, request: &Request, mut own_headers: HeaderMap) -> Result<Response, WebError> {
         let base: BaseUrl = request.url.as_str().parse().map_err(|cause| unreachable(request, cause))?;
-        let proxied = !is_loopback(&base) && self.network.has_proxy_for(&request.url);
-        let client = self.route(request, &base, proxied).await?.build();
-        let client = client.map_err(|error| unreachable(request, root_cause(error)))?;
+        let proxied = !is_loopback(&base) && self.web.network.has_proxy_for(&request.url);
+        let addresses = self.route(request, &base, proxied).await?;
+        let client = self.client(request, &base, proxied, addresses)?;
         own_headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
         for (name, _) in &request.headers {
             own_headers.remove(name);
@@ -65,29 +69,54 @@ impl Trip<'_> {
             None if !request.only_reads() => outgoing = outgoing.header("content-length", 0),
             None => {}
         }
-        let route = if proxied { " (by way of the proxy)" } else { "" };
-        self.in_time(request, outgoing.send()).await?.map_err(|error| unreachable(request, root_cause(error) + route))
+        let route = if proxied { tr!(" (by way of the proxy)", "（经由代理）") } else { String::new() };
+        self.in_time(request, outgoing.send()).await?.map_err(|error| unreachable(request, root_cause(error) + &route))
     }
 
-    async fn route(&mut self, request: &Request, base: &BaseUrl, proxied: bool) -> Result<ClientBuilder, WebError> {
+    /// The addresses that the host's name is to stand for, once the gate has admitted them.
+    async fn route(&mut self, request: &Request, base: &BaseUrl, proxied: bool) -> Result<Vec<SocketAddr>, WebError> {
         let known_private = looks_private(&request.url);
         self.admit(request, known_private).await?;
 
-        let builder = if proxied { direct_builder(base) } else { direct_builder(base).no_proxy() };
-        let Some(name) = request.url.domain() else { return Ok(builder) };
+        let Some(name) = request.url.domain() else { return Ok(Vec::new()) };
         let resolved = if is_loopback(base) {
             Resolved::loopback()
         } else if proxied {
-            let lookup = timeout(LOOKUP_BESIDE_PROXY, self.network.resolve(name));
+            let lookup = timeout(LOOKUP_BESIDE_PROXY, self.web.network.resolve(name));
             self.in_time(request, lookup).await?.ok().and_then(Result::ok).unwrap_or_default()
         } else {
-            self.in_time(request, self.network.resolve(name)).await?.map_err(|error| unreachable(request, error))?
+            self.in_time(request, self.web.network.resolve(name)).await?.map_err(|error| unreachable(request, error))?
         };
         if resolved.private && !known_private {
             self.admit(request, true).await?;
         }
-        // A second lookup could give another answer.
-        Ok(builder.resolve_to_addrs(name, &resolved.addresses))
+        Ok(resolved.addresses)
+    }
+
+    /// Making a client loads the system's certificates, so one is kept for each origin and its addresses.
+    fn client(
+        &self,
+        request: &Request,
+        base: &BaseUrl,
+        proxied: bool,
+        addresses: Vec<SocketAddr>,
+    ) -> Result<Arc<Client>, WebError> {
+        let key = format!("{} {proxied} {:?}", origin(request), BTreeSet::from_iter(&addresses));
+        if let Some(client) = self.web.clients.get(&key) {
+            return Ok(client);
+        }
+        // A kept connection would fail a request whenever a dev server has just restarted.
+        let mut builder = direct_builder(base).pool_max_idle_per_host(0);
+        if !proxied {
+            builder = builder.no_proxy();
+        }
+        if let Some(name) = request.url.domain() {
+            // A second lookup could give another answer.
+            builder = builder.resolve_to_addrs(name, &addresses);
+        }
+        let client = Arc::new(builder.build().map_err(|error| unreachable(request, root_cause(error)))?);
+        self.web.clients.put(&key, client.clone(), 1);
+        Ok(client)
     }
 
     async fn admit(&mut self, request: &Request, private: bool) -> Result<(), WebError> {

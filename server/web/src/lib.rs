@@ -50,6 +50,8 @@ pub struct Web {
     time_limit: Duration,
     documents: cache::Cache<fetch::Document>,
     searches: cache::Cache<String>,
+    /// Each counts as one byte.
+    clients: cache::Cache<emendo_model::http::reqwest::Client>,
 }
 
 impl Default for Web {
@@ -59,6 +61,7 @@ impl Default for Web {
             time_limit: Duration::from_secs(30),
             documents: cache::Cache::new(32 << 20),
             searches: cache::Cache::new(1 << 20),
+            clients: cache::Cache::new(16),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the model asks for, checked, and what is left of it after a redirect.
 
+use emendo_locale::tr;
 use emendo_model::http::reqwest::header::{HeaderName, HeaderValue};
 use emendo_model::http::reqwest::{Method, StatusCode};
 use url::Url;
@@ -44,7 +45,10 @@ impl Request {
             None | Some("") => Method::GET,
             Some(name) => {
                 METHODS.into_iter().find(|known| known.as_str().eq_ignore_ascii_case(name)).ok_or_else(|| {
-                    WebError::Invalid(format!("The method {name:?} is not supported. Use one of {METHODS:?}."))
+                    WebError::Invalid(tr!(
+                        "The method {name:?} is not supported. Use one of {METHODS:?}.",
+                        "不支持 {name:?} 方法。请使用 {METHODS:?} 之一。"
+                    ))
                 })?
             }
         };
@@ -69,8 +73,12 @@ impl Request {
             307 | 308 => false,
             _ => return Ok(None),
         };
-        let url = web_url(location, Some(&self.url))
-            .map_err(|error| WebError::Invalid(format!("The server's redirect cannot be followed. {error}")))?;
+        let url = web_url(location, Some(&self.url)).map_err(|error| {
+            WebError::Invalid(tr!(
+                "The server's redirect cannot be followed. {error}",
+                "无法跟随服务器的重定向。{error}"
+            ))
+        })?;
         let mut next = Request { url, ..self.clone() };
         if becomes_get {
             (next.method, next.body) = (Method::GET, None);
@@ -86,11 +94,17 @@ impl Request {
 
 pub fn web_url(text: &str, base: Option<&Url>) -> Result<Url, WebError> {
     if text.len() > MAX_URL_BYTES {
-        return Err(WebError::Invalid(format!("The address is over {MAX_URL_BYTES} bytes. Send long data as a body.")));
+        return Err(WebError::Invalid(tr!(
+            "The address is over {MAX_URL_BYTES} bytes. Send long data as a body.",
+            "地址超过 {MAX_URL_BYTES} 字节。较长的数据请放在请求体中。"
+        )));
     }
     let url = Url::options().base_url(base).parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = url.ok_or_else(|| {
-        WebError::Invalid(format!("{text:?} is not a web address. Give one that starts with http:// or https://."))
+        WebError::Invalid(tr!(
+            "{text:?} is not a web address. Give one that starts with http:// or https://.",
+            "{text:?} 不是网址。请提供以 http:// 或 https:// 开头的地址。"
+        ))
     })?;
     url.set_fragment(None);
     Ok(url)
@@ -99,10 +113,16 @@ pub fn web_url(text: &str, base: Option<&Url>) -> Result<Url, WebError> {
 fn check_header((name, value): &(String, String)) -> Result<(String, String), WebError> {
     let problem = match (HeaderName::try_from(name.trim()), HeaderValue::try_from(value.trim())) {
         // It would reach a site other than the one that was approved.
-        (Ok(name), _) if name == "host" => "cannot be set. Put the host in the address",
+        (Ok(name), _) if name == "host" => {
+            tr!("cannot be set. Put the host in the address", "不能设置。请把主机写在地址中")
+        }
         (Ok(name), Ok(_)) => return Ok((name.to_string(), value.trim().to_owned())),
-        (Err(_), _) => "has an invalid name. Use letters, digits and hyphens",
-        (_, Err(_)) => "has an invalid value. Remove line breaks and control characters",
+        (Err(_), _) => {
+            tr!("has an invalid name. Use letters, digits and hyphens", "的名称无效。请只用字母、数字和连字符")
+        }
+        (_, Err(_)) => {
+            tr!("has an invalid value. Remove line breaks and control characters", "的值无效。请去掉换行符和控制字符")
+        }
     };
-    Err(WebError::Invalid(format!("The header {name:?} {problem}.")))
+    Err(WebError::Invalid(tr!("The header {name:?} {problem}.", "请求头 {name:?} {problem}。")))
 }

@@ -1,5 +1,6 @@
 //! Brave's Web Search API.
 
+use emendo_locale::tr;
 use emendo_model::http::reqwest::StatusCode;
 use emendo_model::http::reqwest::header::{ACCEPT, HeaderMap, HeaderValue};
 use serde_json::Value;
@@ -16,8 +17,9 @@ pub fn request(mut url: Url, key: &str, query: &str) -> Result<(Request, HeaderM
     let count = MAX_HITS.to_string();
     let pairs = [("q", query), ("count", &count), ("result_filter", "web"), ("text_decorations", "false")];
     url.query_pairs_mut().extend_pairs(pairs);
-    let mut key = HeaderValue::try_from(key)
-        .map_err(|_| WebError::Invalid("The key holds a control character. Set it again.".into()))?;
+    let mut key = HeaderValue::try_from(key).map_err(|_| {
+        WebError::Invalid(tr!("The key holds a control character. Set it again.", "密钥含有控制字符，请重新设置。"))
+    })?;
     key.set_sensitive(true);
     let mut headers = HeaderMap::new();
     headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
@@ -28,8 +30,12 @@ pub fn request(mut url: Url, key: &str, query: &str) -> Result<(Request, HeaderM
 pub fn hits(status: StatusCode, body: &str, go_on: GoOn) -> Result<Vec<Hit>, String> {
     let reply: Value = serde_json::from_str(body).unwrap_or_default();
     if !status.is_success() || reply["type"] != "search" {
-        let detail = reply["error"]["detail"].as_str().unwrap_or("The reply is not a list of results.");
-        return Err(format!("HTTP {status}. {detail} Check the key and its quota."));
+        let detail = reply["error"]["detail"].as_str().map(String::from);
+        let detail = detail.unwrap_or_else(|| tr!("The reply is not a list of results.", "响应不是结果列表。"));
+        return Err(tr!(
+            "HTTP {status}. {detail} Check the key and its quota.",
+            "HTTP {status}。{detail} 请检查密钥及其配额。"
+        ));
     }
     // Its text holds character references even without decorations.
     let unescape = |text: &str| match html::parse(&text.replace('<', "&lt;"), go_on) {

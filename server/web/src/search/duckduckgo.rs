@@ -1,5 +1,6 @@
 //! DuckDuckGo's page for browsers without scripts, as it has no API for web results.
 
+use emendo_locale::tr;
 use emendo_model::http::reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use emendo_model::http::reqwest::{Method, StatusCode};
 use markup5ever_rcdom::Handle;
@@ -19,13 +20,19 @@ pub fn request(url: Url, query: &str) -> (Request, HeaderMap) {
 
 pub fn hits(status: StatusCode, page: &Handle) -> Result<Vec<Hit>, String> {
     if descendants(page).any(|node| attribute(&node, "id").is_some_and(|id| id == "challenge-form")) {
-        return Err("It asked for proof of a human. Try later, or set up Brave or SearXNG.".into());
+        return Err(tr!(
+            "It asked for proof of a human. Try later, or set up Brave or SearXNG.",
+            "它要求人机验证。请稍后再试，或配置 Brave 或 SearXNG。"
+        ));
     }
     // Advertisements lack this class.
     let results = descendants(page).filter(|node| has_class(node, "web-result"));
     let hits: Vec<_> = results.take(2 * MAX_HITS).filter_map(|result| hit(&result)).collect();
     if status != StatusCode::OK || (hits.is_empty() && find(page, "no-results").is_none()) {
-        return Err(format!("HTTP {status}, with no list of results. Try later, or set up Brave or SearXNG."));
+        return Err(tr!(
+            "HTTP {status}, with no list of results. Try later, or set up Brave or SearXNG.",
+            "HTTP {status}，没有结果列表。请稍后再试，或配置 Brave 或 SearXNG。"
+        ));
     }
     Ok(hits)
 }

@@ -6,6 +6,7 @@ mod searxng;
 
 use std::sync::Arc;
 
+use emendo_locale::tr;
 use emendo_model::http::reqwest::header::{HeaderMap, LOCATION};
 use serde_json::Value;
 use url::Url;
@@ -49,7 +50,10 @@ impl Web {
     pub async fn search(&self, query: &str, engines: &[Engine], gate: &dyn Gate) -> Result<String, WebError> {
         let query = one_line(query);
         if !(1..=MAX_QUERY_CHARS).contains(&query.chars().count()) {
-            return Err(WebError::Invalid(format!("Give a query of 1 to {MAX_QUERY_CHARS} characters.")));
+            return Err(WebError::Invalid(tr!(
+                "Give a query of 1 to {MAX_QUERY_CHARS} characters.",
+                "查询应为 1 到 {MAX_QUERY_CHARS} 个字符。"
+            )));
         }
         let key = |engine: &Engine| format!("{} {} {query}", engine.name(), engine.url());
         if let Some(text) = engines.iter().find_map(|engine| self.searches.get(&key(engine))) {
@@ -60,7 +64,7 @@ impl Web {
             let note = match self.ask(engine, &query, gate).await {
                 Ok(hits) if hits.is_empty() => {
                     answered = true;
-                    "No results.".to_owned()
+                    tr!("No results.", "没有结果。")
                 }
                 Ok(hits) => {
                     let text = format!("Results from {}:\n\n{}", engine.name(), hits.join("\n\n"));
@@ -77,9 +81,9 @@ impl Web {
             notes.push(format!("{}: {note}", engine.name()));
         }
         if answered {
-            Ok(format!("{}\nTry fewer or other words.", notes.join("\n")))
+            Ok(tr!("{}\nTry fewer or other words.", "{}\n请减少或更换关键词。", notes.join("\n")))
         } else if engines.is_empty() {
-            Err(WebError::NoEngineAnswered("None is set up.".into()))
+            Err(WebError::NoEngineAnswered(tr!("None is set up.", "尚未配置任何引擎。")))
         } else if refusals.len() == engines.len() {
             refusals.dedup();
             Err(WebError::Refused(refusals.join("\n")))
@@ -92,7 +96,7 @@ impl Web {
     async fn ask(&self, engine: &Engine, query: &str, gate: &dyn Gate) -> Result<Vec<String>, WebError> {
         let (request, headers) = engine.request(query)?;
         let clock = Clock::new(self.time_limit / 3);
-        let mut trip = Trip { network: &*self.network, gate, clock, search: true, private: false };
+        let mut trip = Trip { web: self, gate, clock, search: true, private: false };
         let reply = Reply::read(trip.send(&request, headers).await?, &mut trip.clock).await;
         let engine = engine.clone();
         html::in_background(move |go_on| {
@@ -138,8 +142,10 @@ impl Engine {
         let text = reply.text()?;
         let status = reply.status;
         let hits = match (self, reply.cut, header(&reply.headers, LOCATION)) {
-            (_, Some(cut), _) => Err(format!("The reply is incomplete: {}.", cut.reason())),
-            (_, _, Some(location)) if status.is_redirection() => Err(format!("It redirects to {location}")),
+            (_, Some(cut), _) => Err(tr!("The reply is incomplete: {}.", "响应不完整：{}。", cut.reason())),
+            (_, _, Some(location)) if status.is_redirection() => {
+                Err(tr!("It redirects to {location}", "它重定向到 {location}"))
+            }
             (Engine::Brave { .. }, ..) => brave::hits(status, &text, go_on),
             (Engine::Searxng { .. }, ..) => searxng::hits(status, &text),
             (Engine::DuckDuckGo { .. }, ..) => duckduckgo::hits(status, &html::parse(&text, go_on)?),

@@ -158,3 +158,16 @@ async fn proxy_variables_are_honoured() {
     }
     assert_eq!(rig.log()[..3], ["GET public unknown.test/", "GET public inner.test/", "GET private inner.test/"]);
 }
+
+#[tokio::test]
+async fn hops_to_one_origin_share_a_client_and_each_is_still_judged() {
+    let server = Server::start(|path| if path == "/a" { redirect(302, "/b") } else { plain("ok") }).await;
+    let rig = Rig::new();
+    rig.fetch(get(server.named("public.test", "/c"))).await.unwrap();
+    let first = rig.web.clients.values();
+    rig.fetch(get(server.named("public.test", "/a"))).await.unwrap();
+    assert!(matches!(&rig.web.clients.values()[..], [only] if Arc::ptr_eq(only, &first[0])));
+    assert_eq!(rig.hops.lock().len(), 3);
+    rig.fetch(get(server.url("/c"))).await.unwrap();
+    assert_eq!(rig.web.clients.values().len(), 2);
+}
