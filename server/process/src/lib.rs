@@ -1,9 +1,13 @@
 //! Child processes: shell commands that cannot hang a turn, terminals, the sandbox, and read-only git queries.
+//! What else differs between systems is here too.
 
 mod capture;
 mod environment;
 mod git;
 mod group;
+mod identity;
+mod lease;
+mod plain;
 mod programs;
 mod recording;
 mod run;
@@ -12,6 +16,7 @@ mod script;
 #[cfg(unix)]
 mod session;
 mod shell;
+mod signals;
 mod symptoms;
 mod terminal;
 
@@ -19,11 +24,15 @@ use std::time::Duration;
 
 pub use environment::describe_environment;
 pub use git::git;
+pub use identity::{FileId, Identity};
+pub use lease::Lease;
 pub use programs::avoid_programs_in;
 pub use run::{Ending, Output, ShellCommand, run};
 pub use sandbox::{Confinement, guard_own_memory, read_only_sandbox, workspace_sandbox};
 pub use script::{script_command, script_extension};
 pub use shell::{is_powershell, shell_name};
+pub use signals::Signals;
+pub use symptoms::shows_denial;
 pub use terminal::{Reading, Terminal};
 
 /// For helpers such as `tee` to finish after the shell has.

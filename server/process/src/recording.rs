@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::capture::{Capture, last};
+use crate::plain::Plain;
 
 const SPILL_LIMIT: usize = 8_000_000;
 const SPILL_FULL: &str = "\n[... the rest is left out: this file holds the first 8 MB ...]\n";
@@ -59,8 +60,9 @@ impl Recording {
         let shared = recording.clone();
         thread::Builder::new().name("command output".into()).spawn(move || {
             let _closed = shared.closed.clone().drop_guard();
+            let mut plain = Plain::default();
             decode(reader, |text| {
-                shared.state.lock().push(text);
+                shared.state.lock().push(&plain.strip(text));
                 shared.arrived.notify_one();
             });
         })?;
@@ -97,6 +99,7 @@ impl Recording {
             let lines = end.split_once('\n').map(|(_, lines)| lines).filter(|lines| !lines.is_empty());
             text = format!("{SKIPPED}{}", lines.unwrap_or(end));
         }
+        text.retain(|character| !character.is_control() || matches!(character, '\t' | '\n' | '\r'));
         state.shown += text.len();
         drop(state);
         if !text.is_empty() {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use emendo_locale::tr;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -93,7 +94,11 @@ pub async fn run(command: ShellCommand<'_>, cancel: &CancellationToken) -> io::R
 
     let text = recording.text();
     if never_ran {
-        return Err(cannot_start(io::Error::other(format!("the sandbox could not be set up: {}", text.trim()))));
+        return Err(cannot_start(io::Error::other(tr!(
+            "the sandbox could not be set up: {}",
+            "无法建立沙箱：{}",
+            text.trim()
+        ))));
     }
     recording.show_new(command.on_output);
     let sandbox_stopped = failed && symptoms::shows_denial(&text, command.confinement);

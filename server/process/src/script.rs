@@ -2,6 +2,8 @@
 
 use std::path::{self, Path};
 
+use emendo_locale::tr;
+
 use crate::shell;
 
 struct Interpreter {
@@ -52,12 +54,21 @@ pub fn script_command(interpreter: &str, script: &Path) -> Result<String, String
     let known = Interpreter::named(interpreter);
     let Some((known, program)) = known.zip(known.and_then(Interpreter::program)) else {
         let at_hand: Vec<_> = INTERPRETERS.iter().filter_map(Interpreter::program).collect();
-        let fault = if known.is_some() { "is not installed" } else { "is not a known interpreter" };
-        return Err(format!("{interpreter} {fault}. At hand: {}.", at_hand.join(", ")));
+        let fault = if known.is_some() {
+            tr!("is not installed", "未安装")
+        } else {
+            tr!("is not a known interpreter", "不是已知的解释器")
+        };
+        return Err(tr!(
+            "{interpreter} {fault}. At hand: {}.",
+            "{interpreter} {fault}。可用的有：{}。",
+            at_hand.join(", ")
+        ));
     };
     // A full path cannot be taken for an option.
     let full = path::absolute(script).ok().and_then(|full| full.into_os_string().into_string().ok());
-    let full = full.ok_or_else(|| format!("{} cannot be written in a command line.", script.display()))?;
+    let full =
+        full.ok_or_else(|| tr!("{} cannot be written in a command line.", "{} 无法写入命令行。", script.display()))?;
     Ok(format!("{program} {}{}", known.options, shell::quote(&full)))
 }
 

@@ -5,6 +5,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, io};
 
+use emendo_locale::tr;
+
 use crate::programs;
 
 const CHOICE: &str = "EMENDO_SHELL";
@@ -43,10 +45,18 @@ struct Shell {
 static SHELL: LazyLock<Shell> = LazyLock::new(|| {
     let found = match env::var(CHOICE).ok().filter(|choice| !choice.is_empty()) {
         Some(choice) => chosen(&choice).ok_or_else(|| {
-            format!("{CHOICE} is {choice}, which is not an installed {}. Correct or unset it", KNOWN.join(", "))
+            tr!(
+                "{CHOICE} is {choice}, which is not an installed {}. Correct or unset it",
+                "{CHOICE} 为 {choice}，它不是已安装的 {} 之一。请更正或取消该变量",
+                KNOWN.join(", ")
+            )
         }),
         None => DEFAULTS.into_iter().find_map(chosen).ok_or_else(|| {
-            format!("neither {} is on PATH outside the workspace. Name a shell in {CHOICE}", DEFAULTS.join(" nor "))
+            let [first, second] = DEFAULTS;
+            tr!(
+                "neither {first} nor {second} is on PATH outside the workspace. Name a shell in {CHOICE}",
+                "工作区之外的 PATH 中既没有 {first} 也没有 {second}。请在 {CHOICE} 中指定 shell"
+            )
         }),
     };
     Shell { name: found.as_ref().map_or(DEFAULTS[0], |found| found.0), program: found.map(|found| found.1) }
@@ -90,7 +100,10 @@ pub enum Input {
 pub fn command(line: &str, folder: &Path, hidden_variables: &[String], input: Input) -> io::Result<Command> {
     let program = SHELL.program.clone().map_err(io::Error::other)?;
     if !folder.is_dir() {
-        return Err(io::Error::new(io::ErrorKind::NotFound, format!("{} is not a folder", folder.display())));
+        return Err(io::Error::new(
+            io::ErrorKind::NotFound,
+            tr!("{} is not a folder", "{} 不是文件夹", folder.display()),
+        ));
     }
     let mut command = unattended(&program, folder, hidden_variables);
     if is_powershell() {
@@ -119,5 +132,8 @@ pub fn unattended(program: &Path, folder: &Path, hidden_variables: &[String]) ->
 }
 
 pub fn cannot_start(error: io::Error, folder: &Path) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot start {} in {}: {error}", shell_name(), folder.display()))
+    io::Error::new(
+        error.kind(),
+        tr!("cannot start {} in {}: {error}", "无法在 {1} 中启动 {0}：{error}", shell_name(), folder.display()),
+    )
 }

@@ -1,14 +1,3 @@
-//! A claim on a server that several processes share. The system ends the server when the last
-//! claim ends, so it does not outlive an Emendo that was killed.
-//!
-//! Both kinds have `Lease::join`, which claims a running server, and `Lease::spawn`, which starts one.
+//! The claim that keeps a shared server running.
 
-#[cfg(unix)]
-mod unix;
-#[cfg(windows)]
-mod windows;
-
-#[cfg(unix)]
-pub(crate) use unix::Lease;
-#[cfg(windows)]
-pub(crate) use windows::Lease;
+pub(crate) use emendo_process::Lease;

@@ -1,4 +1,4 @@
-//! The workspace sandbox of Linux: namespaces and mounts by bubblewrap, and a seccomp filter.
+//! The workspace and offline sandboxes of Linux: namespaces and mounts by bubblewrap, and a seccomp filter.
 
 use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -10,6 +10,9 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use emendo_locale::tr;
+use seccompiler::BpfProgram;
+
 use super::mounts::{Access, Mounts};
 use super::placeholder::Placeholder;
 use super::{append, seccomp, unenforceable};
@@ -17,8 +20,10 @@ use crate::programs;
 
 /// `--die-with-parent` is left out: it fires when the spawning thread ends, and leaves no time to clean up.
 /// The sandbox's first process stays in the command's session, and takes all others with it when that is killed.
-const ISOLATION: &str = "--unshare-user --unshare-pid --unshare-net --unshare-ipc --cap-drop ALL \
-                         --ro-bind / / --dev /dev --proc /proc --perms 1777 --tmpfs /dev/shm";
+const ISOLATION: &str = "--unshare-user --unshare-pid --unshare-net";
+const READ_ONLY: &str =
+    "--unshare-ipc --cap-drop ALL --ro-bind / / --dev /dev --proc /proc --perms 1777 --tmpfs /dev/shm";
+const AS_IT_IS: &str = "--dev-bind / / --proc /proc";
 const DEATH_PATIENCE: Duration = Duration::from_secs(2);
 
 /// The system's own comes first, because AppArmor lets only that one make namespaces.
@@ -33,12 +38,30 @@ pub struct Container {
 }
 
 pub fn wrap(command: &Command, mounts: Mounts, on_terminal: bool) -> io::Result<(Command, Container)> {
+    contain(command, READ_ONLY, mounts, seccomp::workspace()?, on_terminal)
+}
+
+/// Leaves a command its files, and a loopback of its own for a network.
+pub fn cut_off(command: &Command, on_terminal: bool) -> io::Result<(Command, Container)> {
+    contain(command, AS_IT_IS, Mounts::default(), seccomp::own_network()?, on_terminal)
+}
+
+fn contain(
+    command: &Command,
+    root: &str,
+    mounts: Mounts,
+    calls: &BpfProgram,
+    on_terminal: bool,
+) -> io::Result<(Command, Container)> {
     let program = PROGRAM.as_ref().filter(|program| !programs::is_in_workspace(program)).ok_or_else(|| {
-        unenforceable("bubblewrap is not installed outside the workspace. Install your system's `bubblewrap` package")
+        unenforceable(tr!(
+            "bubblewrap is not installed outside the workspace. Install your system's `bubblewrap` package",
+            "工作区之外没有安装 bubblewrap。请安装系统的 `bubblewrap` 软件包"
+        ))
     })?;
     let mut wrapper = Command::new(program);
     // It runs unconfined, so no relative library path may lead it into the workspace.
-    wrapper.current_dir("/").args(ISOLATION.split(' '));
+    wrapper.current_dir("/").args(ISOLATION.split(' ')).args(root.split(' '));
     for (path, access) in &mounts.places {
         match access {
             Access::Writable => wrapper.arg("--bind").args([path, path]),
@@ -53,7 +76,7 @@ pub fn wrap(command: &Command, mounts: Mounts, on_terminal: bool) -> io::Result<
     let (status, reporter) = UnixStream::pair()?;
     status.set_nonblocking(true)?;
     pass(&mut wrapper, "--json-status-fd", reporter.into());
-    pass(&mut wrapper, "--seccomp", filter()?);
+    pass(&mut wrapper, "--seccomp", filter(calls)?);
     wrapper.arg("--chdir").arg(path::absolute(command.get_current_dir().unwrap_or(Path::new(".")))?).arg("--");
     if on_terminal {
         // Were bubblewrap on the terminal too, Ctrl-C would end it.
@@ -63,9 +86,9 @@ pub fn wrap(command: &Command, mounts: Mounts, on_terminal: bool) -> io::Result<
     Ok((wrapper, Container { status, reported: String::new(), placeholders: mounts.placeholders }))
 }
 
-fn filter() -> io::Result<OwnedFd> {
+fn filter(calls: &BpfProgram) -> io::Result<OwnedFd> {
     let mut bytes = Vec::new();
-    for step in seccomp::workspace()? {
+    for step in calls {
         bytes.extend(step.code.to_ne_bytes().into_iter().chain([step.jt, step.jf]).chain(step.k.to_ne_bytes()));
     }
     // It is smaller than the smallest pipe.

@@ -5,6 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
+use emendo_locale::tr;
 use landlock::{
     ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
     RulesetError, RulesetStatus, Scope, path_beneath_rules,
@@ -14,8 +15,7 @@ use super::{seccomp, unenforceable};
 
 pub fn restrict(command: &mut Command, temporary: &Path, terminal: Option<&Path>) -> io::Result<()> {
     let mut ruleset = Some(ruleset(temporary, terminal).map_err(|error| {
-        unenforceable(format!(
-            "Landlock is not available ({error}). It takes Linux 5.13 or later, with `landlock` in the kernel's `lsm=` list"
+        unenforceable(tr!("Landlock is not available ({error}). It takes Linux 5.13 or later, with `landlock` in the kernel's `lsm=` list", "Landlock 不可用（{error}）。它需要 Linux 5.13 或更高版本，且内核的 `lsm=` 列表中含有 `landlock`"
         ))
     })?);
     let filter = seccomp::read_only()?;

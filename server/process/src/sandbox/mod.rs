@@ -20,13 +20,18 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
+use emendo_locale::{Phrase, tr};
 use tempfile::TempDir;
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+const PROXY_VARIABLES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];
 
 /// `ReadOnly` and `Workspace` have a private temporary folder, named by `TMPDIR`, and no network or Unix sockets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Confinement {
     None,
-    /// Anything but the network. It can be enforced wherever `ReadOnly` can.
+    /// Anything but the outside network. It can be enforced wherever `ReadOnly` can, on Linux without bubblewrap at the
+    /// cost of loopback.
     Offline,
     ReadOnly,
     /// Paths are absolute. Where lists overlap, `hidden` wins over `protected`, and that over `writable`.
@@ -37,6 +42,13 @@ pub enum Confinement {
         /// Existing files and folders that cannot be read.
         hidden: Vec<PathBuf>,
     },
+}
+
+impl Confinement {
+    /// Whether the user and other commands can connect to a server that runs in it.
+    pub fn can_be_reached(&self) -> bool {
+        *self == Confinement::None || (cfg!(target_os = "macos") && *self == Confinement::Offline)
+    }
 }
 
 /// What a confined command needs while it runs. Drop it once the command's processes have been killed.
@@ -69,7 +81,13 @@ impl Sandbox {
 /// The name of what enforces [`Confinement::ReadOnly`], or why nothing does. The first call tries it out.
 pub fn read_only_sandbox() -> Result<&'static str, String> {
     static PROBED: LazyLock<Result<(), String>> = LazyLock::new(|| probe(&Confinement::ReadOnly));
-    PROBED.clone().map(|()| if cfg!(target_os = "macos") { "Seatbelt" } else { "Landlock and seccomp" })
+    PROBED.clone().map(|()| {
+        if cfg!(target_os = "macos") {
+            "Seatbelt"
+        } else {
+            Phrase("Landlock and seccomp", "Landlock 和 seccomp").get()
+        }
+    })
 }
 
 /// The same for [`Confinement::Workspace`].
@@ -106,6 +124,16 @@ fn enforce(mut command: Command, confinement: &Confinement, terminal: Option<&Pa
     let mut sandbox = Sandbox::default();
     #[cfg(any(target_os = "linux", target_os = "macos"))]
     if *confinement == Confinement::Offline {
+        // A proxy on this machine would be a way out.
+        for name in PROXY_VARIABLES {
+            command.env_remove(name).env_remove(name.to_uppercase());
+        }
+        #[cfg(target_os = "linux")]
+        if workspace_sandbox().is_ok() {
+            let (command, container) = bubblewrap::cut_off(&command, terminal.is_some())?;
+            sandbox.container = Some(container);
+            return Ok((command, sandbox));
+        }
         let command = cfg_select! {
             target_os = "linux" => seccomp::cut_off(command)?,
             _ => seatbelt::cut_off(&command),
@@ -129,9 +157,9 @@ fn enforce(mut command: Command, confinement: &Confinement, terminal: Option<&Pa
         _ => {
             let _ = (confinement, terminal);
             Err(unenforceable(if cfg!(windows) {
-                "Emendo has no sandbox for Windows. It has one under WSL 2"
+                tr!("Emendo has no sandbox for Windows. It has one under WSL 2", "Emendo 在 Windows 上没有沙箱，在 WSL 2 中才有")
             } else {
-                "Emendo has a sandbox for Linux and macOS only"
+                tr!("Emendo has a sandbox for Linux and macOS only", "Emendo 只在 Linux 和 macOS 上有沙箱")
             }))
         }
     }
@@ -147,18 +175,25 @@ fn probe(confinement: &Confinement) -> Result<(), String> {
         let (mut command, _sandbox) = enforce(command, confinement, None)?;
         let output = command.env_clear().stdin(Stdio::null()).output()?;
         if forbidden.exists() {
-            return Err(unenforceable("the sandbox let a write through"));
+            return Err(unenforceable(tr!("the sandbox let a write through", "沙箱未能阻止写入")));
         }
         if output.stdout == b"ran\n" {
             return Ok(());
         }
         let advice = if cfg!(target_os = "linux") && *confinement != Confinement::ReadOnly {
-            "It takes bubblewrap 0.5 or later and unprivileged user namespaces, which a container or AppArmor may forbid"
+            tr!(
+                "It takes bubblewrap 0.5 or later and unprivileged user namespaces, which a container or AppArmor may forbid",
+                "它需要 bubblewrap 0.5 或更高版本以及非特权用户命名空间，而容器或 AppArmor 可能禁止后者"
+            )
         } else {
-            "Emendo may itself be running in one"
+            tr!("Emendo may itself be running in one", "Emendo 自身可能正运行在沙箱中")
         };
         let cause = String::from_utf8_lossy(&output.stderr);
-        Err(unenforceable(format!("the sandbox does not start ({}). {advice}", cause.trim())))
+        Err(unenforceable(tr!(
+            "the sandbox does not start ({}). {advice}",
+            "沙箱无法启动（{}）。{advice}",
+            cause.trim()
+        )))
     };
     attempt().map_err(|error| error.to_string())
 }

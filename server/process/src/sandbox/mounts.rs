@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use emendo_locale::tr;
+
 use super::placeholder::Placeholder;
 use super::route::Route;
 use super::unenforceable;
@@ -32,21 +34,29 @@ pub fn plan(writable: &[PathBuf], protected: &[PathBuf], hidden: &[PathBuf]) -> 
     let mut routes = protected.iter().map(|path| Route::of(path)).collect::<io::Result<Vec<_>>>()?;
     routes.sort_by(|a, b| a.end.cmp(&b.end));
     for route in &routes {
-        mounts
-            .protect(&route.end)
-            .map_err(|error| unenforceable(format!("the sandbox cannot protect {}: {error}", route.end.display())))?;
+        mounts.protect(&route.end).map_err(|error| {
+            unenforceable(tr!(
+                "the sandbox cannot protect {}: {error}",
+                "沙箱无法保护 {}：{error}",
+                route.end.display()
+            ))
+        })?;
     }
     for path in existing(hidden) {
         mounts.restrict(&path, Access::Hidden);
     }
     if let Some(link) = routes.iter().flat_map(|route| &route.links).find(|link| mounts.is_writable(link)) {
-        return Err(unenforceable(format!(
+        return Err(unenforceable(tr!(
             "the sandbox cannot keep the symbolic link {} from being replaced. Put what it leads to in its place",
+            "沙箱无法防止符号链接 {} 被替换。请用它指向的内容取代它",
             link.display()
         )));
     }
     if mounts.places.len() > MOST_MOUNTS {
-        return Err(unenforceable(format!("the sandbox can protect or hide at most {MOST_MOUNTS} paths")));
+        return Err(unenforceable(tr!(
+            "the sandbox can protect or hide at most {MOST_MOUNTS} paths",
+            "沙箱最多只能保护或隐藏 {MOST_MOUNTS} 个路径"
+        )));
     }
     Ok(mounts)
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use emendo_locale::tr;
+
 use super::unenforceable;
 
 const MOST_LINKS: usize = 40;
@@ -15,7 +17,11 @@ pub struct Route {
 impl Route {
     pub fn of(path: &Path) -> io::Result<Route> {
         if !path.is_absolute() {
-            return Err(unenforceable(format!("the sandbox needs a full path, not {}", path.display())));
+            return Err(unenforceable(tr!(
+                "the sandbox needs a full path, not {}",
+                "沙箱需要完整路径，而不是 {}",
+                path.display()
+            )));
         }
         let mut route = Route { links: Vec::new(), end: PathBuf::new() };
         route.follow(path)?;
@@ -31,7 +37,11 @@ impl Route {
             }
             if let Ok(target) = self.end.read_link() {
                 if self.links.len() == MOST_LINKS {
-                    return Err(unenforceable(format!("the symbolic link {} leads in a circle", self.end.display())));
+                    return Err(unenforceable(tr!(
+                        "the symbolic link {} leads in a circle",
+                        "符号链接 {} 形成了循环",
+                        self.end.display()
+                    )));
                 }
                 self.links.push(self.end.clone());
                 self.end.pop();

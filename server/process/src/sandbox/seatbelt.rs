@@ -53,7 +53,13 @@ pub fn wrap(
 
 #[cfg(target_os = "macos")]
 pub fn cut_off(command: &Command) -> Command {
-    let text = r#"(version 1) (allow default) (deny network-outbound (remote ip "*:*")) (deny network-inbound (local ip "*:*"))"#;
+    let text = r#"(version 1)
+(allow default)
+(deny network-outbound (remote ip "*:*"))
+(deny network-inbound (local ip "*:*"))
+(allow network-outbound (remote ip "localhost:*"))
+(allow network-inbound (local ip "localhost:*"))
+"#;
     Profile { text: text.into(), parameters: Vec::new() }.around(command)
 }
 

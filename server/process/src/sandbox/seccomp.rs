@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, io};
 
+use emendo_locale::tr;
 use libc::{c_int, c_long};
 use seccompiler::SeccompCmpOp::{self, Eq, Gt, Lt, MaskedEq, Ne};
 use seccompiler::{
@@ -109,19 +110,20 @@ pub fn read_only() -> io::Result<&'static BpfProgram> {
 
 /// A network namespace confines these three families. Unix sockets, such as Docker's, lead out of it.
 pub fn workspace() -> io::Result<&'static BpfProgram> {
-    static FILTER: Compiled = LazyLock::new(|| {
-        let other_family = [libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK].map(|family| (0, Ne, family as u64));
-        compile(vec![(libc::SYS_socket, other_family.into())])
-    });
+    static FILTER: Compiled = LazyLock::new(|| only_sockets(&[libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK]));
+    available(&FILTER)
+}
+
+/// For a command that has a network namespace, and may use this machine's services.
+pub fn own_network() -> io::Result<&'static BpfProgram> {
+    static FILTER: Compiled =
+        LazyLock::new(|| only_sockets(&[libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK, libc::AF_UNIX]));
     available(&FILTER)
 }
 
 /// Leaves a command no way to open a socket that could lead off the machine.
 pub fn cut_off(mut command: Command) -> io::Result<Command> {
-    static FILTER: Compiled = LazyLock::new(|| {
-        let other_family = [libc::AF_UNIX, libc::AF_NETLINK].map(|family| (0, Ne, family as u64));
-        compile(vec![(libc::SYS_socket, other_family.into())])
-    });
+    static FILTER: Compiled = LazyLock::new(|| only_sockets(&[libc::AF_UNIX, libc::AF_NETLINK]));
     let filter = available(&FILTER)?;
     let restrict =
         move || seccompiler::apply_filter(filter).map_err(|_| io::Error::from_raw_os_error(libc::EOPNOTSUPP));
@@ -130,8 +132,14 @@ pub fn cut_off(mut command: Command) -> io::Result<Command> {
     Ok(command)
 }
 
+fn only_sockets(families: &[c_int]) -> Result<BpfProgram, BackendError> {
+    compile(vec![(libc::SYS_socket, families.iter().map(|&family| (0, Ne, family as u64)).collect())])
+}
+
 fn available(filter: &'static Compiled) -> io::Result<&'static BpfProgram> {
-    filter.as_ref().map_err(|error| unenforceable(format!("seccomp cannot be used here: {error}")))
+    filter
+        .as_ref()
+        .map_err(|error| unenforceable(tr!("seccomp cannot be used here: {error}", "此处无法使用 seccomp：{error}")))
 }
 
 fn masked(argument: u8, mask: c_int, value: c_int) -> Condition {

@@ -12,6 +12,7 @@ use std::sync::mpsc::{self, SyncSender, TrySendError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use emendo_locale::tr;
 use parking_lot::{Condvar, Mutex};
 use portable_pty::{PtyPair, PtySize};
 use tokio::sync::Notify;
@@ -32,7 +33,7 @@ const LONGEST_INPUT: usize = 100_000;
 /// A terminal silently drops the rest of a longer line.
 const LONGEST_LINE: usize = if cfg!(target_os = "macos") { 1000 } else { 4000 };
 
-/// Dropping it ends all its processes, and blocks for up to half a second if they do not stop when asked.
+/// Dropping it stops it.
 pub struct Terminal {
     shared: Arc<Shared>,
     keyboard: SyncSender<String>,
@@ -125,16 +126,24 @@ impl Terminal {
     pub fn write(&self, input: &str) -> io::Result<()> {
         let keys = input.replace("\r\n", "\r").replace('\n', "\r");
         if keys.len() > LONGEST_INPUT || keys.split('\r').any(|line| line.len() > LONGEST_LINE) {
-            let limits = format!("a terminal takes {LONGEST_INPUT} bytes at once, and {LONGEST_LINE} in a line");
-            return Err(io::Error::new(ErrorKind::InvalidInput, format!("{limits}. Put the text in a file")));
+            let limits = tr!(
+                "a terminal takes {LONGEST_INPUT} bytes at once, and {LONGEST_LINE} in a line",
+                "终端一次最多接收 {LONGEST_INPUT} 字节，每行最多 {LONGEST_LINE} 字节"
+            );
+            return Err(io::Error::new(
+                ErrorKind::InvalidInput,
+                tr!("{limits}. Put the text in a file", "{limits}。请把文本写入文件"),
+            ));
         }
-        let ended = || io::Error::new(ErrorKind::BrokenPipe, "the process has ended");
+        let ended = || io::Error::new(ErrorKind::BrokenPipe, tr!("the process has ended", "进程已结束"));
         let mut state = self.shared.state.lock();
         if state.ending.is_some() {
             return Err(ended());
         }
         self.keyboard.try_send(keys).map_err(|error| match error {
-            TrySendError::Full(_) => io::Error::new(ErrorKind::WouldBlock, "the process is not reading its input"),
+            TrySendError::Full(_) => {
+                io::Error::new(ErrorKind::WouldBlock, tr!("the process is not reading its input", "进程没有在读取输入"))
+            }
             TrySendError::Disconnected(_) => ended(),
         })?;
         state.awaited_echo = input.replace(char::is_whitespace, "");
@@ -158,6 +167,12 @@ impl Terminal {
         self.shared.state.lock().last_use.elapsed()
     }
 
+    /// Ends all its processes, and blocks for up to half a second if they do not stop when asked.
+    pub fn stop(&self) {
+        self.shared.processes.lock().iter().for_each(Processes::ask_to_stop);
+        self.shared.kill_after(GRACE);
+    }
+
     pub fn has_ended(&self) -> bool {
         self.shared.state.lock().ending.is_some()
     }
@@ -165,8 +180,7 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        self.shared.processes.lock().iter().for_each(Processes::ask_to_stop);
-        self.shared.kill_after(GRACE);
+        self.stop();
     }
 }
 

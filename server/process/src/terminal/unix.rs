@@ -6,6 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
+use emendo_locale::tr;
 use portable_pty::PtyPair;
 
 use crate::sandbox::{self, Sandbox};
@@ -21,7 +22,8 @@ pub struct Processes {
 }
 
 pub fn spawn(command: Command, confinement: &Confinement, pty: &PtyPair) -> io::Result<(Leader, Processes)> {
-    let path = pty.master.tty_name().ok_or_else(|| io::Error::other("the terminal has no name"))?;
+    let path =
+        pty.master.tty_name().ok_or_else(|| io::Error::other(tr!("the terminal has no name", "终端没有名称")))?;
     let device = File::options().read(true).write(true).custom_flags(libc::O_NOCTTY).open(&path)?;
     let (mut command, sandbox) = sandbox::confine(command, confinement, Some(&path))?;
     command.stdin(device.try_clone()?).stdout(device.try_clone()?).stderr(device);

@@ -346,3 +346,14 @@ async fn outside_processes_cannot_be_signalled() {
     assert!(reaches(&Confinement::None).await && !reaches(&project.workspace).await);
     assert_eq!(reaches(&Confinement::ReadOnly).await, landlock < 6);
 }
+
+#[tokio::test]
+async fn offline_a_terminal_keeps_its_files_and_survives_an_interrupt() {
+    let project = Project::new();
+    let line = "trap 'echo changed > ../outside; echo caught' INT; echo ready; while :; do sleep 0.05; done";
+    let terminal = Terminal::start(line, &project.root, &[], &Confinement::Offline).unwrap();
+    read_until(&terminal, Some("ready")).await;
+    terminal.write("\x03").unwrap();
+    assert_eq!(read_until(&terminal, Some("caught")).await.ending, None);
+    assert_eq!(fs::read_to_string(project.root.join("../outside")).unwrap(), "changed\n");
+}

@@ -14,7 +14,7 @@ const PIPE: &str = "users.pipe";
 /// the pipe first, so that nobody joins a server that is stopping.
 const WATCHED: &str = r#"exec 3<&0 </dev/null; { read -r _ <&3; exec 3<&-; kill 0; } & exec "$0" "$@" 3<&-"#;
 
-pub(crate) struct Lease {
+pub struct Lease {
     _writer: pipe::Sender,
 }
 
