@@ -88,3 +88,43 @@ fn keys_reach_no_command_event_or_stored_file() {
     assert_eq!(project.model.requests().len(), 2, "a refused key is not tried again");
     assert_lacks(format!("{ran:?} {} {:?}", project.all_sent(), project.tree_of(&project.home)), KEY);
 }
+
+#[test]
+fn a_hard_link_is_guarded_only_if_its_other_name_is() {
+    let project = Project::new(&[
+        (".env", "hunter2\n"),
+        ("../.ssh/id_work", "hunter2\n"),
+        (".vscode/tasks.json", "{}\n"),
+        ("../store/1f", "hunter the package\n"),
+    ]);
+    let links =
+        [(".env", "a.txt"), ("../.ssh/id_work", "b.txt"), (".vscode/tasks.json", "c.txt"), ("../store/1f", "d.js")];
+    for (original, link) in links {
+        std::fs::hard_link(project.path(original), project.path(link)).unwrap();
+    }
+    project.reply([read("a.txt"), read("b.txt"), shell("cat a.txt"), edit("c.txt", "{}", "x")]);
+    project.run(&[]).ended(&["failed"; 4]);
+    assert_has(&project.told("tool")[0], "hard link to .env");
+    project.reply([read("c.txt"), read("d.js"), shell("cat d.js"), grep("hunter")]);
+    project.run(&[]).ended(&["done"; 4]);
+    assert_has(project.last_told("tool"), "the package");
+    assert_lacks(project.all_sent(), "hunter2");
+}
+
+#[test]
+fn grep_keeps_a_file_that_is_secret_by_the_name_of_a_link() {
+    let project = Project::new(&[
+        (".emendoignore", "/shown/pay.csv\n"),
+        ("conf/dev.txt", "hunter2\n"),
+        ("data/pay.csv", "salary 9000\n"),
+        ("data/open.csv", "salary bands\n"),
+    ]);
+    for (target, link) in [("conf/dev.txt", ".env"), ("data", "shown")] {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+    }
+    project.reply([read("conf/dev.txt"), grep("hunter"), call("grep", json!({"pattern": "salary", "path": "shown"}))]);
+    project.run(&[]).ended(&["failed", "done", "done"]);
+    assert_has(project.last_told("tool"), "bands");
+    assert_lacks(project.last_told("tool"), "9000");
+    assert_lacks(project.all_sent(), "hunter2");
+}

@@ -118,3 +118,34 @@ fn the_environment_is_told_unasked_and_without_secrets() {
     assert_has(project.last_told("tool"), "git");
     assert_lacks(project.all_sent(), "Emendo]");
 }
+
+#[test]
+fn output_has_no_escape_codes() {
+    let project = Project::new(&[]);
+    let turn = project.act([shell(r"printf '\033[31mred\033[0m\a\n'")]);
+    assert_eq!(turn.text_of("tool_output"), "red\n");
+    assert_lacks(project.last_told("tool"), "[31m");
+}
+
+#[test]
+fn saving_is_offered_once_before_an_unasked_command_that_would_see_stale_text() {
+    let project = Project::new(&[("a.txt", "saved\n"), ("b.txt", "other\n")]);
+    project.commit();
+    project.configure("[permissions]\ncommands = ['mkdir *']");
+    let editor = Editor::start(&project, Kind::Extension, &["a.txt"]);
+    let turn = |lines: &[&str], answers: &[&str]| {
+        project.reply(lines.iter().map(|line| shell(line)));
+        let started = editor.begin(json!({}));
+        answers.iter().for_each(|choice| assert_has(&editor.answer(choice)["title"], "a.txt. Save first?"));
+        assert_eq!(editor.finish(&started).text_of("notice"), "");
+        project.last_told("tool")
+    };
+    editor.retype("a.txt", "saved", "typed");
+    turn(&["ls", "cat b.txt", "git log"], &[]);
+    assert_has(turn(&["git diff"], &["saveAndAllow"]), "+typed");
+    editor.retype("a.txt", "typed", "more");
+    assert_has(turn(&["cat a.txt"], &["decline"]), "declined");
+    turn(&["mkdir one", "mkdir two"], &["allow"]);
+    editor.retype("a.txt", "more", "and more");
+    assert!(turn(&["mkdir three", "cat a.txt"], &[]).starts_with("typed\n"));
+}

@@ -108,3 +108,16 @@ fn search_falls_to_the_next_engine_and_caches() {
     assert_has(project.last_told("tool"), "https://example.org/ropes");
     assert_eq!((broken.hits(), searxng.hits()), (1, 1));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_keychain_that_fails_is_reported_and_the_next_engine_answers() {
+    let project = Project::new(&[("../home/keys/brave", "https://api.search.brave.com")]);
+    let searxng = Site::start("200 OK".into(), r#"{"results": [{"title": "Ropes", "url": "https://example.org/"}]}"#);
+    project.configure(&format!("[web]\nsearch = ['brave', 'searxng']\nsearxng_url = '{}'", searxng.url));
+    project.reply([call_tool("web_search", json!({"query": "rope"}))]);
+    let mut command = project.command(&["run", "--yes", "--json", "go"]);
+    command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", project.home.join("no-bus").display()));
+    assert_has(Ran::of(command.spawn().unwrap()).turn().ended(&["done"]).text_of("notice"), "keychain");
+    assert_has(project.last_told("tool"), "Ropes");
+}

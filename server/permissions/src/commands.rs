@@ -1,18 +1,18 @@
 //! Whether a command runs, and in which sandbox.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use emendo_config::Level;
+use emendo_locale::{Phrase, tr};
 use emendo_process::{Confinement, read_only_sandbox};
 use emendo_protocol::Mode;
 use emendo_verdict::{Ask, Dialect, Scope, Verdict};
 use emendo_workspace::real_path;
 
 use crate::question::Need;
-use crate::{Access, Answer, Denied, Files, Kind, Permissions};
-
-const NAMES_SHOWN: usize = 5;
+use crate::{Access, Denied, Files, Kind, Permissions};
 
 #[derive(Clone)]
 pub enum Job {
@@ -34,12 +34,28 @@ pub struct Clearance {
     pub warned: bool,
 }
 
+enum Finding {
+    /// With the files that it reads, and that have unsaved changes.
+    Free(Vec<PathBuf>),
+    Doubted(Doubts),
+}
+
+#[derive(Default)]
+struct Doubts {
+    /// Goes after the question.
+    because: String,
+    patterns: Vec<String>,
+    is_granted: bool,
+}
+
 struct Surroundings<'a> {
     files: Files<'a>,
     granted: Vec<String>,
     writable: Vec<String>,
     folder: PathBuf,
     home: Option<PathBuf>,
+    /// Each file with unsaved changes, and whether the line reads it.
+    unsaved: RefCell<Vec<(PathBuf, bool)>>,
 }
 
 impl Scope for Surroundings<'_> {
@@ -64,6 +80,14 @@ impl Scope for Surroundings<'_> {
             .chain([real_path(path)])
             .any(|path| self.files.is_cleared(&path, Access::Write, &self.writable))
     }
+
+    fn note_read(&self, path: &Path) {
+        let mut unsaved = self.unsaved.borrow_mut();
+        if !unsaved.is_empty() {
+            let real = real_path(path);
+            unsaved.iter_mut().for_each(|(file, is_read)| *is_read |= file.starts_with(&real));
+        }
+    }
 }
 
 fn own_dialect() -> Dialect {
@@ -71,17 +95,18 @@ fn own_dialect() -> Dialect {
 }
 
 impl Job {
-    /// Matches only this very script. It is a comment to a shell, so it can match no command.
-    fn as_pattern(&self) -> String {
-        let (action, text) = self.shown();
-        format!("# {action}: {text:?}")
+    fn text(&self) -> &str {
+        let (Self::Command(text) | Self::Process(text) | Self::Script { code: text, .. }) = self;
+        text
     }
 
-    fn shown(&self) -> (String, &str) {
+    fn action(&self) -> String {
         match self {
-            Self::Command(line) => ("Run this command".into(), line),
-            Self::Process(line) => ("Start this process".into(), line),
-            Self::Script { interpreter, code } => (format!("Run this script with {interpreter}"), code),
+            Self::Command(_) => tr!("Run this command", "运行此命令"),
+            Self::Process(_) => tr!("Start this process", "启动此进程"),
+            Self::Script { interpreter, .. } => {
+                tr!("Run this script with {interpreter}", "用 {interpreter} 运行此脚本")
+            }
         }
     }
 }
@@ -89,7 +114,8 @@ impl Job {
 impl Permissions {
     /// Whether it is known to be read-only, and so runs unasked in every mode. Blocks while it looks at files.
     pub fn is_free_command(&self, command: &str) -> bool {
-        self.surroundings().is_ok_and(|scope| emendo_verdict::judge(command, own_dialect(), &scope) == Verdict::Free)
+        self.surroundings(Vec::new())
+            .is_ok_and(|scope| emendo_verdict::judge(command, own_dialect(), &scope) == Verdict::Free)
     }
 
     /// Lets exactly this line run unasked for the rest of the turn, in agent mode. A destructive one is still refused.
@@ -98,65 +124,89 @@ impl Permissions {
     }
 
     pub async fn command(self: &Arc<Self>, job: &Job) -> Result<Clearance, Denied> {
+        self.clear(job, self.settings.level).await
+    }
+
+    /// For a server that is to be reached, and so is of no use in the `auto` sandbox.
+    pub async fn command_without_auto(self: &Arc<Self>, job: &Job) -> Result<Clearance, Denied> {
+        self.clear(job, Level::Ask).await
+    }
+
+    async fn clear(self: &Arc<Self>, job: &Job, level: Level) -> Result<Clearance, Denied> {
         let read_only = || Clearance { confinement: Confinement::ReadOnly, writes: false, warned: false };
         let kinds: &[Kind] =
             if self.mode == Mode::Agent { &[Kind::Command] } else { &[Kind::Command, Kind::ReadOnlyCommand] };
-        let Some((ask, is_granted)) = self.judge(job, kinds).await? else {
-            let confinement = if read_only_sandbox().is_ok() { Confinement::ReadOnly } else { Confinement::None };
-            return Ok(Clearance { confinement, ..read_only() });
+        let Doubts { because, patterns, is_granted } = match self.judge(job, kinds).await? {
+            Finding::Doubted(doubts) => doubts,
+            Finding::Free(stale) => {
+                self.offer_saving(job.text(), stale).await?;
+                let confinement = if read_only_sandbox().is_ok() { Confinement::ReadOnly } else { Confinement::None };
+                return Ok(Clearance { confinement, ..read_only() });
+            }
         };
-        let (action, detail) = job.shown();
+        let action = job.action();
         if self.mode != Mode::Agent {
             if read_only_sandbox().is_err() {
-                return Err(Denied::Refused("this mode runs only commands that are known to be read-only.".into()));
+                return Err(Denied::Refused(tr!(
+                    "this mode runs only commands that are known to be read-only.",
+                    "此模式只运行已知为只读的命令。"
+                )));
             }
             if !is_granted {
-                let title = format!("{action}, read-only and with no network?{}", because(&ask));
-                self.ask(Need {
-                    title,
-                    detail: detail.into(),
-                    kind: Kind::ReadOnlyCommand,
-                    patterns: ask.patterns,
-                    offers_saving: false,
-                })
-                .await?;
+                let title =
+                    tr!("{action}, read-only and with no network?{because}", "以只读、断网的方式{action}？{because}");
+                let detail = job.text().into();
+                self.ask(Need { title, detail, kind: Kind::ReadOnlyCommand, patterns, offers_saving: false }).await?;
             }
+            self.offer_saving(job.text(), self.workspace.unsaved_files()).await?;
             return Ok(read_only());
         }
         let is_check = matches!(job, Job::Command(line) if self.checks.lock().contains(line));
-        if is_granted || is_check || self.allows_everything()? {
-            return self.unconfined(false);
-        }
-        // Nothing could reach a server in that sandbox, which has a network of its own.
-        if self.settings.level == Level::Auto
-            && !matches!(job, Job::Process(_))
+        let clearance = if is_granted || is_check || self.allows_everything()? {
+            self.unconfined(false)?
+        } else if level == Level::Auto
             && let Some(confinement) = self.auto_sandbox().await
         {
-            return Ok(Clearance { confinement, writes: true, warned: false });
-        }
-        self.ask_to_run(format!("{action}?{}", because(&ask)), job, ask.patterns).await
+            Clearance { confinement, writes: true, warned: false }
+        } else {
+            return self.ask_to_run(tr!("{action}?{because}", "{action}？{because}"), job, patterns).await;
+        };
+        self.offer_saving(job.text(), self.workspace.unsaved_files()).await?;
+        Ok(clearance)
     }
 
     /// For a command that the `auto` sandbox has stopped.
     pub async fn command_outside_sandbox(self: &Arc<Self>, job: &Job) -> Result<Clearance, Denied> {
-        let patterns = self.judge(job, &[]).await?.map(|(ask, _)| ask.patterns).unwrap_or_default();
-        self.ask_to_run(
-            "The sandbox seems to have stopped this. Run all of it again, outside the sandbox? What it did before it stopped stays.".into(),
-            job,
-            patterns,
-        )
-        .await
+        let patterns = match self.judge(job, &[]).await? {
+            Finding::Doubted(doubts) => doubts.patterns,
+            Finding::Free(_) => Vec::new(),
+        };
+        let title = tr!(
+            "The sandbox seems to have stopped this. Run all of it again, outside the sandbox? What it did before it stopped stays.",
+            "沙箱似乎阻止了此命令。要在沙箱外完整地重新运行吗？它被阻止前所做的操作会保留。"
+        );
+        self.ask_to_run(title, job, patterns).await
     }
 
-    /// What is typed into a shell or a REPL can do anything that a command can.
-    pub async fn input(self: &Arc<Self>, id: &str, command: &str, text: &str) -> Result<(), Denied> {
+    /// What is typed into a shell or a REPL can do anything that a command can, where that process runs.
+    pub async fn input(
+        self: &Arc<Self>,
+        id: &str,
+        command: &str,
+        clearance: &Clearance,
+        text: &str,
+    ) -> Result<(), Denied> {
         self.judge(&Job::Command(text.to_owned()), &[]).await?;
         let only_interrupts = text.chars().all(|key| matches!(key, '\u{3}' | '\u{4}'));
-        if !only_interrupts && !self.grants.patterns(&[Kind::Input])?.iter().any(|granted| granted == id) {
-            let (title, detail) = (format!("Type this into process {id}?"), format!("{id}: {command}\n\n{text}"));
+        let is_auto =
+            self.settings.level == Level::Auto && matches!(clearance.confinement, Confinement::Workspace { .. });
+        if !only_interrupts && !is_auto && !self.grants.patterns(&[Kind::Input])?.iter().any(|granted| granted == id) {
+            let title = tr!("Type this into process {id}?", "向进程 {id} 输入以下内容？");
+            let detail = format!("{id}: {command}\n\n{text}");
             self.ask(Need { title, detail, kind: Kind::Input, patterns: vec![id.to_owned()], offers_saving: false })
                 .await?;
         }
+        self.hard_links.forget();
         Ok(())
     }
 
@@ -164,21 +214,13 @@ impl Permissions {
         let (workspace, clearance) = (&self.workspace, self.unconfined(true)?);
         let warnings = self.cancel.run_until_cancelled(workspace.cover_warnings()).await.ok_or(Denied::Cancelled)?;
         let unsaved = workspace.unsaved_files();
-        let blind = (!unsaved.is_empty())
-            .then(|| format!("It will not see unsaved changes in {}.", workspace.names(&unsaved, NAMES_SHOWN)));
-        let later =
-            matches!(job, Job::Process(_)).then(|| "What it changes in the background cannot be undone.".into());
-        let title = [title].into_iter().chain(later).chain(warnings).chain(blind).collect::<Vec<_>>().join(" ");
-        let offers_saving = !unsaved.is_empty() && workspace.can_save();
-        if self.ask(Need { title, detail: job.shown().1.into(), kind: Kind::Command, patterns, offers_saving }).await?
-            == Answer::SaveAndAllow
-        {
-            for path in &unsaved {
-                if !workspace.save(path, None).await {
-                    return Err(Denied::Refused(format!("{} could not be saved.", workspace.name(path))));
-                }
-            }
-        }
+        let blind = (!unsaved.is_empty()).then(|| self.unsaved_warning(&unsaved));
+        let later = matches!(job, Job::Process(_))
+            .then(|| tr!("What it changes in the background cannot be undone.", "它在后台所做的修改无法撤销。"));
+        let title = [title].into_iter().chain(later).chain(warnings).chain(blind).collect::<Vec<_>>();
+        let (title, offers_saving) = (title.join(Phrase(" ", "").get()), !unsaved.is_empty() && workspace.can_save());
+        let need = Need { title, detail: job.text().into(), kind: Kind::Command, patterns, offers_saving };
+        self.settle_saving(&unsaved, &self.ask(need).await?).await?;
         Ok(clearance)
     }
 
@@ -186,10 +228,12 @@ impl Permissions {
         if !self.settings.network
             && let Err(why) = read_only_sandbox()
         {
-            return Err(Denied::Refused(format!(
-                "the network is switched off, and no sandbox can keep a command from it. {why}"
+            return Err(Denied::Refused(tr!(
+                "the network is switched off, and no sandbox can keep a command from it. {why}",
+                "网络已关闭，但没有沙箱能阻止命令联网。{why}"
             )));
         }
+        self.hard_links.forget();
         Ok(Clearance {
             confinement: if self.settings.network { Confinement::None } else { Confinement::Offline },
             writes: true,
@@ -197,57 +241,59 @@ impl Permissions {
         })
     }
 
-    fn surroundings(&self) -> Result<Surroundings<'_>, Denied> {
+    fn surroundings(&self, unsaved: Vec<PathBuf>) -> Result<Surroundings<'_>, Denied> {
         Ok(Surroundings {
             files: self.files(),
             granted: self.granted_paths(Access::Read)?,
             writable: self.granted_paths(Access::Write)?,
             folder: self.workspace.root(),
             home: std::env::home_dir(),
+            unsaved: RefCell::new(unsaved.into_iter().map(|file| (file, false)).collect()),
         })
     }
 
-    /// `None` if it is free. Otherwise why not, and whether a pattern of one of `kinds` allows it.
-    async fn judge(self: &Arc<Self>, job: &Job, kinds: &[Kind]) -> Result<Option<(Ask, bool)>, Denied> {
-        let patterns = [self.grants.patterns(kinds)?, self.settings.commands.clone()].concat();
+    /// A pattern of one of `kinds` grants it.
+    async fn judge(self: &Arc<Self>, job: &Job, kinds: &[Kind]) -> Result<Finding, Denied> {
+        let granted = [self.grants.patterns(kinds)?, self.settings.commands.clone()].concat();
         let (permissions, job) = (self.clone(), job.clone());
         let judge = move || {
-            let scope = permissions.surroundings()?;
-            let exact = || {
-                let pattern = job.as_pattern();
-                Ok(Some((Ask { reasons: Vec::new(), patterns: vec![pattern.clone()] }, patterns.contains(&pattern))))
+            let scope = permissions.surroundings(permissions.workspace.unsaved_files())?;
+            let dialect = match &job {
+                Job::Command(_) | Job::Process(_) => Some(own_dialect()),
+                Job::Script { interpreter, .. } => match emendo_process::script_extension(interpreter) {
+                    "sh" => Some(Dialect::Posix),
+                    "ps1" => Some(Dialect::PowerShell),
+                    _ => None,
+                },
             };
-            let (line, dialect) = match &job {
-                Job::Command(line) | Job::Process(line) => (line, own_dialect()),
-                Job::Script { interpreter, code } => {
-                    match emendo_process::script_extension(interpreter).trim_start_matches('.') {
-                        "sh" => (code, Dialect::Posix),
-                        "ps1" => (code, Dialect::PowerShell),
-                        _ => return exact(),
-                    }
+            match (dialect.map(|dialect| emendo_verdict::judge(job.text(), dialect, &scope)), &job) {
+                (Some(Verdict::Refuse(why)), _) => Err(Denied::Refused(why)),
+                (_, Job::Script { interpreter, code }) => {
+                    // Matches only this very script. It is a comment to a shell, so it can match no command.
+                    let pattern = format!("# {interpreter}: {code:?}");
+                    let is_granted = granted.contains(&pattern);
+                    Ok(Finding::Doubted(Doubts { patterns: vec![pattern], is_granted, ..Doubts::default() }))
                 }
-            };
-            match emendo_verdict::judge(line, dialect, &scope) {
-                Verdict::Refuse(why) => Err(Denied::Refused(why)),
-                _ if matches!(job, Job::Script { .. }) => exact(),
-                Verdict::Free => Ok(None),
-                Verdict::Ask(ask) => {
-                    Ok(Some((ask, !patterns.is_empty() && emendo_verdict::allowed(line, dialect, &scope, &patterns))))
+                (Some(Verdict::Ask(ask)), _) => {
+                    let (because, is_granted) = (because(&ask), ask.is_allowed_by(&granted));
+                    Ok(Finding::Doubted(Doubts { because, patterns: ask.patterns, is_granted }))
                 }
+                (Some(Verdict::Free), _) => {
+                    let read = scope.unsaved.into_inner().into_iter().filter(|(_, is_read)| *is_read);
+                    Ok(Finding::Free(read.map(|(file, _)| file).collect()))
+                }
+                (None, _) => Ok(Finding::Doubted(Doubts::default())),
             }
         };
-        tokio::task::spawn_blocking(judge)
-            .await
-            .unwrap_or_else(|_| Err(Denied::Refused("Emendo failed to judge this command.".into())))
+        let failed = |_| Err(Denied::Refused(tr!("Emendo failed to judge this command.", "Emendo 未能判定此命令。")));
+        tokio::task::spawn_blocking(judge).await.unwrap_or_else(failed)
     }
 }
 
 /// Says nothing where the command is right there to read, and only runs a program.
 fn because(ask: &Ask) -> String {
-    let is_plain =
-        |reason: &String| reason.starts_with("runs `") && reason.ends_with('`') && reason.matches('`').count() == 2;
-    if ask.reasons.len() < 2 && ask.reasons.iter().all(is_plain) {
+    if ask.is_plain {
         return String::new();
     }
-    format!(" It {}.", ask.reasons.join(", and "))
+    tr!(" It {}.", "它{}。", ask.reasons.join(Phrase(", and ", "；").get()))
 }

@@ -1,7 +1,11 @@
 //! Which files need approval.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
 
+use emendo_locale::{Phrase, tr};
 use emendo_workspace::{Secrets, plain_names, real_path};
 
 use crate::dependencies::Dependencies;
@@ -22,7 +26,7 @@ pub enum Access {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Concern {
+pub(crate) enum Concern {
     Outside,
     Secret,
     Runs,
@@ -30,12 +34,13 @@ enum Concern {
 
 /// Judges many paths against the rules as they are now. Paths must have their symlinks resolved.
 pub struct Files<'a> {
-    permissions: &'a Permissions,
+    pub(crate) permissions: &'a Permissions,
     secrets: Secrets,
     roots: Vec<PathBuf>,
     session_folder: PathBuf,
     /// Emendo's settings, and its data, which holds every project's conversations.
     own: [PathBuf; 3],
+    behind_secret_links: OnceLock<Vec<PathBuf>>,
 }
 
 /// What must not be made in a folder, whether or not it is there now.
@@ -47,9 +52,14 @@ pub(crate) fn running_paths(folder: &Path) -> impl Iterator<Item = PathBuf> {
         .map(|name| folder.join(name))
 }
 
-pub(crate) fn makes_something_run(path: &Path) -> bool {
-    let known = || [RUNNING_NAMES, HOME_NAMES].into_iter().flat_map(str::split_whitespace);
-    plain_names(path).any(|name| known().any(|known| known == name) || name.ends_with(".code-workspace"))
+pub(crate) fn is_running_name(name: &OsStr) -> bool {
+    makes_something_run(Path::new(name))
+}
+
+fn makes_something_run(path: &Path) -> bool {
+    static KNOWN: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| [RUNNING_NAMES, HOME_NAMES].into_iter().flat_map(str::split_whitespace).collect());
+    plain_names(path).any(|name| KNOWN.contains(&*name) || name.ends_with(".code-workspace"))
 }
 
 impl Files<'_> {
@@ -58,6 +68,15 @@ impl Files<'_> {
     }
 
     fn concern(&self, path: &Path, access: Access) -> Option<Concern> {
+        let by_place = self.concern_by_place(path, access);
+        if by_place == Some(Concern::Secret) {
+            return by_place;
+        }
+        self.hard_link(path).filter(|concern| *concern == Concern::Secret || access == Access::Write).or(by_place)
+    }
+
+    /// Leaves hard links aside.
+    pub(crate) fn concern_by_place(&self, path: &Path, access: Access) -> Option<Concern> {
         let inside = self.inside(path);
         let is_dependency = || {
             let found = || Dependencies::of(&self.permissions.workspace.roots());
@@ -69,7 +88,7 @@ impl Files<'_> {
         };
         if access == Access::Read && path.starts_with(&self.session_folder) {
             None
-        } else if self.secrets.include(path) || self.own.iter().any(is_own) {
+        } else if self.secrets.include(path) || self.own.iter().any(is_own) || self.is_behind_a_secret_link(path) {
             Some(Concern::Secret)
         } else if access == Access::Write && makes_something_run(inside.unwrap_or(path)) {
             Some(Concern::Runs)
@@ -80,6 +99,21 @@ impl Files<'_> {
         }
     }
 
+    /// Where a project's `.env` is a symlink, what it leads to is the secret.
+    fn is_behind_a_secret_link(&self, path: &Path) -> bool {
+        let targets = self.behind_secret_links.get_or_init(|| {
+            let top = self.roots.iter().flat_map(|root| root.read_dir()).flatten().flatten();
+            let links = top.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+            let secret = links.map(|link| link.path()).filter(|link| self.secrets.include(link));
+            let holds_a_root = |target: &PathBuf| self.roots.iter().any(|root| root.starts_with(target));
+            secret
+                .map(|link| real_path(&link))
+                .filter(|target| (target.is_file() || target.is_dir()) && !holds_a_root(target))
+                .collect()
+        });
+        targets.iter().any(|target| path.starts_with(target))
+    }
+
     /// Whether it needs no approval of any kind.
     pub fn is_free(&self, path: &Path, access: Access) -> bool {
         self.concern(path, access).is_none()
@@ -87,6 +121,11 @@ impl Files<'_> {
 
     pub fn is_secret(&self, path: &Path) -> bool {
         self.concern(path, Access::Read) == Some(Concern::Secret)
+    }
+
+    /// Quicker than [`Self::is_secret`], but blind to hard links.
+    pub fn has_secret_path(&self, path: &Path) -> bool {
+        self.concern_by_place(path, Access::Read) == Some(Concern::Secret)
     }
 
     pub fn makes_something_run(&self, path: &Path) -> bool {
@@ -121,6 +160,7 @@ impl Permissions {
         Files {
             permissions: self,
             secrets: Secrets::default(),
+            behind_secret_links: OnceLock::new(),
             roots: [self.workspace.roots(), self.settings.roots.clone()].concat(),
             session_folder: self.session_folder(),
             own: [&paths.config_file, &paths.data_dir, &paths.cache_dir].map(|path| real_path(path)),
@@ -152,16 +192,25 @@ impl Permissions {
         if is_granted()? {
             return Ok(());
         }
-        let (verb, kind) = if access == Access::Read { ("Read", Kind::Read) } else { ("Change", Kind::Write) };
-        let why = match concern {
-            Concern::Outside => "is outside the workspace",
-            Concern::Secret => "may hold secrets",
-            Concern::Runs => "can make programs run, or change what they may do",
+        let (verb, kind) = match access {
+            Access::Read => (Phrase("Read", "读取"), Kind::Read),
+            Access::Write => (Phrase("Change", "修改"), Kind::Write),
         };
-        let noun = if path.is_dir() { "folder" } else { "file" };
+        let why = match concern {
+            Concern::Outside => Phrase("is outside the workspace", "工作区之外"),
+            Concern::Secret => Phrase("may hold secrets", "可能含有机密"),
+            Concern::Runs => Phrase("can make programs run, or change what they may do", "能让程序运行或改变其权限"),
+        };
+        let noun = if path.is_dir() { Phrase("folder", "文件夹") } else { Phrase("file", "文件") };
+        let mut title = tr!("{verb} a {noun} that {why}?", "{verb}{why}的{noun}？");
+        if let Some(original) =
+            files.original(judged).filter(|_| files.concern_by_place(judged, access) != Some(concern))
+        {
+            title += &tr!(" It is a hard link to {}.", "它是 {} 的硬链接。", self.workspace.name(&original.path));
+        }
         let detail = format!("{}\n{}", self.workspace.name(path), change()).trim_end().to_owned();
         let patterns = pattern_for(judged, concern).into_iter().collect();
-        let need = Need { title: format!("{verb} a {noun} that {why}?"), detail, kind, patterns, offers_saving: false };
+        let need = Need { title, detail, kind, patterns, offers_saving: false };
         self.ask_about(&judged.to_string_lossy(), need, is_granted).await.map(drop)
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use emendo_locale::{Phrase, tr};
 use emendo_protocol::Item;
 use emendo_store::{GrantRow, Result, Store};
 
@@ -20,19 +21,22 @@ pub enum Kind {
     /// Any method, and not only those that fetch.
     HostWithData,
     PrivateHost,
+    /// Running commands while a file has unsaved changes. It grants nothing, so it is not listed.
+    Unsaved,
 }
 
 /// Each kind's stored name, and the words that go before its pattern.
-const KINDS: [(Kind, &str, &str); 9] = [
-    (Kind::Everything, "everything", "everything"),
-    (Kind::Command, "command", ""),
-    (Kind::ReadOnlyCommand, "read-only command", "read-only "),
-    (Kind::Input, "input", "typing into process "),
-    (Kind::Read, "read", "reading "),
-    (Kind::Write, "write", "changing "),
-    (Kind::Host, "host", "fetching from "),
-    (Kind::HostWithData, "host with data", "sending to "),
-    (Kind::PrivateHost, "private host", "requests to "),
+const KINDS: [(Kind, &str, Phrase); 10] = [
+    (Kind::Everything, "everything", Phrase("everything", "所有操作")),
+    (Kind::Command, "command", Phrase("", "运行 ")),
+    (Kind::ReadOnlyCommand, "read-only command", Phrase("read-only ", "只读运行 ")),
+    (Kind::Input, "input", Phrase("typing into process ", "输入到进程 ")),
+    (Kind::Read, "read", Phrase("reading ", "读取 ")),
+    (Kind::Write, "write", Phrase("changing ", "修改 ")),
+    (Kind::Host, "host", Phrase("fetching from ", "访问 ")),
+    (Kind::HostWithData, "host with data", Phrase("sending to ", "发送数据到 ")),
+    (Kind::PrivateHost, "private host", Phrase("requests to ", "请求 ")),
+    (Kind::Unsaved, "unsaved", Phrase("", "")),
 ];
 
 /// Of a pattern in a list. A whole script can be one.
@@ -45,14 +49,14 @@ pub struct Grants {
 }
 
 impl Kind {
-    fn entry(self) -> &'static (Kind, &'static str, &'static str) {
+    fn entry(self) -> &'static (Kind, &'static str, Phrase) {
         KINDS.iter().find(|entry| entry.0 == self).expect("every kind is listed")
     }
 
     pub(crate) fn describe(self, patterns: &[String]) -> String {
         let quoted: Vec<String> =
             patterns.iter().filter(|pattern| !pattern.is_empty()).map(|pattern| format!("`{pattern}`")).collect();
-        self.entry().2.to_owned() + &quoted.join(", ")
+        self.entry().2.to_string() + &quoted.join(Phrase(", ", "、").get())
     }
 }
 
@@ -82,17 +86,21 @@ impl Grants {
 
     /// For a status line.
     pub fn status(&self) -> Result<String> {
-        Ok(if self.allow_everything()? { "everything allowed" } else { "" }.into())
+        Ok(if self.allow_everything()? { tr!("everything allowed", "已全部允许") } else { String::new() })
     }
 
     pub fn items(&self) -> Result<Vec<Item>> {
         let item = |row: GrantRow| {
-            let kind = KINDS.iter().find(|entry| entry.1 == row.kind)?.0;
-            let detail = if row.for_session { "this session" } else { "always in this project" };
+            let kind = KINDS.iter().find(|entry| entry.1 == row.kind && entry.0 != Kind::Unsaved)?.0;
+            let detail = if row.for_session {
+                tr!("this session", "本次会话")
+            } else {
+                tr!("always in this project", "此项目中始终允许")
+            };
             Some(Item {
                 id: row.number.to_string(),
-                label: format!("Allow {}", kind.describe(&[row.pattern.chars().take(SHOWN_CHARS).collect()])),
-                detail: detail.into(),
+                label: tr!("Allow {}", "允许{}", kind.describe(&[row.pattern.chars().take(SHOWN_CHARS).collect()])),
+                detail,
             })
         };
         Ok(self.rows()?.into_iter().filter_map(item).collect())

@@ -5,14 +5,18 @@ mod dependencies;
 mod files;
 mod folders;
 mod grants;
+mod links;
 mod question;
 mod sandbox;
+mod tripwire;
+mod unsaved;
 mod web;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use emendo_config::Paths;
+use emendo_locale::tr;
 use emendo_protocol::Mode;
 use emendo_store::{Store, StoreError};
 use emendo_workspace::Workspace;
@@ -23,9 +27,10 @@ pub use commands::{Clearance, Job};
 pub use files::{Access, Files};
 pub use grants::{Grants, Kind};
 pub use question::{Answer, Question, User};
+pub use tripwire::Tripwire;
 pub use web::WebGate;
 
-/// Each is worded for the model.
+/// Worded for the model. Only a refusal says something that the user does not know, and so is in their language.
 #[derive(Debug, thiserror::Error)]
 pub enum Denied {
     #[error("The user declined this. Do not try to get round that.")]
@@ -34,7 +39,7 @@ pub enum Denied {
     Explained(String),
     #[error("Declined: nobody is here to answer \"{0}\" Go on without it, and tell the user.")]
     Unattended(String),
-    #[error("Refused: {0}")]
+    #[error("{}", tr!("Refused: {}", "已拒绝：{}", .0))]
     Refused(String),
     #[error("Cancelled by the user.")]
     Cancelled,
@@ -53,6 +58,8 @@ pub struct Permissions {
     cancel: CancellationToken,
     dependencies: OnceLock<dependencies::Dependencies>,
     session: String,
+    store: Arc<Store>,
+    hard_links: links::HardLinks,
     queue: question::Queue,
     /// Command lines that run unasked in this turn.
     checks: Mutex<Vec<String>>,
@@ -76,7 +83,7 @@ impl Permissions {
         let Party { session, mode, user, cancel } = party;
         let mut settings = config.permissions.clone();
         settings.roots.iter_mut().for_each(|root| *root = emendo_workspace::real_path(root));
-        let grants = Grants::new(store, workspace.root(), Some(session.clone()));
+        let grants = Grants::new(store.clone(), workspace.root(), Some(session.clone()));
         let paths = config.paths.clone();
         Arc::new(Self {
             workspace,
@@ -88,6 +95,8 @@ impl Permissions {
             cancel,
             dependencies: OnceLock::new(),
             session,
+            store,
+            hard_links: Default::default(),
             queue: Default::default(),
             checks: Mutex::default(),
         })

@@ -1,6 +1,8 @@
 //! Asking the user, and remembering the answer for as long as they say.
 
+use emendo_locale::tr;
 use parking_lot::Mutex;
+use tokio::sync::MutexGuard;
 
 use crate::{Denied, Kind, Permissions};
 
@@ -82,7 +84,7 @@ impl Answered {
 }
 
 impl Answer {
-    fn denial(&self, title: &str) -> Option<Denied> {
+    pub(crate) fn denial(&self, title: &str) -> Option<Denied> {
         match self {
             Self::Explain(reason) if !reason.trim().is_empty() => Some(Denied::Explained(reason.clone())),
             Self::Decline | Self::Explain(_) => Some(Denied::Declined),
@@ -109,7 +111,7 @@ impl Permissions {
         is_granted: impl FnOnce() -> Result<bool, Denied>,
     ) -> Result<Answer, Denied> {
         let earlier = self.queue.answered.lock().len();
-        let _turn = self.cancel.run_until_cancelled(self.queue.turn.lock()).await.ok_or(Denied::Cancelled)?;
+        let _turn = self.take_turn().await?;
         if self.allows_everything()? || is_granted()? {
             return Ok(Answer::Approved);
         }
@@ -126,6 +128,10 @@ impl Permissions {
         answer.denial(&title).map_or(Ok(answer), Err)
     }
 
+    pub(crate) async fn take_turn(&self) -> Result<MutexGuard<'_, ()>, Denied> {
+        self.cancel.run_until_cancelled(self.queue.turn.lock()).await.ok_or(Denied::Cancelled)
+    }
+
     /// Shows the question, and stores what the answer grants.
     async fn put(&self, need: &Need) -> Result<Answer, Denied> {
         let Need { title, detail, patterns, .. } = need;
@@ -133,24 +139,28 @@ impl Permissions {
         let what = Some(kind.describe(patterns))
             .filter(|what| what.chars().count() <= LABEL_CHARS && !what.contains(['\n', '#']));
         let is_exact = patterns.iter().all(|pattern| !pattern.ends_with('*'));
-        let what =
-            what.or_else(|| (is_exact && matches!(kind, Kind::Command | Kind::ReadOnlyCommand)).then(|| "it".into()));
+        let what = what.or_else(|| {
+            (is_exact && matches!(kind, Kind::Command | Kind::ReadOnlyCommand)).then(|| tr!("it", "运行它"))
+        });
         let (what, detail) = match what {
             Some(what) => (what, detail.clone()),
-            None => ("the pattern below".into(), format!("{detail}\n\nPattern: {}", kind.describe(patterns))),
+            None => (
+                tr!("the pattern below", "下方的规则"),
+                tr!("{detail}\n\nPattern: {}", "{detail}\n\n规则：{}", kind.describe(patterns)),
+            ),
         };
         let choices = [
-            (true, Answer::Allow, "Allow once".into()),
-            (offers_saving, Answer::SaveAndAllow, "Save and allow".into()),
-            (!patterns.is_empty(), Answer::Session, format!("Allow {what} this session")),
+            (true, Answer::Allow, tr!("Allow once", "允许一次")),
+            (offers_saving, Answer::SaveAndAllow, tr!("Save and allow", "保存并允许")),
+            (!patterns.is_empty(), Answer::Session, tr!("Allow {what} this session", "本次会话允许{what}")),
             (
                 !patterns.is_empty() && kind != Kind::Input,
                 Answer::Always,
-                format!("Always allow {what} in this project"),
+                tr!("Always allow {what} in this project", "在此项目中始终允许{what}"),
             ),
-            (true, Answer::Everything, "Allow everything this session".into()),
-            (true, Answer::Decline, "Decline".into()),
-            (true, Answer::Explain(String::new()), "Decline and say why".into()),
+            (true, Answer::Everything, tr!("Allow everything this session", "本次会话允许所有操作")),
+            (true, Answer::Decline, tr!("Decline", "拒绝")),
+            (true, Answer::Explain(String::new()), tr!("Decline and say why", "拒绝并说明原因")),
         ];
         let choices = choices.into_iter().filter(|choice| choice.0).map(|(_, answer, label)| (answer, label)).collect();
         let asked = self.user.ask(Question { title: title.clone(), detail, choices });

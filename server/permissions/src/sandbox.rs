@@ -1,18 +1,14 @@
 //! What the `auto` sandbox lets a command write, and what it protects or hides.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use emendo_process::{Confinement, workspace_sandbox};
 use emendo_workspace::real_path;
 
 use crate::Permissions;
-use crate::files::{makes_something_run, running_paths};
-use crate::folders::{entries, home};
-
-/// The search for files to hide from the `auto` sandbox stops here, and the command is asked about instead.
-const MAX_SEARCHED: usize = 100_000;
-const UNSEARCHED: [&str; 5] = [".git", "node_modules", "target", ".venv", "__pycache__"];
+use crate::files::{Concern, is_running_name, running_paths};
+use crate::folders::{MAX_SEARCHED, entries, home, search};
 
 impl Permissions {
     /// `None` if there is no such sandbox, or what it must keep from a command cannot be listed.
@@ -20,6 +16,7 @@ impl Permissions {
         let permissions = self.clone();
         let list = move || {
             workspace_sandbox().ok()?;
+            permissions.hard_links.forget();
             let files = permissions.files();
             let writable: Vec<PathBuf> = files.roots().iter().filter(|root| root.is_dir()).cloned().collect();
             let mut protected: Vec<PathBuf> = writable.iter().flat_map(|root| running_paths(root)).collect();
@@ -37,25 +34,17 @@ impl Permissions {
             });
             hidden.iter_mut().for_each(|path| *path = real_path(path));
             for root in &writable {
-                let is_searched = |entry: &ignore::DirEntry| {
-                    entry.depth() == 1
-                        || !entry
-                            .path()
-                            .parent()
-                            .is_some_and(|parent| UNSEARCHED.iter().any(|name| parent.ends_with(name)))
-                };
-                let walk = ignore::WalkBuilder::new(root).standard_filters(false).filter_entry(is_searched).build();
-                for (count, entry) in walk.flatten().skip(1).filter(|entry| !entry.path_is_symlink()).enumerate() {
+                for (count, path) in search(root).enumerate() {
                     (count < MAX_SEARCHED).then_some(())?;
-                    let path = entry.path();
+                    let runs = || {
+                        path.file_name().is_some_and(is_running_name) || files.hard_link(&path) == Some(Concern::Runs)
+                    };
                     if hidden.iter().chain(files.own()).any(|outer| path.starts_with(outer)) {
                         continue;
-                    } else if files.is_secret(path) {
-                        hidden.push(path.to_owned());
-                    } else if makes_something_run(Path::new(entry.file_name()))
-                        && !protected.iter().any(|known| known == path)
-                    {
-                        protected.push(path.to_owned());
+                    } else if files.is_secret(&path) {
+                        hidden.push(path);
+                    } else if runs() && !protected.iter().any(|outer| path.starts_with(outer)) {
+                        protected.push(path);
                     }
                 }
             }

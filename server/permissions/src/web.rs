@@ -1,5 +1,6 @@
 //! Which web requests need approval.
 
+use emendo_locale::tr;
 use emendo_protocol::Mode;
 use emendo_web::{Gate, Hop};
 use parking_lot::Mutex;
@@ -33,18 +34,33 @@ impl WebGate<'_> {
             _ => (name == "localhost", name == "localhost"),
         };
         if !settings.network && !is_this_machine {
-            return Err(Denied::Refused("the user has switched the network off for tools.".into()));
+            return Err(Denied::Refused(tr!(
+                "the user has switched the network off for tools.",
+                "用户已关闭工具的网络访问。"
+            )));
         }
         let sends = !hop.search && (hop.body.is_some() || !matches!(hop.method, "GET" | "HEAD"));
         if sends && *mode != Mode::Agent {
-            return Err(Denied::Refused("this mode only reads, so it can only GET.".into()));
+            return Err(Denied::Refused(tr!(
+                "this mode only reads, so it can only GET.",
+                "此模式为只读，只能发送 GET 请求。"
+            )));
         }
-        let (covering, action): (&[Kind], _) = match (hop.private, sends) {
-            (true, _) => (&[Kind::PrivateHost], "Send a request to the private address"),
-            (false, true) => (&[Kind::HostWithData, Kind::PrivateHost], "Send data to"),
+        let (covering, title): (&[Kind], _) = match (hop.private, sends) {
+            (true, _) => (
+                &[Kind::PrivateHost],
+                tr!("Send a request to the private address {host}?", "向内网地址 {host} 发送请求？"),
+            ),
+            (false, true) => {
+                (&[Kind::HostWithData, Kind::PrivateHost], tr!("Send data to {host}?", "向 {host} 发送数据？"))
+            }
             (false, false) => (
                 &[Kind::Host, Kind::HostWithData, Kind::PrivateHost],
-                if hop.search { "Search the web with" } else { "Fetch from" },
+                if hop.search {
+                    tr!("Search the web with {host}?", "使用 {host} 搜索网页？")
+                } else {
+                    tr!("Fetch from {host}?", "从 {host} 获取内容？")
+                },
             ),
         };
         // A listed name does not vouch for a private address that it turns out to have.
@@ -62,13 +78,7 @@ impl WebGate<'_> {
             hop.url,
             hop.body.map(|body| format!("\n\n{body}")).unwrap_or_default()
         );
-        let need = Need {
-            title: format!("{action} {host}?"),
-            detail,
-            kind: covering[0],
-            patterns: vec![host.clone()],
-            offers_saving: false,
-        };
+        let need = Need { title, detail, kind: covering[0], patterns: vec![host.clone()], offers_saving: false };
         self.permissions.ask_about(&host, need, is_granted).await?;
         self.allowed.lock().push((covering[0], host));
         Ok(())

@@ -4,10 +4,12 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use emendo_permissions::{Clearance, Job};
+use emendo_locale::tr;
+use emendo_permissions::{Clearance, Denied, Job};
 use emendo_process::{Confinement, Ending, ShellCommand};
 use emendo_protocol::HunkFilter;
 use emendo_workspace::{Action, Cover, Edited};
+use tokio::task::spawn_blocking;
 
 use crate::{Context, Fault, Output, ToolError, fail};
 
@@ -27,6 +29,12 @@ impl Context {
         Ok(self.permissions.command(job).await?)
     }
 
+    /// As [`Self::clear`], but never into the `auto` sandbox.
+    pub(crate) async fn clear_without_auto(&self, job: &Job) -> Result<Clearance, ToolError> {
+        self.wait_for_review().await?;
+        Ok(self.permissions.command_without_auto(job).await?)
+    }
+
     /// Runs `line` for `job` to its end. If the `auto` sandbox stops it, the user can let it run outside.
     pub(crate) async fn run_job(
         &self,
@@ -39,16 +47,8 @@ impl Context {
         match (stopped, &clearance.confinement) {
             (false, _) => {}
             (true, Confinement::Workspace { .. }) => match self.permissions.command_outside_sandbox(job).await {
-                Ok(outside) => {
-                    let (again, _) = self.run_once(&outside, line, seconds).await?;
-                    output = Output {
-                        diff: output.diff.into_iter().chain(again.diff.clone()).reduce(|all, more| all + &more),
-                        ..again
-                    };
-                }
-                Err(denied) => {
-                    output.text += &format!("(The sandbox stopped it. As for running it outside: {denied})\n")
-                }
+                Ok(outside) => output = second_try(output, self.run_once(&outside, line, seconds).await?.0),
+                Err(denied) => output.text += &stays_stopped(&denied),
             },
             (true, Confinement::ReadOnly) => {
                 output.text += "(It ran in a sandbox that allows no writing and no network.)\n"
@@ -104,14 +104,17 @@ impl Context {
             ending => writeln!(text, "({})", describe(ending)),
         };
         if ran.ending == Ending::PasswordPrompt {
-            self.permissions
-                .user
-                .tell("The command wants a password, which Emendo cannot give. Run it in your own terminal.".into());
+            self.permissions.user.tell(tr!(
+                "The command wants a password, which Emendo cannot give. Run it in your own terminal.",
+                "此命令需要密码，Emendo 无法提供。请在你自己的终端中运行。"
+            ));
         }
         output.text.insert_str(0, &text);
         output.remark = match ran.ending {
             Ending::Exited(0) | Ending::Cancelled | Ending::PasswordPrompt => None,
-            ending => Some(describe(ending)),
+            Ending::Exited(code) => Some(tr!("exit status {code}", "退出码 {code}")),
+            Ending::Killed => Some(tr!("ended by a signal", "被信号终止")),
+            Ending::TimedOut | Ending::Idle => Some(tr!("stopped for taking too long", "因超时而停止")),
         };
         output.fault = match ran.ending {
             Ending::Exited(0) | Ending::Cancelled => None,
@@ -141,12 +144,9 @@ impl Context {
             .filter(|warning| !heard.contains(warning))
             .for_each(|warning| user.tell(warning.clone()));
         let unsaved = workspace.unsaved_files();
-        if clearance.writes && !clearance.warned && !unsaved.is_empty() {
-            user.tell(format!(
-                "This command does not see your unsaved changes in {}.",
-                workspace.names(&unsaved, NAMES_SHOWN)
-            ));
-        }
+        let paused = if clearance.writes { self.shared.processes.pause_watches().await } else { Default::default() };
+        let (permissions, confinement) = (self.permissions.clone(), clearance.confinement.clone());
+        let tripwire = spawn_blocking(move || permissions.tripwire(&confinement)).await?;
         let value = work.await;
         let covered = match cover {
             Some(cover) => workspace.uncover(cover, &self.author).await,
@@ -161,8 +161,12 @@ impl Context {
         for (path, edited) in covered.files.iter().take(FILES_WATCHED) {
             self.seen.lock().advance(path, edited, false);
         }
-        if matches!(clearance.confinement, Confinement::Workspace { .. }) {
-            self.undo_files_that_run(&covered.files, &mut output).await?;
+        if let Some(tripwire) = tripwire {
+            let undone = self.undo_files_that_run(&covered.files, &mut output).await;
+            output.text += &spawn_blocking(move || tripwire.set_aside()).await?;
+            undone?;
+        } else {
+            paused.accept_changes().await;
         }
         let changed: Vec<PathBuf> = covered.files.into_iter().map(|(path, _)| path).collect();
         for (about, paths) in [("It changed", changed), ("It did not see the user's unsaved changes in", unsaved)] {
@@ -178,24 +182,29 @@ impl Context {
         if let Ok(cover) = tokio::time::timeout(SILENT_WAIT, &mut cover).await {
             return cover;
         }
-        self.permissions
-            .user
-            .tell("Waiting for another chat's command to end, or for the copy that undo needs.".into());
+        self.permissions.user.tell(tr!(
+            "Waiting for another chat's command to end, or for the copy that undo needs.",
+            "正在等待另一个会话的命令结束，或等待生成撤销所需的副本。"
+        ));
         cover.await
     }
 
     /// The sandbox can guard only the paths that it was given, so such a file made in a subfolder is taken back.
+    /// What the journal does not cover is left to the tripwire.
     async fn undo_files_that_run(&self, changed: &[(PathBuf, Edited)], output: &mut Output) -> Result<(), ToolError> {
         let files = self.permissions.files();
         for (path, _) in changed.iter().filter(|(path, _)| files.makes_something_run(path)) {
             let (turn_id, uri) = (Some(self.author.origin.turn.clone()), Some(self.workspace.uri(path)));
             self.workspace.review(&HunkFilter { turn_id, uri, ..HunkFilter::default() }, Action::Undo).await?;
-            let note = format!(
-                "{} can make programs run, so the command's change to it was undone.",
-                self.workspace.name(path)
+            let name = self.workspace.name(path);
+            let _ = writeln!(
+                output.text,
+                "({name} can make programs run, so the command's change to it was undone. Use write, which asks the user.)"
             );
-            let _ = writeln!(output.text, "({note} Use write, which asks the user.)");
-            self.permissions.user.tell(note);
+            self.permissions.user.tell(tr!(
+                "{name} can make programs run, so the command's change to it was undone.",
+                "{name} 能让程序运行，因此已撤销命令对它的修改。"
+            ));
         }
         Ok(())
     }
@@ -228,16 +237,29 @@ impl Context {
         if !user.can_review() {
             return fail(format!("Not run: the user has yet to review your changes to {names}. End your turn."));
         }
-        user.tell(format!("A command is waiting until you keep or undo the changes proposed in {names}."));
+        user.tell(tr!(
+            "A command is waiting until you keep or undo the changes proposed in {names}.",
+            "有一条命令在等待你保留或撤销 {names} 中提议的修改。"
+        ));
         Ok(self.unless_cancelled(self.workspace.decided(self.session())).await??)
     }
 }
 
 /// Some workspaces cannot be put in the `auto` sandbox, such as one whose `.vscode` is a link.
-fn cannot_confine(error: &std::io::Error, clearance: &Clearance) -> bool {
+pub(crate) fn cannot_confine(error: &std::io::Error, clearance: &Clearance) -> bool {
     error.kind() == std::io::ErrorKind::Unsupported && matches!(clearance.confinement, Confinement::Workspace { .. })
 }
 
+/// What a run outside the sandbox gave, with the changes of both runs.
+pub(crate) fn second_try(stopped: Output, again: Output) -> Output {
+    Output { diff: stopped.diff.into_iter().chain(again.diff.clone()).reduce(|all, more| all + &more), ..again }
+}
+
+pub(crate) fn stays_stopped(denied: &Denied) -> String {
+    format!("(The sandbox stopped it. As for running it outside: {denied})\n")
+}
+
+/// For the model.
 pub(crate) fn describe(ending: Ending) -> String {
     match ending {
         Ending::Exited(code) => format!("exit status {code}"),

@@ -1,41 +1,31 @@
 //! `process`: a dev server, a REPL or anything else that goes on running, on a terminal of its own.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+mod running;
+
+use std::sync::Arc;
 use std::time::Duration;
 
-use emendo_locale::Phrase;
+use emendo_locale::{Phrase, tr};
 use emendo_permissions::{Clearance, Job};
-use emendo_process::{Reading, Terminal};
-use parking_lot::Mutex;
+use emendo_process::{Confinement, Ending, Reading, Terminal, shows_denial};
+pub use running::Processes;
+use running::Running;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::command::describe;
+use crate::command::{cannot_confine, describe, second_try, stays_stopped};
 use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
 
 const MAX_PROCESSES: usize = 8;
-const IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
 const DEFAULT_WAIT_SECONDS: f64 = 3.0;
 const MAX_WAIT_SECONDS: f64 = 300.0;
 
 pub struct Process;
 
-/// By id. Dropping one ends it.
-#[derive(Default)]
-pub struct Processes(Mutex<BTreeMap<String, Arc<Running>>>);
-
-struct Running {
-    session: String,
-    command: String,
-    clearance: Clearance,
-    terminal: Terminal,
-}
-
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "lowercase")]
 enum Arguments {
-    Start { command: String, wait: Option<f64> },
+    Start { command: String, wait: Option<f64>, outside: Option<bool> },
     Write { id: String, input: String, wait: Option<f64> },
     Read { id: String, wait: Option<f64> },
     Stop { id: String },
@@ -54,6 +44,7 @@ impl Tool for Process {
                 ("id?", "string", ""),
                 ("input?", "string", "to write; end a line with \\n"),
                 ("wait?", "integer", "seconds to wait for output"),
+                ("outside?", "boolean", "start it outside the sandbox, for a server that must be reached"),
             ],
             group: Group::Shell,
             verb: Phrase("Process:", "进程："),
@@ -64,105 +55,108 @@ impl Tool for Process {
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
         let processes = &context.shared.processes;
         match parse(arguments)? {
-            Arguments::Start { command, wait } => start(command, wait, context).await,
+            Arguments::Start { command, wait, outside } => start(command, wait, outside == Some(true), context).await,
             Arguments::Write { id, input, wait } => {
                 let running = processes.find(&id, context)?;
-                context.permissions.input(&id, &running.command, &input).await?;
+                context.permissions.input(&id, &running.command, &running.clearance, &input).await?;
                 let write = async {
                     running.terminal.write(&input)?;
                     read(&id, &running, wait, context).await
                 };
                 let (text, output) = context.covered(&running.clearance, write).await?;
-                Ok(Output { text: text? + &output.text, ..output })
+                Ok(Output { text: text?.text + &output.text, ..output })
             }
-            Arguments::Read { id, wait } => Ok(read(&id, &*processes.find(&id, context)?, wait, context).await?.into()),
+            Arguments::Read { id, wait } => {
+                Ok(read(&id, &processes.find(&id, context)?, wait, context).await?.text.into())
+            }
             Arguments::Stop { id } => {
-                let last = processes.find(&id, context)?.terminal.read(Duration::ZERO).await.text;
-                processes.0.lock().remove(&id);
-                Ok(format!("{last}\n(process {id} is stopped)").trim_start().to_owned().into())
+                let running = processes.find(&id, context)?;
+                let last = running.terminal.read(Duration::ZERO).await.text;
+                let note = processes.end(&id).await;
+                Ok(format!("{last}\n{note}(process {id} is stopped)").trim_start().to_owned().into())
             }
             Arguments::List => Ok(processes.list(context).into()),
         }
     }
 }
 
-async fn start(command: String, wait: Option<f64>, context: &Context) -> Result<Output, ToolError> {
+async fn start(command: String, wait: Option<f64>, outside: bool, context: &Context) -> Result<Output, ToolError> {
     let processes = &context.shared.processes;
-    if processes.0.lock().values().filter(|running| !running.terminal.has_ended()).count() >= MAX_PROCESSES {
+    if processes.count_running() >= MAX_PROCESSES {
         return fail(format!(
             "{MAX_PROCESSES} processes are running already. Stop one first.\n{}",
             processes.list(context)
         ));
     }
-    let clearance = context.clear(&Job::Process(command.clone())).await?;
-    let launch = async {
-        let (folder, hidden) = (context.workspace.root(), context.config.secret_variables());
-        let terminal = Terminal::start(&command, &folder, &hidden, &clearance.confinement)?;
-        let running =
-            Arc::new(Running { session: context.session().into(), command, clearance: clearance.clone(), terminal });
-        // Never used twice, since leave to type into a process outlasts it.
-        let id = format!("p{}", &emendo_store::new_id()[..6]);
-        processes.0.lock().insert(id.clone(), running.clone());
-        tokio::spawn(end_when_idle(Arc::downgrade(processes), id.clone()));
-        read(&id, &running, wait, context).await
-    };
-    let (text, output) = context.covered(&clearance, launch).await?;
-    Ok(Output { text: text? + &output.text, ..output })
+    let job = Job::Process(command.clone());
+    let clearance = if outside { context.clear_without_auto(&job).await? } else { context.clear(&job).await? };
+    let (mut output, was_stopped) = launch(&command, clearance, wait, context).await?;
+    if was_stopped {
+        match context.permissions.command_outside_sandbox(&job).await {
+            Ok(outside) => output = second_try(output, launch(&command, outside, wait, context).await?.0),
+            Err(denied) => output.text += &stays_stopped(&denied),
+        }
+    }
+    Ok(output)
 }
 
-async fn read(id: &str, running: &Running, wait: Option<f64>, context: &Context) -> Result<String, ToolError> {
+/// Also returns whether the `auto` sandbox seems to have stopped it.
+async fn launch(
+    command: &str,
+    clearance: Clearance,
+    wait: Option<f64>,
+    context: &Context,
+) -> Result<(Output, bool), ToolError> {
+    let confinement = &clearance.confinement;
+    let start = async {
+        let (permissions, watched) = (context.permissions.clone(), confinement.clone());
+        let tripwire = tokio::task::spawn_blocking(move || permissions.tripwire(&watched)).await?;
+        let (folder, hidden) = (context.workspace.root(), context.config.secret_variables());
+        let terminal = match Terminal::start(command, &folder, &hidden, confinement) {
+            Err(error) if cannot_confine(&error, &clearance) => return Ok(Err(error)),
+            terminal => terminal?,
+        };
+        let running = Running::new(context.session(), command, clearance.clone(), terminal, tripwire);
+        let id = context.shared.processes.add(running.clone());
+        Ok::<_, ToolError>(Ok(read(&id, &running, wait, context).await?))
+    };
+    let (started, mut output) = context.covered(&clearance, start).await?;
+    let Reading { text, ending, .. } = match started? {
+        Ok(reading) => reading,
+        Err(error) => return Ok((format!("(Not run: {error})\n").into(), true)),
+    };
+    let is_auto = matches!(confinement, Confinement::Workspace { .. });
+    let was_stopped = is_auto && ending.is_some_and(|it| it != Ending::Exited(0)) && shows_denial(&text, confinement);
+    output.text.insert_str(0, &text);
+    if ending.is_none() && clearance.writes && !confinement.can_be_reached() {
+        output.remark = Some(tr!("in a sandbox, where nothing can connect to it", "在沙箱中运行，外部无法连接"));
+        output.text += "(It runs in a sandbox: no browser, fetch or other command can connect to it. ";
+        output.text += if context.permissions.settings.network {
+            "For a server, stop it and start it with outside: true, which asks the user.)\n"
+        } else {
+            "The user has switched the network off, so start a server and its client in one command.)\n"
+        };
+    }
+    Ok((output, was_stopped))
+}
+
+/// Its text is worded for the model.
+async fn read(id: &str, running: &Arc<Running>, wait: Option<f64>, context: &Context) -> Result<Reading, ToolError> {
+    let processes = &context.shared.processes;
     let wait = Duration::from_secs_f64(wait.unwrap_or(DEFAULT_WAIT_SECONDS).clamp(0.0, MAX_WAIT_SECONDS));
-    let Ok(Reading { text, ending, asks_password }) = context.unless_cancelled(running.terminal.read(wait)).await
-    else {
-        context.shared.processes.0.lock().remove(id);
+    let Ok(reading) = context.unless_cancelled(running.terminal.read(wait)).await else {
+        processes.end(id).await;
         return Err(ToolError::Interrupted(format!("Cancelled by the user, which stopped process {id}.").into()));
     };
-    context.permissions.user.show_output(&context.call, &text);
-    let state = match ending {
-        Some(ending) => {
-            context.shared.processes.0.lock().remove(id);
-            format!("has ended: {}", describe(ending))
+    let text = &reading.text;
+    context.permissions.user.show_output(&context.call, text);
+    let (note, state) = match reading.ending {
+        Some(ending) => (processes.end(id).await, format!("has ended: {}", describe(ending))),
+        None if reading.asks_password => {
+            (String::new(), "wants a password, which you cannot give; stop it, and ask the user to run it".into())
         }
-        None if asks_password => "wants a password, which you cannot give; stop it, and ask the user to run it".into(),
-        None => "is running".into(),
+        None => (String::new(), "is running".into()),
     };
-    Ok(format!("{}\n(process {id} {state})\n", text.trim_end()).trim_start_matches('\n').to_owned())
-}
-
-async fn end_when_idle(processes: Weak<Processes>, id: String) {
-    let mut wait = IDLE_LIMIT;
-    while !wait.is_zero() {
-        tokio::time::sleep(wait).await;
-        let Some(processes) = processes.upgrade() else { return };
-        let mut all = processes.0.lock();
-        wait = all.get(&id).map_or(Duration::ZERO, |running| IDLE_LIMIT.saturating_sub(running.terminal.idle_for()));
-        if wait.is_zero() {
-            all.remove(&id);
-        }
-    }
-}
-
-impl Processes {
-    pub fn stop_all(&self) {
-        self.0.lock().clear();
-    }
-
-    fn find(&self, id: &str, context: &Context) -> Result<Arc<Running>, ToolError> {
-        let found = self.0.lock().get(id).filter(|running| running.session == context.session()).cloned();
-        found.map_or_else(
-            || fail(format!("There is no process {id}: it has ended, or was idle too long.\n{}", self.list(context))),
-            Ok,
-        )
-    }
-
-    fn list(&self, context: &Context) -> String {
-        let all = self.0.lock();
-        let own = all.iter().filter(|(_, running)| running.session == context.session());
-        let lines = own.map(|(id, running)| {
-            format!("{id}: {}{}\n", running.command, if running.terminal.has_ended() { " (ended)" } else { "" })
-        });
-        Some(lines.collect::<String>())
-            .filter(|lines| !lines.is_empty())
-            .unwrap_or_else(|| "This session has no processes.".into())
-    }
+    let text = format!("{}\n{note}(process {id} {state})\n", text.trim_end()).trim_start_matches('\n').to_owned();
+    Ok(Reading { text, ..reading })
 }

@@ -45,14 +45,20 @@ pub(crate) async fn search<T: Send + 'static>(
     if !starts[0].exists() && !not_on_disk.iter().any(|path| path.starts_with(&starts[0])) {
         return crate::read::missing(&starts[0], context);
     }
-    let (permissions, is_named) = (context.permissions.clone(), within.is_some_and(|name| !name.is_empty()));
+    let permissions = context.permissions.clone();
+    // Where that is a symlink, the files under it have a second path, which may be the secret one.
+    let named = within.filter(|name| !name.is_empty()).map(|name| workspace.resolve_entry(name));
     let walk = move || {
         let files = permissions.files();
-        let is_approved = is_named && files.is_secret(&starts[0]);
+        let is_approved = named.as_ref().is_some_and(|named| files.is_secret(named) || files.is_secret(&starts[0]));
+        let link = named.filter(|named| *named != starts[0]);
         let found = Mutex::new(Vec::new());
         let visit = |path: &Path| {
             let was_named = starts.iter().any(|start| start == path);
-            let is_withheld = files.is_secret(path) && !(is_approved && path.starts_with(&starts[0]));
+            let is_cleared = was_named || (is_approved && path.starts_with(&starts[0]));
+            let through_link = link.as_ref().and_then(|link| Some(link.join(path.strip_prefix(&starts[0]).ok()?)));
+            let is_withheld = !is_cleared
+                && through_link.as_deref().into_iter().chain([path]).any(|path| files.has_secret_path(path));
             if !was_named && (is_withheld || globs.iter().all(|globs| globs.matched(path, false).is_ignore())) {
                 return;
             }
@@ -62,7 +68,8 @@ pub(crate) async fn search<T: Send + 'static>(
             } else {
                 emendo_workspace::read_text(path)
             };
-            if let Some(finding) = text.and_then(|text| look(&text)) {
+            // Only the few files that match are worth a look for hard links.
+            if let Some(finding) = text.and_then(|text| look(&text)).filter(|_| is_cleared || !files.is_secret(path)) {
                 found.lock().push((path.to_owned(), finding));
             }
         };

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use emendo_config::{Config, SearchEngine};
-use emendo_locale::Phrase;
+use emendo_config::{Config, ConfigError, SearchEngine};
+use emendo_locale::{Phrase, tr};
 use emendo_web::{Engine, FetchRequest};
 use serde::Deserialize;
 use serde_json::Value;
@@ -83,18 +83,25 @@ impl Tool for WebSearch {
         let SearchArguments { query } = parse(arguments)?;
         let config = context.config.clone();
         // The keychain blocks.
-        let engines = context.unless_cancelled(tokio::task::spawn_blocking(move || engines(&config))).await??;
+        let (engines, fault) =
+            context.unless_cancelled(tokio::task::spawn_blocking(move || engines(&config))).await??;
+        if let Some(fault) = fault {
+            context
+                .permissions
+                .user
+                .tell(tr!("Brave is left out of this search. {fault}", "本次搜索未使用 Brave。{fault}"));
+        }
         let gate = context.permissions.web_gate();
         Ok(context.unless_cancelled(context.shared.web.search(&query, &engines, &gate)).await??.into())
     }
 }
 
-/// Those that have what they need, in the user's order.
-fn engines(config: &Config) -> Vec<Engine> {
-    let web = &config.web;
+/// Those that have what they need, in the user's order, and why a stored key could not be read.
+fn engines(config: &Config) -> (Vec<Engine>, Option<ConfigError>) {
+    let (web, mut fault) = (&config.web, None);
     let engine = |choice: &SearchEngine| match choice {
         SearchEngine::Brave => {
-            let key = config.search_key()?.reveal().to_owned();
+            let key = config.search_key_place().fetch().map_err(|error| fault = Some(error)).ok()??.reveal().to_owned();
             Some(match &web.brave_url {
                 Some(url) => Engine::Brave { url: url.url().clone(), key },
                 None => Engine::brave(key),
@@ -107,5 +114,5 @@ fn engines(config: &Config) -> Vec<Engine> {
                 .map_or_else(Engine::duckduckgo, |url| Engine::DuckDuckGo { url: url.url().clone() }),
         ),
     };
-    web.search.iter().filter_map(engine).collect()
+    (web.search.iter().filter_map(engine).collect(), fault)
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use emendo_locale::tr;
+
 use crate::inquiry::{Check, Doubt, Inquiry, quoted};
 use crate::pattern::Command;
 use crate::wrappers::{self, Inner};
@@ -98,13 +100,13 @@ fn judge_inner(inquiry: &mut Inquiry, call: Call, inner: Inner) {
 pub fn record(inquiry: &mut Inquiry, call: Call, check: Check) {
     let Err(mut doubt) = check else { return };
     let mut spelled = usize::MAX;
-    if let Doubt::Acts(reason) = &doubt {
+    if let Doubt::Runs(reason) | Doubt::Acts(reason) = &doubt {
         let place = inquiry.place(call.folder, call.dialect);
         let mut arguments = call.words.iter().enumerate().skip(1).rev();
         let guarded = arguments.find_map(|(at, word)| Some((at, place.guarded_name(&word.text)?)));
         spelled = guarded.map_or(0, |(at, _)| at + 1);
         if let Some((_, name)) = guarded {
-            doubt = Doubt::Exposes(format!("{reason} on {}", quoted(name)));
+            doubt = Doubt::Exposes(tr!("{reason} on {}", "{reason}，涉及 {}", quoted(name)));
         }
     }
     let is_known = call.words.iter().all(|word| matches!(word.origin, Origin::Literal | Origin::Glob(_)));

@@ -1,5 +1,7 @@
 //! Commands that are never run. Each harm completes "This command would".
 
+use emendo_locale::{Phrase, tr};
+
 use crate::command::{Call, Origin, Word};
 use crate::files::{Place, has_drive, resolved};
 use crate::inquiry::quoted;
@@ -31,6 +33,8 @@ const DISKS: [&str; 14] =
 const FIND_FILTERS: &str =
     "-name -iname -path -ipath -regex -iregex -empty -mtime -mmin -atime -ctime -newer -size -user -xtype -lname";
 
+const DELETE: Phrase = Phrase("delete", "删除");
+
 #[derive(PartialEq)]
 enum Vital {
     System,
@@ -54,8 +58,8 @@ pub fn harm(call: Call, place: Place) -> Option<String> {
             Some(short) => short.contains('r'),
             None => is_switch(&flag) && flag.contains("/s"),
         });
-    let any_vital = |words: &[&Word], verb: &str| {
-        words.iter().find(|word| vital(word, place).is_some()).map(|word| format!("{verb} {}", described(word)))
+    let any_vital = |words: &[&Word], verb: Phrase| {
+        words.iter().find(|word| vital(word, place).is_some()).map(|word| tr!("{verb} {}", "{verb}{}", described(word)))
     };
     let any_disk = |words: &[&Word]| words.iter().find_map(|word| overwriting(&word.text, place));
     let (last, but_last) =
@@ -66,22 +70,22 @@ pub fn harm(call: Call, place: Place) -> Option<String> {
             operands.retain(|word| {
                 is_recursive || among(written(word).rsplit(['/', '\\']).next().unwrap_or_default(), "* *.*")
             });
-            any_vital(&operands, "delete")
+            any_vital(&operands, DELETE)
         }
         "find" if (has("-delete") || (has("-exec -execdir") && has("rm /bin/rm shred"))) && !has(FIND_FILTERS) => {
             let here = Word::literal(".");
             let words = call.words[1..].iter().skip_while(|word| among(&word.text, "-H -L -P"));
             let roots: Vec<_> = words.take_while(|word| !word.text.starts_with('-')).collect();
-            any_vital(&if roots.is_empty() { vec![&here] } else { roots }, "delete")
+            any_vital(&if roots.is_empty() { vec![&here] } else { roots }, DELETE)
         }
         "rsync" if arguments.iter().any(|flag| flag.starts_with("--del")) && !has("-n --dry-run") => {
             // Without the slash, only the folder of the source's name is replaced.
-            any_vital(last, "delete").filter(|_| but_last.iter().any(|source| source.text.ends_with('/')))
+            any_vital(last, DELETE).filter(|_| but_last.iter().any(|source| source.text.ends_with('/')))
         }
-        "mv" if !has("-t") => any_vital(but_last, "move away"),
+        "mv" if !has("-t") => any_vital(but_last, Phrase("move away", "移走")),
         "chmod" | "chown" | "chgrp" if is_recursive => {
             operands.retain(|word| vital(word, place) == Some(Vital::System));
-            any_vital(&operands, "change who may use")
+            any_vital(&operands, Phrase("change who may use", "改变谁能使用"))
         }
         "dd" => arguments.iter().find_map(|argument| overwriting(argument.strip_prefix("of=")?, place)),
         "cp" => any_disk(last),
@@ -96,10 +100,10 @@ pub fn harm(call: Call, place: Place) -> Option<String> {
             any_disk(&operands)
         }
         "diskutil" if has("erasedisk erasevolume zerodisk randomdisk secureerase partitiondisk reformat") => {
-            Some("erase a disk".into())
+            Some(tr!("erase a disk", "抹除磁盘"))
         }
-        "format" if arguments.iter().any(|argument| has_drive(argument)) => Some("format a drive".into()),
-        "format-volume" | "clear-disk" | "remove-partition" => Some("erase a disk".into()),
+        "format" if arguments.iter().any(|argument| has_drive(argument)) => Some(tr!("format a drive", "格式化驱动器")),
+        "format-volume" | "clear-disk" | "remove-partition" => Some(tr!("erase a disk", "抹除磁盘")),
         _ => None,
     }
 }
@@ -111,7 +115,7 @@ pub fn overwriting(name: &str, place: Place) -> Option<String> {
         [device] => device.starts_with("physicaldrive"),
         _ => false,
     };
-    is_disk.then(|| format!("overwrite the disk {}", quoted(name)))
+    is_disk.then(|| tr!("overwrite the disk {}", "覆写磁盘 {}", quoted(name)))
 }
 
 fn written(word: &Word) -> &str {
@@ -119,7 +123,11 @@ fn written(word: &Word) -> &str {
 }
 
 fn described(word: &Word) -> String {
-    format!("a whole drive, system folder or home folder ({})", quoted(written(word)))
+    tr!(
+        "a whole drive, system folder or home folder ({})",
+        "整个驱动器、系统文件夹或主目录（{}）",
+        quoted(written(word))
+    )
 }
 
 /// What `word` is, or is all the content of.

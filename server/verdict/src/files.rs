@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
+use emendo_locale::tr;
 use ignore::WalkBuilder;
 
 use crate::inquiry::{Budget, Check, Doubt, quoted};
@@ -44,15 +45,17 @@ impl Place<'_> {
 
     pub fn read(&self, name: &str) -> Check {
         self.budget.spend(1)?;
-        if self.may_read(name) { Ok(()) } else { Err(exposes("may read", name)) }
+        self.locate(name).inspect(|path| self.scope.note_read(path));
+        if self.may_read(name) { Ok(()) } else { Err(exposes(name)) }
     }
 
     pub fn read_path(&self, path: &Path) -> Check {
         self.budget.spend(1)?;
+        self.scope.note_read(path);
         if self.scope.may_read(path) {
             return Ok(());
         }
-        Err(exposes("may read", &path.strip_prefix(self.folder).unwrap_or(path).to_string_lossy()))
+        Err(exposes(&path.strip_prefix(self.folder).unwrap_or(path).to_string_lossy()))
     }
 
     /// Names and sizes are no secret, so anything under a readable folder may be listed.
@@ -63,7 +66,7 @@ impl Place<'_> {
         if self.locate(name).is_some_and(is_inside) {
             Ok(())
         } else {
-            Err(exposes("looks outside the workspace at", name))
+            Err(Doubt::Exposes(tr!("looks outside the workspace at {}", "会查看工作区之外的 {}", quoted(name))))
         }
     }
 
@@ -129,15 +132,19 @@ impl Place<'_> {
             let files = endings.iter().map(|ending| folder.join(format!("{program}{ending}")));
             // Any of them counts, since an earlier one may not be executable.
             if files.filter(|file| file.is_file()).any(|file| is_own(&file) || is_own(&folder)) {
-                return Err(Doubt::Acts(format!("may run the workspace's own {}", quoted(program))));
+                return Err(Doubt::Acts(tr!(
+                    "may run the workspace's own {}",
+                    "可能运行工作区自带的 {}",
+                    quoted(program)
+                )));
             }
         }
         Ok(())
     }
 }
 
-pub fn exposes(verb: &str, name: &str) -> Doubt {
-    Doubt::Exposes(format!("{verb} {}", quoted(name)))
+pub fn exposes(name: &str) -> Doubt {
+    Doubt::Exposes(tr!("may read {}", "可能读取 {}", quoted(name)))
 }
 
 /// A walk that skips nothing.

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::path::Path;
 
+use emendo_locale::{Phrase, tr};
+
 use crate::files::Place;
 use crate::pattern::Command;
 use crate::{Dialect, Scope, posix, powershell};
@@ -27,10 +29,13 @@ pub struct Concern {
     pub command: Option<Command>,
     /// It is about what is read, not about what is done.
     pub exposes: bool,
+    pub only_runs: bool,
 }
 
 /// Why one command is not free.
 pub enum Doubt {
+    /// It is a program that is not known to be read-only, and no more can be said.
+    Runs(String),
     /// It does something that is not known to be read-only.
     Acts(String),
     /// It reaches further than its words show, so no wide pattern covers it.
@@ -45,7 +50,7 @@ pub struct Budget(Cell<usize>);
 impl Budget {
     pub fn spend(&self, steps: usize) -> Check {
         self.0.set(self.0.get().saturating_add(steps));
-        if self.is_spent() { Err(Doubt::Exposes(TOO_MUCH.into())) } else { Ok(()) }
+        if self.is_spent() { Err(Doubt::Exposes(TOO_MUCH.to_string())) } else { Ok(()) }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -53,7 +58,7 @@ impl Budget {
     }
 }
 
-const TOO_MUCH: &str = "reaches too many files or commands to check";
+const TOO_MUCH: Phrase = Phrase("reaches too many files or commands to check", "涉及的文件或命令太多，无法检查");
 
 impl<'a> Inquiry<'a> {
     pub fn of(line: &str, dialect: Dialect, scope: &'a dyn Scope) -> Self {
@@ -80,7 +85,7 @@ impl<'a> Inquiry<'a> {
     /// Enters a nested construct, unless that is too deep. If it does, [`Self::ascend`] must follow.
     pub fn descend(&mut self) -> bool {
         if self.depth == MAX_DEPTH {
-            self.ask("is nested too deeply to check");
+            self.ask(tr!("is nested too deeply to check", "嵌套过深，无法检查"));
             return false;
         }
         self.depth += 1;
@@ -101,8 +106,8 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Records something that no pattern covers.
-    pub fn ask(&mut self, reason: impl Into<String>) {
-        self.concerns.push(Concern { reason: reason.into(), command: None, exposes: false });
+    pub fn ask(&mut self, reason: impl ToString) {
+        self.concerns.push(Concern { reason: reason.to_string(), command: None, exposes: false, only_runs: false });
     }
 
     /// Records a failed check that no pattern covers.
@@ -113,14 +118,18 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn doubt(&mut self, doubt: Doubt, command: Option<Command>) {
-        let exposes = matches!(doubt, Doubt::Exposes(_));
-        let (Doubt::Acts(reason) | Doubt::Exposes(reason)) = doubt;
-        self.concerns.push(Concern { reason, command, exposes });
+        let (exposes, only_runs) = (matches!(doubt, Doubt::Exposes(_)), matches!(doubt, Doubt::Runs(_)));
+        let (Doubt::Runs(reason) | Doubt::Acts(reason) | Doubt::Exposes(reason)) = doubt;
+        self.concerns.push(Concern { reason, command, exposes, only_runs });
     }
 
     pub fn refuse(&mut self, harm: Option<String>) {
         self.refusal = self.refusal.take().or(harm);
     }
+}
+
+pub fn runs(program: &str) -> Doubt {
+    Doubt::Runs(tr!("runs {}", "会运行 {}", quoted(program)))
 }
 
 /// `text` as one short line in backticks, for a reason.

@@ -14,8 +14,9 @@ mod wrappers;
 use std::collections::HashSet;
 use std::path::Path;
 
+use emendo_locale::tr;
 use inquiry::Inquiry;
-use pattern::Pattern;
+use pattern::{Command, Pattern};
 
 /// More would not be read in a prompt.
 const MAX_REASONS: usize = 8;
@@ -35,6 +36,8 @@ pub trait Scope {
     fn may_read(&self, path: &Path) -> bool;
     /// True where the model can edit files unasked. `path` is as for [`Self::may_read`].
     fn may_write(&self, path: &Path) -> bool;
+    /// Hears of each file, or whole folder, on whose content the output depends.
+    fn note_read(&self, _path: &Path) {}
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,41 +53,48 @@ pub enum Verdict {
 pub struct Ask {
     /// Short phrases whose subject is the line, such as "writes `notes.txt`".
     pub reasons: Vec<String>,
-    /// What to store so that the line is [`allowed`] from now on. Never empty.
+    /// The one reason is that it runs a program, which the line itself shows.
+    pub is_plain: bool,
+    /// What to store so that the line is allowed from now on. Never empty.
     pub patterns: Vec<String>,
+    whole_line: String,
+    /// The parts that are not free. `None` if only approval of the whole line will do.
+    commands: Option<Vec<Command>>,
+    dialect: Dialect,
 }
 
 /// Blocks while it looks at files and asks git.
 pub fn judge(line: &str, dialect: Dialect, scope: &dyn Scope) -> Verdict {
     let Inquiry { refusal, concerns, .. } = Inquiry::of(line, dialect, scope);
     if let Some(harm) = refusal {
-        return Verdict::Refuse(format!("This command would {harm}, so it is never run."));
+        return Verdict::Refuse(tr!(
+            "This command would {harm}, so it is never run.",
+            "此命令会{harm}，因此绝不会运行。"
+        ));
     }
     if concerns.is_empty() {
         return Verdict::Free;
     }
-    let suggested = concerns.iter().map(|concern| pattern::suggest(concern.command.as_ref()?, dialect));
-    let patterns = suggested.collect::<Option<_>>().map_or_else(|| vec![pattern::whole_line(line, dialect)], distinct);
-    let mut reasons = distinct(concerns.into_iter().map(|concern| concern.reason).collect());
+    let only_runs = concerns.iter().all(|concern| concern.only_runs);
+    let (reasons, commands): (Vec<_>, Vec<_>) = concerns.into_iter().map(|it| (it.reason, it.command)).unzip();
+    let (mut reasons, commands) = (distinct(reasons), commands.into_iter().collect::<Option<Vec<_>>>());
+    let whole_line = pattern::whole_line(line, dialect);
+    let suggest = |commands: &Vec<_>| commands.iter().map(|command| pattern::suggest(command, dialect)).collect();
+    let patterns = commands.as_ref().and_then(suggest).map_or_else(|| vec![whole_line.clone()], distinct);
     if reasons.len() > MAX_REASONS {
         let more = reasons.drain(MAX_REASONS - 1..).count();
-        reasons.push(format!("does {more} more things"));
+        reasons.push(tr!("does {more} more things", "还有另外 {more} 项操作"));
     }
-    Verdict::Ask(Ask { reasons, patterns })
+    Verdict::Ask(Ask { is_plain: only_runs && reasons.len() == 1, reasons, patterns, whole_line, commands, dialect })
 }
 
-/// Whether every part of `line` is free or matches one of `patterns`. Never true for a refused line.
-pub fn allowed(line: &str, dialect: Dialect, scope: &dyn Scope, patterns: &[String]) -> bool {
-    let Inquiry { refusal, concerns, .. } = Inquiry::of(line, dialect, scope);
-    if refusal.is_some() {
-        return false;
+impl Ask {
+    /// Whether every part of the line is free or matches one of `patterns`.
+    pub fn is_allowed_by(&self, patterns: &[String]) -> bool {
+        let parsed: Vec<_> = patterns.iter().filter_map(|text| Pattern::parse(text, self.dialect)).collect();
+        let is_covered = |command| parsed.iter().any(|pattern| pattern.covers(command, self.dialect));
+        patterns.contains(&self.whole_line) || self.commands.as_ref().is_some_and(|all| all.iter().all(is_covered))
     }
-    if concerns.is_empty() || patterns.contains(&pattern::whole_line(line, dialect)) {
-        return true;
-    }
-    let patterns: Vec<_> = patterns.iter().filter_map(|text| Pattern::parse(text, dialect)).collect();
-    let covered = |command| patterns.iter().any(|pattern| pattern.covers(command, dialect));
-    concerns.iter().all(|concern| concern.command.as_ref().is_some_and(covered))
 }
 
 fn distinct(mut texts: Vec<String>) -> Vec<String> {

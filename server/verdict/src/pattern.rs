@@ -21,7 +21,7 @@ const WIDE_AFTER_NAME: [&str; 6] = ["npm run", "pnpm run", "yarn run", "bun run"
 const WIDE_MODULES: &str = "black mypy pytest ruff unittest";
 
 /// A simple command, as patterns see it.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
     /// They start with the variables that are set for it, such as `CI=1`.
     pub words: Vec<String>,

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use emendo_locale::tr;
+
 use crate::Dialect;
 use crate::files::Place;
 use crate::inquiry::{Check, Doubt};
@@ -132,7 +134,9 @@ fn matches_in(folder: &str, pattern: &[Letter], place: Place) -> Check<Vec<Strin
         let shown = name.to_string_lossy();
         // A pattern that matches nothing stands for itself.
         if matches(&shown) || shown == written {
-            let name = name.to_str().ok_or_else(|| Doubt::Exposes("matches a name that is not Unicode".into()))?;
+            let name = name.to_str().ok_or_else(|| {
+                Doubt::Exposes(tr!("matches a name that is not Unicode", "匹配到非 Unicode 的文件名"))
+            })?;
             names.push(name.into());
         }
     }

@@ -3,7 +3,7 @@ use emendo_protocol::Mode;
 use emendo_web::{Gate, Hop};
 use futures::future::join_all;
 
-use crate::Scratch;
+use crate::scratch::Scratch;
 
 /// Which of the reads, made at once, are allowed.
 async fn read(scratch: &Scratch, names: &[&str]) -> Vec<bool> {

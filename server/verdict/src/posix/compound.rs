@@ -5,6 +5,8 @@ use std::path::Path;
 
 use brush_parser::ast::{self, CompoundCommand, ExtendedTestExpr, UnaryPredicate};
 
+use emendo_locale::tr;
+
 use super::{Folders, Outcome, Shell, UNCLEAR, reached, union};
 use crate::Dialect;
 use crate::command::Origin;
@@ -43,7 +45,7 @@ impl Shell<'_, '_> {
                 let tested = self.list(&clause.0, folders.clone()).either();
                 let after = self.list(&clause.1.list, tested.clone()).either();
                 if tested != folders || after != folders {
-                    self.inquiry.ask("changes folder in a loop");
+                    self.inquiry.ask(tr!("changes folder in a loop", "会在循环中切换文件夹"));
                 }
                 union(after, tested)
             }
@@ -97,7 +99,7 @@ impl Shell<'_, '_> {
             || name == "_"
             || env::var_os(name).is_some()
         {
-            self.inquiry.ask(format!("sets {}", quoted(name)));
+            self.inquiry.ask(tr!("sets {}", "会设置 {}", quoted(name)));
         }
         let mut values = Vec::new();
         for word in clause.values.iter().flatten() {
@@ -118,7 +120,7 @@ impl Shell<'_, '_> {
         }
         // The number of rounds is not certain.
         if folders != start {
-            self.inquiry.ask("changes folder in a loop");
+            self.inquiry.ask(tr!("changes folder in a loop", "会在循环中切换文件夹"));
         }
         self.variables.remove(name);
         folders

@@ -14,11 +14,13 @@ use std::path::{Path, PathBuf};
 use brush_parser::ast::{self, AndOr, Command, SeparatorOperator};
 use brush_parser::{Token, unquote_str};
 
+use emendo_locale::{Phrase, tr};
+
 use crate::command::{self, Call, Input, Origin, Word};
 use crate::inquiry::{Budget, Inquiry, quoted};
 use crate::{Dialect, among};
 
-const UNCLEAR: &str = "uses shell syntax that cannot be checked";
+const UNCLEAR: Phrase = Phrase("uses shell syntax that cannot be checked", "使用了无法检查的 shell 语法");
 const MAX_FOLDERS: usize = 8;
 
 type Folders = Vec<PathBuf>;
@@ -114,7 +116,10 @@ impl Shell<'_, '_> {
             }
         }
         self.inquiry.concerns.truncate(before);
-        self.inquiry.ask("cannot be parsed, or is too long or too nested to check");
+        self.inquiry.ask(tr!(
+            "cannot be parsed, or is too long or too nested to check",
+            "无法解析，或者过长、嵌套过深而无法检查"
+        ));
     }
 
     fn list(&mut self, list: &ast::CompoundList, folders: Folders) -> Outcome {
@@ -155,7 +160,7 @@ impl Shell<'_, '_> {
         let most = if self.inquiry.budget.is_spent() { 1 } else { MAX_FOLDERS };
         if folders.len() > most {
             folders.truncate(most);
-            self.inquiry.ask("changes folder too often to follow");
+            self.inquiry.ask(tr!("changes folder too often to follow", "切换文件夹过于频繁，无法跟踪"));
         }
         if let [command] = &pipeline.seq[..] {
             let mut outcome = self.command(command, folders, None);
@@ -198,7 +203,7 @@ impl Shell<'_, '_> {
             }
             Command::Compound(compound, redirects) => outcome = self.redirected(compound, redirects, folders),
             Command::Function(ast::FunctionDefinition { fname, body }) => {
-                self.inquiry.ask(format!("defines the function {}", quoted(&fname.value)));
+                self.inquiry.ask(tr!("defines the function {}", "会定义函数 {}", quoted(&fname.value)));
                 self.functions.push(fname.value.clone());
                 let was_forked = mem::replace(&mut self.is_forked, false);
                 self.redirected(&body.0, &body.1, folders.clone());

@@ -8,6 +8,8 @@ use brush_parser::ast::{
     IoFileRedirectTarget as Target, IoRedirect,
 };
 
+use emendo_locale::tr;
+
 use super::{Outcome, Shell, UNCLEAR, prefix};
 use crate::command::{self, Call, Input, Origin, Word};
 use crate::files::{SOMEWHERE, lexical, resolved};
@@ -36,7 +38,7 @@ impl Shell<'_, '_> {
                     match prefix::mode(&word.value).filter(|_| at < before_name) {
                         Some(name) => {
                             modes.push((self.inquiry.concerns.len(), word.value.clone()));
-                            self.inquiry.ask(format!("sets {}", quoted(name)));
+                            self.inquiry.ask(tr!("sets {}", "会设置 {}", quoted(name)));
                         }
                         None => self.assign(assignment, folder),
                     }
@@ -58,7 +60,8 @@ impl Shell<'_, '_> {
         let _ = self.inquiry.budget.spend(4 + words.len() / 4);
         let Some((program, arguments)) = words.split_first() else { return outcome };
         if self.is_forked && self.functions.contains(&program.text) {
-            self.inquiry.refuse(Some("start processes without end (a fork bomb)".into()));
+            self.inquiry
+                .refuse(Some(tr!("start processes without end (a fork bomb)", "无休止地创建进程（fork 炸弹）")));
         }
         let call = Call { words: &words, input: &self.input.clone(), folder, dialect: Dialect::Posix };
         match (program.text.as_str(), arguments) {
@@ -100,7 +103,7 @@ impl Shell<'_, '_> {
 
     fn assign(&mut self, assignment: &ast::Assignment, folder: &Path) {
         let (AssignmentName::VariableName(name) | AssignmentName::ArrayElementName(name, _)) = &assignment.name;
-        self.inquiry.ask(format!("sets {}", quoted(name)));
+        self.inquiry.ask(tr!("sets {}", "会设置 {}", quoted(name)));
         let value = match &assignment.value {
             AssignmentValue::Scalar(word) => self.text(&word.value, folder),
             AssignmentValue::Array(items) => {
@@ -145,7 +148,7 @@ impl Shell<'_, '_> {
     }
 
     fn lose_track(&mut self) -> PathBuf {
-        self.inquiry.ask("changes to a folder that is only known when it runs");
+        self.inquiry.ask(tr!("changes to a folder that is only known when it runs", "会切换到运行时才能确定的文件夹"));
         SOMEWHERE.into()
     }
 
@@ -197,10 +200,10 @@ impl Shell<'_, '_> {
             if only_reads && origin != Origin::Unknown {
                 self.inquiry.require(place.read(&text));
             } else if only_reads {
-                self.inquiry.ask(format!("reads {}", quoted(&text)));
+                self.inquiry.ask(tr!("reads {}", "会读取 {}", quoted(&text)));
             } else if !among(&text, "/dev/null /dev/stdout /dev/stderr") {
                 self.inquiry.refuse(destructive::overwriting(&text, place));
-                self.inquiry.ask(format!("writes {}", quoted(&text)));
+                self.inquiry.ask(tr!("writes {}", "会写入 {}", quoted(&text)));
             }
         }
     }

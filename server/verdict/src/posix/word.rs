@@ -4,6 +4,8 @@ use std::path::Path;
 
 use brush_parser::word::{Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource};
 
+use emendo_locale::tr;
+
 use super::{Shell, UNCLEAR, braces, parse};
 use crate::command::{Origin, Word};
 use crate::inquiry::quoted;
@@ -59,7 +61,7 @@ impl Shell<'_, '_> {
             // A tilde is also expanded after braces, and in what looks like an assignment.
             let is_tilde = |pair: &[Letter]| matches!(pair, [('=' | ':', true), ('~', true)]);
             if field.first() == Some(&('~', true)) || field.windows(2).any(is_tilde) {
-                self.inquiry.ask(format!("may name a home folder in {}", quoted(written)));
+                self.inquiry.ask(tr!("may name a home folder in {}", "可能在 {} 中指向主目录", quoted(written)));
             }
             if !field.is_empty() {
                 let field: Vec<_> = field.iter().copied().filter(|&letter| letter != QUOTES).collect();
@@ -94,7 +96,11 @@ impl Shell<'_, '_> {
             return vec![Word::literal(pattern)];
         }
         if let Some(name) = names.iter().find(|name| name.starts_with('-')) {
-            self.inquiry.ask(format!("matches the file {}, which would be taken for a flag", quoted(name)));
+            self.inquiry.ask(tr!(
+                "matches the file {}, which would be taken for a flag",
+                "会匹配到文件 {}，而它会被当作选项",
+                quoted(name)
+            ));
         }
         names.into_iter().map(|text| Word { text, origin: Origin::Glob(pattern.clone()) }).collect()
     }
@@ -208,7 +214,7 @@ impl Shell<'_, '_> {
                 indirect: false,
             } => None,
             _ => {
-                self.inquiry.ask(format!("expands {}", quoted(written)));
+                self.inquiry.ask(tr!("expands {}", "会展开 {}", quoted(written)));
                 self.document(&written[1..], folder);
                 match expression {
                     UseDefaultValues { parameter: Parameter::Named(name), .. }
@@ -228,7 +234,7 @@ impl Shell<'_, '_> {
             ("PWD", _) => Some(folder.to_string_lossy().into()),
             _ if among(name, HARMLESS_VARIABLES) => None,
             _ => {
-                self.inquiry.ask(format!("uses the variable {}", quoted(&format!("${name}"))));
+                self.inquiry.ask(tr!("uses the variable {}", "会使用变量 {}", quoted(&format!("${name}"))));
                 None
             }
         }

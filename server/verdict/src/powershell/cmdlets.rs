@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use emendo_locale::tr;
+
 use super::lex::Word;
 use crate::among;
 use crate::files::{Place, everything_under, exposes};
@@ -85,8 +87,8 @@ struct Bound<'a>(Vec<(&'static str, &'a str)>);
 /// `None` if `name` is not one of them.
 pub fn check(name: &str, words: &[Word], piped: Option<Flow>, place: Place) -> Option<Check<Flow>> {
     let &(_, kind, positional, parameters) = CMDLETS.iter().find(|(names, ..)| among(name, names))?;
-    let bound =
-        bind(words, positional, parameters).map_err(|word| Doubt::Acts(format!("runs `{name}` with {}", quoted(word))));
+    let bound = bind(words, positional, parameters)
+        .map_err(|word| Doubt::Acts(tr!("runs `{name}` with {}", "会运行 `{name}` 并带上 {}", quoted(word))));
     Some(bound.and_then(|bound| run(name, kind, &bound, piped, place)))
 }
 
@@ -95,7 +97,7 @@ fn run(name: &str, kind: Kind, bound: &Bound, piped: Option<Flow>, place: Place)
         (Kind::Filter, piped) => return Ok(piped.unwrap_or(Flow::Text)),
         // Looking up a qualified name imports that module.
         (Kind::Text, _) if bound.values("name").any(|name| name.contains(['\\', '/'])) => {
-            return Err(Doubt::Acts(format!("runs `{name}` with a path")));
+            return Err(Doubt::Acts(tr!("runs `{name}` with a path", "会运行 `{name}` 并带上路径")));
         }
         (Kind::Text, Some(_)) if among(name, "write-output echo write") => return Ok(Flow::Unknown),
         (Kind::Text, _) => return Ok(Flow::Text),
@@ -103,7 +105,12 @@ fn run(name: &str, kind: Kind, bound: &Bound, piped: Option<Flow>, place: Place)
         (Kind::Search | Kind::Read, Some(Flow::Files(listings))) if kind == Kind::Search || bound.0.is_empty() => {
             listings.iter().try_for_each(|listing| listing.read(place))?;
         }
-        _ => return Err(Doubt::Exposes(format!("gives `{name}` files that are only known when it runs"))),
+        _ => {
+            return Err(Doubt::Exposes(tr!(
+                "gives `{name}` files that are only known when it runs",
+                "会把运行时才能确定的文件交给 `{name}`"
+            )));
+        }
     }
     let paths = bound.paths(place)?;
     if matches!(kind, Kind::Read | Kind::Search) {
@@ -138,7 +145,7 @@ fn deep_listing(path: &str, bound: &Bound, place: Place) -> Check<Listing> {
     let (folder, leaf) = path.rsplit_once(['/', '\\']).unwrap_or((".", path));
     let root = place
         .as_folder(&format!("{folder}/"))
-        .ok_or_else(|| Doubt::Exposes(format!("may look anywhere for {}", quoted(path))))?;
+        .ok_or_else(|| Doubt::Exposes(tr!("may look anywhere for {}", "可能在任意位置查找 {}", quoted(path))))?;
     let names = if leaf == "*" { bound.extensions() } else { vec![Wildcard::of(&leaf.to_lowercase())] };
     Ok(Listing { root, depth: None, names })
 }
@@ -166,7 +173,7 @@ impl<'a> Bound<'a> {
         let mut paths = Vec::new();
         for &(parameter, path) in self.0.iter().filter(|(name, _)| among(name, "path literalpath")) {
             if path.starts_with('~') || path.contains('`') || place.locate(path).is_none() {
-                return Err(exposes("may read", path));
+                return Err(exposes(path));
             }
             let pattern: Vec<_> = letters(&path.replace('\\', "/"), true).collect();
             if parameter == "path" && wildcard::is_pattern(&pattern) {

@@ -1,11 +1,13 @@
 //! `find`, as long as it only lists, or hands what it finds to a program that only reads.
 
+use emendo_locale::tr;
+
 use super::flags::{literal, runs_with};
 use super::found::{Expression, Test};
 use crate::among;
 use crate::command::{Call, Input, Origin, Word};
 use crate::files::Place;
-use crate::inquiry::{Check, Doubt, quoted};
+use crate::inquiry::{Check, Doubt, quoted, runs};
 
 const PLAIN: &str = "( ) ! , -a -and -o -or -not -depth -empty -executable -false -ls -print -print0 -prune -quit -readable -true -writable -xdev";
 const WITH_VALUE: &str = "-amin -atime -cmin -ctime -group -iname -ipath -iregex -iwholename -links -lname -maxdepth \
@@ -31,7 +33,7 @@ pub fn check(call: Call, place: Place) -> Check {
 
 /// `xargs`, straight after a `find` in a pipeline.
 pub fn xargs(call: Call, place: Place) -> Check {
-    let unchecked = || Doubt::Acts("runs `xargs`".into());
+    let unchecked = || runs("xargs");
     let Input::Found { find, folder } = call.input else { return Err(unchecked()) };
     let flags = call.words[1..].iter().take_while(|word| among(&word.text, "-0 --null -r --no-run-if-empty")).count();
     let (flags, reader) = call.words[1..].split_at(flags);
@@ -48,7 +50,11 @@ pub fn xargs(call: Call, place: Place) -> Check {
     let files = search.files(place)?;
     let is_split = |file: &&String| file.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c));
     if let Some(file) = files.iter().find(is_split).filter(|_| !splits_at_null) {
-        return Err(Doubt::Exposes(format!("gives `xargs` the name {}, which it would misread", quoted(file))));
+        return Err(Doubt::Exposes(tr!(
+            "gives `xargs` the name {}, which it would misread",
+            "会把文件名 {} 交给 `xargs`，而它会误解该名称",
+            quoted(file)
+        )));
     }
     // If nothing is found, it runs the command without files.
     read(Call { words: reader, ..call }, &[], place)?;
@@ -98,7 +104,8 @@ impl<'a> Search<'a> {
     }
 
     fn files(&self, place: Place) -> Check<Vec<String>> {
-        let unclear = || Doubt::Exposes("runs `find` with tests that cannot be checked".into());
+        let unclear =
+            || Doubt::Exposes(tr!("runs `find` with tests that cannot be checked", "会用无法检查的条件运行 `find`"));
         let expression = Expression::parse(&self.tests).ok_or_else(unclear)?;
         let roots = if self.roots.is_empty() { &["."] } else { &self.roots[..] };
         let files: Check<Vec<_>> = roots.iter().map(|root| expression.files(root, place)).collect();

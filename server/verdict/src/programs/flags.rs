@@ -3,6 +3,8 @@
 //! In a list, `-n=` takes a value, `--color?` may have one attached, `-f<` takes a file to read,
 //! and `-#` stands for a count such as `-20`.
 
+use emendo_locale::tr;
+
 use crate::among;
 use crate::command::{Origin, Word};
 use crate::files::Place;
@@ -111,13 +113,17 @@ impl<'a> Arguments<'a> {
 }
 
 pub fn runs_with(program: &str, argument: &str) -> Doubt {
-    Doubt::Acts(format!("runs {} with {}", quoted(program), quoted(argument)))
+    Doubt::Acts(tr!("runs {} with {}", "会运行 {} 并带上 {}", quoted(program), quoted(argument)))
 }
 
 /// The order and number of a glob's matches are not certain, so they will only do as files.
 pub fn literal(word: &Word) -> Check<&str> {
     match &word.origin {
-        Origin::Glob(pattern) => Err(Doubt::Exposes(format!("expands {} where no file is meant", quoted(pattern)))),
+        Origin::Glob(pattern) => Err(Doubt::Exposes(tr!(
+            "expands {} where no file is meant",
+            "会在不该是文件的位置展开 {}",
+            quoted(pattern)
+        ))),
         _ => Ok(&word.text),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fs::FileType;
 
+use emendo_locale::tr;
+
 use crate::among;
 use crate::files::{Place, everything_under};
 use crate::inquiry::{Check, Doubt};
@@ -56,7 +58,7 @@ impl Expression {
 
     /// Written as `find` would print them.
     pub fn files(&self, root: &str, place: Place) -> Check<Vec<String>> {
-        let unclear = || Doubt::Exposes("finds a name that cannot be checked".into());
+        let unclear = || Doubt::Exposes(tr!("finds a name that cannot be checked", "会找到无法检查的文件名"));
         let folder = place.locate(root).ok_or_else(unclear)?;
         let mut files = Vec::new();
         // The root may be a symlink, and its name depends on how it was written.

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use emendo_locale::tr;
+
 use super::flags::{Arguments, literal, runs_with};
 use super::repository::{Repository, unanswered};
 use super::search::MATCHING;
@@ -9,7 +11,7 @@ use super::settings;
 use crate::among;
 use crate::command::Word;
 use crate::files::{Place, exposes, lexical, resolved};
-use crate::inquiry::{Check, Doubt, quoted};
+use crate::inquiry::{Check, Doubt, runs};
 
 /// The most commits whose changes are checked.
 const MAX_COMMITS: usize = 1000;
@@ -91,7 +93,7 @@ pub fn check(words: &[Word], place: Place) -> Check {
         ("remote", _) => (words, &[]),
         _ => match NAMES_ONLY.iter().find(|(name, _)| *name == subcommand) {
             Some((_, flags)) => (words, std::slice::from_ref(flags)),
-            None => return Err(Doubt::Acts(format!("runs {}", quoted(&program)))),
+            None => return Err(runs(&program)),
         },
     };
     let mut arguments = Arguments::parse(words, lists, place)?;
@@ -106,6 +108,11 @@ pub fn check(words: &[Word], place: Place) -> Check {
     let repository = Repository::open(place)?;
     if among(subcommand, "status diff ls-files") {
         repository.check_submodules()?;
+    }
+    if among(subcommand, "status diff")
+        && let Ok(top) = repository.top()
+    {
+        place.scope.note_read(top);
     }
     match subcommand {
         "blame" => arguments.each(|name| place.read(name))?,
@@ -129,7 +136,7 @@ fn grep(arguments: &mut Arguments, repository: &Repository) -> Check {
     }
     let (operands, paths) = split_operands(arguments);
     if repository.enters_submodules || !objects(&operands, repository)?.is_empty() {
-        return Err(Doubt::Exposes("searches files that are not in this work tree".into()));
+        return Err(Doubt::Exposes(tr!("searches files that are not in this work tree", "会搜索此工作树之外的文件")));
     }
     let files = repository.ask(&[&["ls-files", "--full-name", "-z", "--"], &operands[..], &paths].concat())?;
     files.split_terminator('\0').try_for_each(|file| repository.read(file))
@@ -164,7 +171,7 @@ fn changes(subcommand: &str, arguments: &Arguments, repository: &Repository) -> 
             if !repository.place.locate(name).is_some_and(|path| resolved(&path).starts_with(&top))
                 && !name.starts_with(':')
             {
-                return Err(exposes("may read", name));
+                return Err(exposes(name));
             }
         }
     }
@@ -172,7 +179,7 @@ fn changes(subcommand: &str, arguments: &Arguments, repository: &Repository) -> 
         return Ok(());
     }
     if repository.enters_submodules && repository.top()?.join(".gitmodules").exists() {
-        return Err(Doubt::Exposes("may show files in submodules".into()));
+        return Err(Doubt::Exposes(tr!("may show files in submodules", "可能显示子模块中的文件")));
     }
 
     // With these, a count is of the commits that are left, so it says nothing of how far git looks.
@@ -223,7 +230,10 @@ fn read_changed(output: &str, repository: &Repository) -> Check {
         fields.by_ref().take(paths).filter(|path| seen.insert(*path)).try_for_each(|path| repository.read(path))?;
     }
     if commits > MAX_COMMITS {
-        return Err(Doubt::Exposes(format!("shows the changes of more than {MAX_COMMITS} commits")));
+        return Err(Doubt::Exposes(tr!(
+            "shows the changes of more than {MAX_COMMITS} commits",
+            "会显示超过 {MAX_COMMITS} 个提交的修改"
+        )));
     }
     Ok(())
 }
@@ -232,7 +242,7 @@ fn read_changed(output: &str, repository: &Repository) -> Check {
 fn stored_file(operand: &str, repository: &Repository) -> Check {
     let (revision, path) = operand.split_once(':').unwrap_or_default();
     if revision.contains('{') && !revision.ends_with('}') || path.contains(':') || path.starts_with('/') {
-        return Err(exposes("may read", operand));
+        return Err(exposes(operand));
     }
     if path.starts_with("./") || path.starts_with("../") {
         repository.place.read_path(&lexical(&resolved(repository.place.folder).join(path)))?;
@@ -255,5 +265,5 @@ fn only_commits(operands: &[&str], repository: &Repository) -> Check {
     if commits.is_empty() || repository.ask(&question).is_ok() {
         return Ok(());
     }
-    Err(Doubt::Exposes("shows a git object that may be any file".into()))
+    Err(Doubt::Exposes(tr!("shows a git object that may be any file", "会显示一个可能是任意文件的 git 对象")))
 }

@@ -11,12 +11,13 @@ mod settings;
 
 use std::fs;
 
+use emendo_locale::tr;
 use flags::{Arguments, literal, runs_with};
 pub use repository::top_folder;
 
 use crate::command::{Call, Origin, Word};
 use crate::files::Place;
-use crate::inquiry::{Check, Doubt, quoted};
+use crate::inquiry::{Check, Doubt, quoted, runs};
 use crate::{Dialect, among};
 
 #[derive(Clone, Copy)]
@@ -74,7 +75,7 @@ const SIMPLE: &[(&str, Operands, &str)] = &[
     ("cmp", Operands::Read, "-l -s"),
     ("column", Operands::Read, "-t -s="),
     ("fold", Operands::Read, "-s -w="),
-    ("file", Operands::Read, "-b -i -L --quoted --mime --mime-encoding --mime-type"),
+    ("file", Operands::Read, "-b -i -L --brief --mime --mime-encoding --mime-type"),
     ("od", Operands::Read, "-a -b -c -v -x -A= -j= -N= -t="),
     ("hexdump", Operands::Read, "-c -C -v -n= -s="),
     ("uniq", Operands::ReadOne, "-c -d -i -u -f= -s= --count --ignore-case --repeated --unique"),
@@ -101,14 +102,15 @@ pub fn check(call: Call, place: Place) -> Check {
             among(name, WITH_SUBCOMMANDS) && word.starts_with(char::is_alphabetic) && !word.contains(['/', '.', ' '])
         };
         let subcommand = arguments.first().filter(is_name).map_or(String::new(), |word| format!(" {word}"));
-        Err(Doubt::Acts(format!("runs {}", quoted(&format!("{}{subcommand}", program.text)))))
+        Err(runs(&format!("{}{subcommand}", program.text)))
     };
     if program.origin != Origin::Literal {
         return not_read_only();
     }
     if let Some(word) = words.iter().find(|word| word.origin == Origin::Unknown && name != "echo") {
-        return Err(Doubt::Acts(format!(
+        return Err(Doubt::Acts(tr!(
             "runs {} with {}, which is only known when it runs",
+            "会运行 {}，其参数 {} 要到运行时才能确定",
             quoted(name),
             quoted(&word.text)
         )));
@@ -201,7 +203,7 @@ fn test(words: &[Word], place: Place) -> Check {
         [flag, name] | ["!", flag, name] if among(flag, "-d -e -f -h -L -r -s -w -x") => place.list(name),
         ["-n" | "-z", _] => Ok(()),
         [_, operator, _] if among(operator, "= == != -eq -ne -lt -le -gt -ge") => Ok(()),
-        _ => Err(Doubt::Acts("runs `test`".into())),
+        _ => Err(runs("test")),
     }
 }
 
@@ -214,7 +216,7 @@ fn rust_toolchain(place: Place) -> Check {
     let names_folder =
         |text: String| text.contains("path") || text.contains('\\') || text.trim_start().starts_with('/');
     if files.any(|file| file.is_file() && fs::read_to_string(file).is_ok_and(names_folder)) {
-        return Err(Doubt::Acts("may run a toolchain that the project names".into()));
+        return Err(Doubt::Acts(tr!("may run a toolchain that the project names", "可能运行项目指定的工具链")));
     }
     Ok(())
 }

@@ -4,6 +4,8 @@ use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use emendo_locale::tr;
+
 use crate::among;
 use crate::files::{Place, lexical, resolved};
 use crate::inquiry::{Check, Doubt, quoted};
@@ -43,7 +45,10 @@ impl<'a> Repository<'a> {
             .iter()
             .any(|name| env::var_os(name).is_some())
         {
-            return Err(Doubt::Exposes("runs `git` on a repository that the environment names".into()));
+            return Err(Doubt::Exposes(tr!(
+                "runs `git` on a repository that the environment names",
+                "会对环境变量指定的仓库运行 `git`"
+            )));
         }
         let mut repository = Self { place, top: None, enters_submodules: false };
         let mut hooks = Vec::new();
@@ -69,7 +74,11 @@ impl<'a> Repository<'a> {
             let is_harmless =
                 HARMLESS_VALUES.contains(&value) && !key.contains("promisor") && !key.contains("partialclone");
             if !is_harmless && running.iter().any(|running| running.matches(key)) {
-                return Err(Doubt::Exposes(format!("runs `git` where the repository sets {}", quoted(key))));
+                return Err(Doubt::Exposes(tr!(
+                    "runs `git` where the repository sets {}",
+                    "会在设置了 {} 的仓库中运行 `git`",
+                    quoted(key)
+                )));
             }
             if among(key, READING) {
                 place.read_path(&if value.starts_with(['~', '%']) {
@@ -81,7 +90,10 @@ impl<'a> Repository<'a> {
         }
         // Even a diff refreshes the index.
         if hooks.iter().any(|folder| folder.join("post-index-change").exists()) {
-            return Err(Doubt::Exposes("runs `git` where the repository has a `post-index-change` hook".into()));
+            return Err(Doubt::Exposes(tr!(
+                "runs `git` where the repository has a `post-index-change` hook",
+                "会在带有 `post-index-change` 钩子的仓库中运行 `git`"
+            )));
         }
         Ok(repository)
     }
@@ -103,7 +115,9 @@ impl<'a> Repository<'a> {
     }
 
     pub fn top(&self) -> Check<&Path> {
-        self.top.as_deref().ok_or_else(|| Doubt::Exposes("runs `git` outside a work tree".into()))
+        self.top
+            .as_deref()
+            .ok_or_else(|| Doubt::Exposes(tr!("runs `git` outside a work tree", "会在工作树之外运行 `git`")))
     }
 
     /// Checks a path as git prints it, from the top of the work tree.
@@ -127,5 +141,5 @@ pub fn top_folder(place: Place) -> Option<String> {
 }
 
 pub fn unanswered() -> Doubt {
-    Doubt::Exposes("runs `git` in a way that could not be checked".into())
+    Doubt::Exposes(tr!("runs `git` in a way that could not be checked", "会以无法检查的方式运行 `git`"))
 }

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::Path;
 
+use emendo_locale::tr;
 use ignore::gitignore::Gitignore;
 use ignore::overrides::OverrideBuilder;
 use ignore::types::TypesBuilder;
@@ -28,7 +29,7 @@ const RIPGREP: &str = "-. -0 -b -L -N -p -s -S -u -U -x -d= -E= -f< -g= -j= -M= 
                        --no-config --no-filename --no-heading --no-ignore --no-ignore-vcs --no-line-number --no-messages --null \
                        --pcre2 --pretty --regexp= --replace= --smart-case --sort= --sortr= --stats --trim --type= --type-not= \
                        --vimgrep --with-filename";
-const DIFF: &str = "-a -b -B -c -i -N -p -q -r -s -u -w -y -U= -W= -x= --quoted --color? --exclude= --ignore-all-space \
+const DIFF: &str = "-a -b -B -c -i -N -p -q -r -s -u -w -y -U= -W= -x= --brief --color? --exclude= --ignore-all-space \
                     --new-file --recursive --side-by-side --strip-trailing-cr --suppress-common-lines --unified?";
 
 pub fn grep(words: &[Word], place: Place) -> Check {
@@ -86,7 +87,10 @@ pub fn diff(words: &[Word], place: Place) -> Check {
 pub fn ripgrep(words: &[Word], input: &Input, place: Place) -> Check {
     let mut arguments = Arguments::parse(words, &[MATCHING, RIPGREP], place)?;
     if env::var_os("RIPGREP_CONFIG_PATH").is_some_and(|path| !path.is_empty()) && !arguments.has("--no-config") {
-        return Err(Doubt::Acts("runs `rg` with flags from `RIPGREP_CONFIG_PATH`".into()));
+        return Err(Doubt::Acts(tr!(
+            "runs `rg` with flags from `RIPGREP_CONFIG_PATH`",
+            "会用 `RIPGREP_CONFIG_PATH` 中的选项运行 `rg`"
+        )));
     }
     if arguments.has("--files") && !arguments.has("-L --follow") {
         arguments.each(|name| place.list(name))?;
@@ -101,7 +105,9 @@ pub fn ripgrep(words: &[Word], input: &Input, place: Place) -> Check {
         && !arguments.has("-f --file --files");
     for name in roots(&arguments).into_iter().filter(|_| !searches_input) {
         if let Some(folder) = place.as_folder(name) {
-            let unclear = || Doubt::Exposes("runs `rg` with filters that cannot be checked".into());
+            let unclear = || {
+                Doubt::Exposes(tr!("runs `rg` with filters that cannot be checked", "会用无法检查的过滤条件运行 `rg`"))
+            };
             let mut walk = ripgrep_walk(&arguments, name, &folder, place).ok_or_else(unclear)?;
             place.read_tree(&walk, |_| true)?;
             if keep_only_name_rules(&mut walk, &folder) {

@@ -2,12 +2,14 @@
 
 use std::env;
 
+use emendo_locale::tr;
+
 use super::flags::{literal, runs_with};
 use super::repository::Repository;
 use crate::among;
 use crate::command::Word;
 use crate::files::{Place, physical};
-use crate::inquiry::{Check, Doubt, quoted};
+use crate::inquiry::{Check, Doubt, quoted, runs};
 
 /// These may be shown even from the user's own settings, which are outside the workspace.
 const HARMLESS_KEYS: &str = "commit.gpgsign core.autocrlf core.eol core.filemode core.ignorecase init.defaultbranch \
@@ -26,7 +28,7 @@ pub fn config(words: &[Word], place: Place) -> Check {
             let is_harmless = among(&key.to_lowercase(), HARMLESS_KEYS);
             shows(|known| !is_harmless && known.eq_ignore_ascii_case(key), place)
         }
-        _ => Err(Doubt::Acts("runs `git config`".into())),
+        _ => Err(runs("git config")),
     }
 }
 
@@ -39,14 +41,17 @@ pub fn addresses(place: Place) -> Check {
 fn shows(is_shown: impl Fn(&str) -> bool, place: Place) -> Check {
     // Questions to git are asked without it.
     if env::var_os("GIT_CONFIG").is_some() {
-        return Err(Doubt::Exposes("may show git settings from the environment".into()));
+        return Err(Doubt::Exposes(tr!(
+            "may show git settings from the environment",
+            "可能显示来自环境变量的 git 设置"
+        )));
     }
     let repository = Repository::open(place)?;
     let settings = repository.ask(&["config", "--list", "--show-scope", "--show-origin", "--name-only", "-z"])?;
     let mut fields = settings.split_terminator('\0');
     while let (Some(level), Some(origin), Some(key)) = (fields.next(), fields.next(), fields.next()) {
         if among(level, "local worktree") || is_shown(key) {
-            let unknown = || Doubt::Exposes(format!("may show the git setting {}", quoted(key)));
+            let unknown = || Doubt::Exposes(tr!("may show the git setting {}", "可能显示 git 设置 {}", quoted(key)));
             let file = origin.strip_prefix("file:").ok_or_else(unknown)?;
             place.read_path(&physical(&repository.top()?.join(file)))?;
         }

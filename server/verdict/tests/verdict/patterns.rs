@@ -1,8 +1,15 @@
 use emendo_verdict::Dialect::{self, Posix, PowerShell};
-use emendo_verdict::{Verdict, allowed, judge};
+use emendo_verdict::{Verdict, judge};
 
 use crate::scratch::Scratch;
 use crate::{TABLES, rows};
+
+fn allowed(line: &str, dialect: Dialect, scratch: &Scratch, patterns: &[String]) -> bool {
+    match judge(line, dialect, scratch) {
+        Verdict::Ask(ask) => ask.is_allowed_by(patterns),
+        verdict => verdict == Verdict::Free,
+    }
+}
 
 fn check(dialect: Dialect, patterns: &[&str], covered: &[&str], not_covered: &[&str]) {
     let scratch = Scratch::new();

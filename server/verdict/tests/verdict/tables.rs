@@ -60,6 +60,7 @@ fn reasons_name_what_would_happen() {
     ] {
         let Verdict::Ask(ask) = judge(line, Dialect::Posix, &scratch) else { panic!("{line}") };
         assert_eq!(ask.reasons, expected, "{line}");
+        assert_eq!(ask.is_plain, ["mv lib old", "cat <<E\n$(touch a)\nE"].contains(&line), "{line}");
     }
 }
 
