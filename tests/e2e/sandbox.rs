@@ -223,18 +223,12 @@ fn a_process_at_auto_is_stopped_for_a_file_that_runs_but_not_for_an_approved_one
     let command = format!("{}; mkdir -p lib/.vscode; echo x > lib/.vscode/tasks.json; sleep 600", Gate::WAIT);
     editor.act([process(json!({"action": "start", "command": command, "wait": 0}))]).ended(&["done"]);
     let mut waiting = gate.reached();
-    project.reply([
-        write("a/.nvim.lua", "x"),
-        shell("mkdir b; touch ../outside && touch b/.nvim.lua"),
-        shell("mkdir c"),
-    ]);
+    project.reply([write("a/.exrc", "x"), shell("mkdir b; touch ../outside && touch b/.exrc"), shell("mkdir c")]);
     let started = editor.begin(json!({}));
     ["allow"; 2].iter().for_each(|choice| drop(editor.answer(choice)));
     editor.finish(&started).ended(&["done"; 3]);
     assert!(waiting.is_alive());
     drop(waiting);
     assert_has(&editor.until("notice")["text"], "lib/.vscode/tasks.json");
-    assert!(
-        project.exists("lib/.vscode/tasks.json.held") && project.exists("a/.nvim.lua") && project.exists("b/.nvim.lua")
-    );
+    assert!(project.exists("lib/.vscode/tasks.json.held") && project.exists("a/.exrc") && project.exists("b/.exrc"));
 }

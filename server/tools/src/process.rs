@@ -2,8 +2,7 @@
 
 mod running;
 
-use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use emendo_locale::{Phrase, tr};
 use emendo_permissions::{Clearance, Job};
@@ -64,11 +63,9 @@ impl Tool for Process {
                     read(&id, &running, wait, context).await
                 };
                 let (text, output) = context.covered(&running.clearance, write).await?;
-                Ok(Output { text: text?.text + &output.text, ..output })
+                Ok(Output { text: text? + &output.text, ..output })
             }
-            Arguments::Read { id, wait } => {
-                Ok(read(&id, &processes.find(&id, context)?, wait, context).await?.text.into())
-            }
+            Arguments::Read { id, wait } => Ok(read(&id, &*processes.find(&id, context)?, wait, context).await?.into()),
             Arguments::Stop { id } => {
                 let running = processes.find(&id, context)?;
                 let last = running.terminal.read(Duration::ZERO).await.text;
@@ -118,7 +115,7 @@ async fn launch(
         };
         let running = Running::new(context.session(), command, clearance.clone(), terminal, tripwire);
         let id = context.shared.processes.add(running.clone());
-        Ok::<_, ToolError>(Ok(read(&id, &running, wait, context).await?))
+        Ok::<_, ToolError>(Ok(report(&id, first_reading(&running, patience(wait)), context).await?))
     };
     let (started, mut output) = context.covered(&clearance, start).await?;
     let Reading { text, ending, .. } = match started? {
@@ -140,11 +137,33 @@ async fn launch(
     Ok((output, was_stopped))
 }
 
-/// Its text is worded for the model.
-async fn read(id: &str, running: &Arc<Running>, wait: Option<f64>, context: &Context) -> Result<Reading, ToolError> {
+fn patience(wait: Option<f64>) -> Duration {
+    Duration::from_secs_f64(wait.unwrap_or(DEFAULT_WAIT_SECONDS).clamp(0.0, MAX_WAIT_SECONDS))
+}
+
+/// A process that the `auto` sandbox has refused something gets the rest of the wait to give up.
+async fn first_reading(running: &Running, wait: Duration) -> Reading {
+    let (deadline, confinement) = (Instant::now() + wait, &running.clearance.confinement);
+    let mut reading = running.terminal.read(wait).await;
+    let was_refused = matches!(confinement, Confinement::Workspace { .. }) && shows_denial(&reading.text, confinement);
+    while was_refused && !running.terminal.has_ended() && Instant::now() < deadline {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    if was_refused {
+        let more = running.terminal.read(Duration::ZERO).await;
+        reading = Reading { text: reading.text + &more.text, ..more };
+    }
+    reading
+}
+
+async fn read(id: &str, running: &Running, wait: Option<f64>, context: &Context) -> Result<String, ToolError> {
+    Ok(report(id, running.terminal.read(patience(wait)), context).await?.text)
+}
+
+/// Shows the reading to the user, and words its text for the model.
+async fn report(id: &str, reading: impl Future<Output = Reading>, context: &Context) -> Result<Reading, ToolError> {
     let processes = &context.shared.processes;
-    let wait = Duration::from_secs_f64(wait.unwrap_or(DEFAULT_WAIT_SECONDS).clamp(0.0, MAX_WAIT_SECONDS));
-    let Ok(reading) = context.unless_cancelled(running.terminal.read(wait)).await else {
+    let Ok(reading) = context.unless_cancelled(reading).await else {
         processes.end(id).await;
         return Err(ToolError::Interrupted(format!("Cancelled by the user, which stopped process {id}.").into()));
     };
