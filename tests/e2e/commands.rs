@@ -485,3 +485,44 @@ fn names_that_differ_only_in_case_are_undone_as_the_disk_sees_them() {
     assert_eq!(project.read("readme.md"), "one\n");
     assert!(ignores_case || project.tree() == before);
 }
+
+#[test]
+fn an_ignored_file_that_is_moved_over_another_goes_back_to_its_place() {
+    let project = Project::new(&[(".gitignore", "private/\n"), ("private/mine", "mine\n"), ("a.txt", "a\n")]);
+    let before = project.tree();
+    project.act([shell("mv private/mine a.txt")]);
+    project.undo();
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn a_file_comes_back_in_its_own_mode_and_encoding_whatever_stood_in_its_place() {
+    let emoji = || shell("echo 😀 > a");
+    for steps in [
+        [shell("rm a"), emoji()],
+        [shell("echo 1 > a"), emoji()],
+        [shell(r"printf '\0' > a"), emoji()],
+        [shell("ln -sf b a"), shell("rm a; echo 2 > a")],
+        [delete("a"), rename("b", "a")],
+    ] {
+        let project = Project::new(&[("b", "😀\n")]);
+        project.write("a", encoding_rs::GBK.encode("读取配置文件并返回用户列表\n").0);
+        Ran::of(project.program("chmod").args(["750", "a"]).spawn().unwrap()).exits(0);
+        let before = project.tree();
+        project.act(steps.clone()).ended(&["done"; 2]);
+        let after = project.tree();
+        project.undo();
+        assert_eq!(project.tree(), before, "{steps:?}");
+        project.emendo(&["redo"]).exits(0);
+        assert_eq!(project.tree(), after, "{steps:?}");
+    }
+}
+
+#[test]
+fn nothing_is_restored_through_a_link_that_took_a_folders_place() {
+    let project = Project::new(&[("old/a", "1\n"), ("old/b", "1\n"), ("other/a", "2\n")]);
+    let before = project.tree();
+    project.act([shell("rm -r old; ln -s other old")]);
+    project.undo();
+    assert_eq!(project.tree(), before);
+}

@@ -184,7 +184,7 @@ fn a_read_only_file_that_emendo_made_can_be_undone() {
 
 /// A command has replaced the content of a large file that has a second name. Returns both contents.
 fn overwritten_twin() -> (Project, [Vec<u8>; 2]) {
-    let (project, [old, new]) = (Project::new(&[]), [vec![0; 3 << 20], vec![1, 0].repeat(1 << 20)]);
+    let (project, [old, new]) = (Project::new(&[]), [vec![0; 3 << 20], [1, 0].repeat(1 << 20)]);
     project.write("data.bin", &old);
     project.write("../new", &new);
     fs::hard_link(project.path("data.bin"), project.path("../twin")).unwrap();

@@ -35,7 +35,7 @@ impl Weave {
 
     /// A hunk for a change that the caller keeps track of, such as one to the file's mode.
     pub fn propose_lineless(&mut self, origin: &Origin) -> HunkId {
-        let on = self.hunks_on(None);
+        let on = self.hunks_on(Some(&origin.session));
         self.record(vec![Splice { range: 0..0, text: String::new() }], Kind::Edit, origin, &on)[0]
     }
 

@@ -27,11 +27,13 @@ fn main() -> io::Result<()> {
         let rounds = (0..ROUNDS).map(|round| {
             let status = || timed(|| git(&root, &["--no-optional-locks", "status", "--porcelain"]));
             let mut cover = |edits: usize| {
-                let before = refresh(&mut snapshot);
+                let mut trace = None;
+                let before = refresh(&mut snapshot) + timed(|| trace = snapshot.trace("bench").ok());
                 for file in 0..edits {
                     fs::write(root.join(name(file * 97)), format!("round {round}\n")).unwrap();
                 }
-                before + timed(|| assert_eq!(snapshot.changes().unwrap().files.len(), edits))
+                let after = timed(|| assert_eq!(snapshot.changes().unwrap().files.len(), edits));
+                before + after + timed(|| trace.unwrap().remove())
             };
             [status() + status(), cover(0), cover(10)]
         });

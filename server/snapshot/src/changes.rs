@@ -111,8 +111,8 @@ impl<'a> Comparison<'a> {
                 || self.inventory.is_stirred_after(self.since)
         });
 
-        let lost = gone.iter().filter(|gone| gone.is_news).map(|gone| self.shown_root.join(&gone.path));
-        let mut changes = Changes { lost: lost.collect(), ..Changes::default() };
+        let sources: HashMap<_, _> = gone.iter().filter_map(|gone| Some((gone.identity?, &gone.path))).collect();
+        let mut changes = Changes::default();
         let mut room = self.limits.changes_bytes;
         let mut all_restorable = true;
         for candidate in &candidates {
@@ -139,6 +139,13 @@ impl<'a> Comparison<'a> {
                 }
                 Verdict::Changed(before, after) if let Some(left) = room.checked_sub(size(&before) + size(&after)) => {
                     room = left;
+                    // It was moved over a covered file. An undo that brings that one back must put this one back too.
+                    let moved =
+                        candidate.after.filter(|after| before.is_some() && !after.stamp.is_made_after(self.since));
+                    if let Some(source) = moved.and_then(|after| sources.get(&after.stamp.identity())) {
+                        let path = self.shown_root.join(source);
+                        changes.files.push(FileChange { path, before: after.clone(), after: None, new_folders: 0 });
+                    }
                     changes.files.push(FileChange { path: shown, before, after, new_folders: candidate.new_folders });
                 }
                 _ => {
@@ -148,6 +155,9 @@ impl<'a> Comparison<'a> {
             }
         }
         changes.files.sort_by(|a, b| a.path.cmp(&b.path));
+        let has_change = |path: &PathBuf| changes.files.binary_search_by(|change| change.path.cmp(path)).is_ok();
+        let lost = gone.iter().filter(|gone| gone.is_news).map(|gone| self.shown_root.join(&gone.path));
+        changes.lost = lost.filter(|path| !has_change(path)).collect();
         changes.uncovered.sort();
         changes.lost.sort();
         changes.late.sort();

@@ -75,7 +75,6 @@ impl Workspace {
         self.load_entry(state, path)?;
         let unsaved = self.live(state, path)?.standing == Standing::Unsaved;
         let entry = state.entry(path);
-        let stays_a_file = [&change.before, &change.after].iter().all(|it| it.as_ref().is_some_and(|it| !it.symlink));
         let (known, mut form) = (entry.weave.content(), entry.form);
         let mut before = body_of(change.before.map(disk_file), known.as_deref(), &mut form);
         let old_form = form;
@@ -84,20 +83,17 @@ impl Workspace {
         if let Some((_, saved)) = saved {
             before = Body::Text(saved.to_string());
         }
-        let mut reforms = Vec::from_iter(Reform::of_mode(old_form, form).filter(|_| stays_a_file));
-        if let (Body::Text(old), Body::Text(new)) = (&before, &after) {
-            if written_meanwhile && same_lines(old, new) {
+        let endings = match (&before, &after) {
+            (Body::Text(old), Body::Text(new)) if written_meanwhile && same_lines(old, new) => {
                 return Ok(Absorbed::NotOurs);
             }
-            let charsets = [old_form.charset, form.charset];
-            // Plain ASCII is the same in all encodings that have no BOM.
-            if charsets[0] != charsets[1] && (charsets.iter().any(|charset| charset.bom) || !old.is_ascii()) {
-                reforms.push(Reform::Charset(charsets));
-            }
-            reforms.extend(Reform::of_endings(old, new));
-        }
+            (Body::Text(old), Body::Text(new)) => Reform::of_endings(old, new),
+            _ => None,
+        };
         let text = |body| self.journal_text(body).map_err(|error| self.fault(path, error));
         let (before, after) = (text(before)?, text(after)?);
+        let mut reforms = entry.reforms_between([old_form, form], before.as_deref());
+        reforms.extend(endings);
         if before == after && reforms.is_empty() {
             return Ok(Absorbed::Missed);
         }
@@ -113,13 +109,16 @@ impl Workspace {
         entry.follow(before.as_deref());
         entry.drop_alternatives();
         entry.forget_old_hunks(origin);
-        reforms.into_iter().for_each(|reform| entry.add_reform(reform, origin));
+        // Only a file that exists has a form.
+        let (first, last) = if before.is_some() { (reforms, Vec::new()) } else { (Vec::new(), reforms) };
+        first.into_iter().for_each(|reform| entry.add_reform(reform, origin));
         let made = match (entry.weave.content(), after.clone()) {
             (Some(old), Some(new)) => entry.weave.propose(&whole(&old, new), origin, false),
             (None, Some(new)) => entry.weave.propose_create(new, origin),
             (_, None) => entry.weave.propose_delete(origin),
         };
         entry.weave.set(&made, HunkState::Applied);
+        last.into_iter().for_each(|reform| entry.add_reform(reform, origin));
         (entry.form, entry.follows) = (form, None);
         self.store_entry(entry, path, None, Some(&origin.turn))?;
         self.store.note_write(path)?;

@@ -116,21 +116,31 @@ impl Workspace {
             if matches!(change, Change::Delete) && standing == Standing::Unsaved {
                 return Err(self.fault(path, Problem::Unsaved).into());
             }
-            entry.form = form.unwrap_or(entry.form);
             let mut staged = entry.weave.clone();
             let (mut made, conflicts) = stage(&mut staged, change, origin);
+            let form = form.unwrap_or(entry.form);
+            let reforms = entry.reforms_between([entry.form, form], None);
+            entry.form = reforms.iter().fold(form, |form, reform| reform.turn(form, false));
+            for reform in reforms {
+                let id = staged.propose_lineless(origin);
+                entry.reforms.insert(id, reform);
+                made.push(id);
+            }
             let mut target = staged.clone();
             let waits = *review == Review::Before || before != entry.weave.content();
             if waits {
                 // A turn that revises its own proposal leaves one hunk to review.
-                made = staged.fold(&made, |_, state, other| state == HunkState::Proposed && other.turn == origin.turn);
+                if !made.iter().any(|id| entry.reforms.contains_key(id)) {
+                    let is_own = |_, state, other: &Origin| state == HunkState::Proposed && other.turn == origin.turn;
+                    made = staged.fold(&made, is_own);
+                }
                 target = staged.clone();
             } else if !target.set(&made, HunkState::Applied).is_empty() {
                 return Err(self.fault(path, Problem::Busy).into());
             }
             let after = target.content_for(&origin.session);
             if let Some(text) = after.as_deref().filter(|_| waits) {
-                self.disk_file(text, entry.form).map_err(|problem| self.fault(path, problem))?;
+                self.disk_file(text, form).map_err(|problem| self.fault(path, problem))?;
             }
             let value = Edited {
                 before,

@@ -117,7 +117,7 @@ impl Entry {
         let last = expired.last().into_iter().chain(earlier().rev().nth(MAX_HUNKS)).map(|(id, ..)| id).max();
         if let Some(last) = last {
             self.weave.forget(|id, origin| id <= last && origin.turn != running.turn);
-            self.reforms.retain(|&id, _| self.weave.state(id).is_some());
         }
+        self.reforms.retain(|&id, _| self.weave.state(id).is_some());
     }
 }

@@ -1,4 +1,5 @@
-//! Hunks that change no line, but a file's mode, encoding or line endings. Only commands make them.
+//! Hunks that change no line, but a file's mode, encoding or line endings. A command makes them, or a file
+//! that takes the place of a deleted one.
 
 use std::collections::HashSet;
 use std::mem::discriminant;
@@ -21,10 +22,6 @@ pub(crate) enum Reform {
 }
 
 impl Reform {
-    pub fn of_mode(before: Form, after: Form) -> Option<Self> {
-        Some([before.mode?, after.mode?]).filter(|[before, after]| before != after).map(Self::Mode)
-    }
-
     /// A change of endings counts if it leaves them all alike, and converts a line that otherwise stays.
     pub fn of_endings(old: &str, new: &str) -> Option<Self> {
         let [before, after] = [old, new].map(Endings::of);
@@ -33,6 +30,19 @@ impl Reform {
         let mut lines = old.split_inclusive('\n').zip(converted.split_inclusive('\n'));
         (lines.any(|(old, line)| old != line && kept.contains(line)) && before.apply(&converted) == old)
             .then_some(Self::Endings([before, after]))
+    }
+
+    /// `form` with this turned on or off. What the user has changed in another way since stays.
+    pub fn turn(&self, form: Form, on: bool) -> Form {
+        let to = usize::from(on);
+        match self {
+            Self::Mode(modes) => {
+                let bits = modes[0] ^ modes[1];
+                Form { mode: form.mode.map(|mode| (mode & !bits) | (modes[to] & bits)), ..form }
+            }
+            Self::Charset(charsets) if form.charset == charsets[1 - to] => Form { charset: charsets[to], ..form },
+            _ => form,
+        }
     }
 
     /// What the doors show in place of its old and new lines.
@@ -56,6 +66,22 @@ fn is_on(state: Option<HunkState>) -> bool {
 }
 
 impl Entry {
+    /// What must be undone of a change of form, for the file's `old` content and that of its earlier hunks to come
+    /// back as they were. `old` is `None` if there was no such file.
+    pub fn reforms_between(&self, forms: [Form; 2], old: Option<&str>) -> Vec<Reform> {
+        if old.is_none() && self.weave.is_empty() {
+            return Vec::new();
+        }
+        let (modes, charsets) = (forms[0].mode.zip(forms[1].mode), forms.map(|form| form.charset));
+        let mode = modes.filter(|(before, after)| before != after).map(|modes| Reform::Mode(modes.into()));
+        // Plain ASCII is the same in all encodings that have no BOM.
+        let shows = || {
+            let mut texts = old.into_iter().chain(self.weave.all_lines());
+            charsets.iter().any(|charset| charset.bom) || texts.any(|text| !text.is_ascii())
+        };
+        mode.into_iter().chain((charsets[0] != charsets[1] && shows()).then_some(Reform::Charset(charsets))).collect()
+    }
+
     /// Records one that has been made.
     pub fn add_reform(&mut self, reform: Reform, origin: &Origin) {
         let id = self.weave.propose_lineless(origin);
@@ -67,22 +93,16 @@ impl Entry {
     }
 
     /// The file's form, and its endings if they change, once its hunks have gone from `staged` to `target`.
-    /// What the user has changed in another way since then stays.
     pub fn reformed(&self, staged: &Weave, target: &Weave) -> (Form, Option<Endings>) {
         let turning = |on: bool| {
             let turns = move |id| is_on(staged.state(id)) != on && is_on(target.state(id)) == on;
-            self.reforms.iter().filter(move |(id, _)| turns(**id)).map(move |(_, reform)| (reform, usize::from(on)))
+            self.reforms.iter().filter(move |(id, _)| turns(**id)).map(move |(_, reform)| (reform, on))
         };
         let (mut form, mut endings) = (self.form, None);
-        for (reform, to) in turning(false).rev().chain(turning(true)) {
-            match reform {
-                Reform::Mode(modes) => {
-                    let bits = modes[0] ^ modes[1];
-                    form.mode = form.mode.map(|mode| (mode & !bits) | (modes[to] & bits));
-                }
-                Reform::Charset(charsets) if form.charset == charsets[1 - to] => form.charset = charsets[to],
-                Reform::Charset(_) => {}
-                Reform::Endings(both) => endings = Some(both[to].clone()),
+        for (reform, on) in turning(false).rev().chain(turning(true)) {
+            form = reform.turn(form, on);
+            if let Reform::Endings(both) = reform {
+                endings = Some(both[usize::from(on)].clone());
             }
         }
         (form, endings)

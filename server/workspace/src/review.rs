@@ -166,9 +166,10 @@ impl Workspace {
     }
 }
 
-/// A file can only come back in a folder's place once the files in that folder have gone.
+/// A file can only come back in a folder's place once the files in that folder have gone. Links go first, so that
+/// nothing is written through one that has taken the place of a folder.
 fn folders_last<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a PathBuf> {
     let mut paths: Vec<_> = paths.collect();
-    paths.sort_by_cached_key(|path| path.is_dir());
+    paths.sort_by_cached_key(|path| (!path.is_symlink(), path.is_dir()));
     paths
 }
