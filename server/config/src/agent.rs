@@ -3,12 +3,13 @@
 use std::num::{NonZeroU32, NonZeroU64};
 use std::str::FromStr;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use crate::ModelName;
 use crate::settings::deserialize_by_parsing;
+use crate::{Amount, ModelName};
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentSettings {
     /// A turn stops after this many requests to the model.
@@ -16,6 +17,7 @@ pub struct AgentSettings {
     /// A turn stops after this many tokens in and out, not counting cached ones.
     pub max_tokens: Option<NonZeroU64>,
     /// A turn stops once it has cost this many US dollars.
+    #[serde(deserialize_with = "amount")]
     pub max_cost: Option<f64>,
     /// A command that must pass before a turn that changed files ends.
     pub check: Option<String>,
@@ -36,6 +38,10 @@ impl Default for AgentSettings {
             titles: true,
         }
     }
+}
+
+fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    Ok(Some(Amount::deserialize(deserializer)?.0))
 }
 
 /// How hard a model thinks before it answers.

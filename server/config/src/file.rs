@@ -7,15 +7,52 @@ use std::ops::Range;
 use std::path::Path;
 use std::{fs, io};
 
+use emendo_locale::{Phrase, tr};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{Document, DocumentMut, Item, Value};
 
 use crate::ConfigError;
-use crate::settings::Settings;
+use crate::settings::{LanguageName, Settings};
+
+pub(crate) const READ: Phrase = Phrase("read", "读取");
 
 pub(crate) fn read(path: &Path) -> Result<(Settings, u64), ConfigError> {
+    #[derive(Deserialize)]
+    struct OnlyLanguage {
+        language: Option<LanguageName>,
+    }
     let bytes = read_if_present(path)?;
-    Ok((parse(path, &decode(&bytes))?, BuildHasherDefault::<DefaultHasher>::default().hash_one(&bytes)))
+    let text = decode(&bytes);
+    // First, so that errors in the rest of the file are in that language.
+    if let Ok(OnlyLanguage { language }) = toml_edit::de::from_str(&text) {
+        emendo_locale::follow_setting(language.map(|name| name.0));
+    }
+    let settings = parse(path, &text)?;
+    if let Some((keys, message)) = unknown_provider(&settings) {
+        return Err(located(path, &text, span_of(&text, &keys), &message));
+    }
+    Ok((settings, BuildHasherDefault::<DefaultHasher>::default().hash_one(&bytes)))
+}
+
+/// The keys that lead to a provider that is neither built in nor given an address, and what to say of it.
+fn unknown_provider(settings: &Settings) -> Option<(Vec<&str>, String)> {
+    let tables = settings.providers.keys().map(|name| (vec!["providers", name.as_str()], name));
+    let models = [(vec!["model"], &settings.model), (vec!["agent", "vision_model"], &settings.agent.vision_model)];
+    let models = models.into_iter().filter_map(|(keys, model)| Some((keys, &model.as_ref()?.provider)));
+    tables.chain(models).find_map(|(keys, name)| Some((keys, crate::check_known(&settings.providers, name).err()?)))
+}
+
+fn span_of(text: &str, keys: &[&str]) -> Option<Range<usize>> {
+    let document = Document::parse(text).ok()?;
+    let (mut item, mut span) = (document.as_item(), None);
+    for wanted in keys {
+        let table = item.as_table_like()?;
+        let (name, _) = table.iter().find(|(name, _)| name.to_lowercase() == *wanted)?;
+        let (key, inner) = table.get_key_value(name)?;
+        (item, span) = (inner, key.span());
+    }
+    span
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -26,7 +63,8 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, C
     toml_edit::de::from_str(text).map_err(|error| located(path, text, error.span(), error.message()))
 }
 
-pub(crate) fn set_local_model(path: &Path, name: &str) -> Result<(), ConfigError> {
+/// Sets `model` in `table`, or at the top.
+pub(crate) fn set_model(path: &Path, table: Option<&str>, name: &str) -> Result<(), ConfigError> {
     let bytes = read_if_present(path)?;
     // The file may have changed since it was loaded, and what follows relies on its shape.
     parse::<Settings>(path, &decode(&bytes))?;
@@ -34,7 +72,10 @@ pub(crate) fn set_local_model(path: &Path, name: &str) -> Result<(), ConfigError
     let body = before.trim_start_matches('\u{feff}');
     let mut document =
         body.parse::<DocumentMut>().map_err(|error| located(path, body, error.span(), error.message()))?;
-    let slot = &mut document.entry("local").or_insert_with(toml_edit::table)["model"];
+    let slot = match table {
+        Some(table) => &mut document.entry(table).or_insert_with(toml_edit::table)["model"],
+        None => &mut document["model"],
+    };
     let mut value = Value::from(name);
     if let Some(old) = slot.as_value() {
         *value.decor_mut() = old.decor().clone();
@@ -50,7 +91,7 @@ pub(crate) fn set_local_model(path: &Path, name: &str) -> Result<(), ConfigError
 fn read_if_present(path: &Path) -> Result<Vec<u8>, ConfigError> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        read => read.map_err(cannot("read", path)),
+        read => read.map_err(cannot(READ, path)),
     }
 }
 
@@ -67,7 +108,7 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<(), ConfigError> {
         }
         Ok(draft.into_temp_path().persist(&path)?)
     };
-    write().map_err(cannot("write", path))
+    write().map_err(cannot(Phrase("write", "写入"), path))
 }
 
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
@@ -83,19 +124,26 @@ pub(crate) fn tag(folder: &Path) -> String {
 }
 
 /// For `map_err`: says what was being done to which file.
-pub(crate) fn cannot(action: &'static str, path: &Path) -> impl Fn(io::Error) -> ConfigError {
+pub(crate) fn cannot(action: Phrase, path: &Path) -> impl Fn(io::Error) -> ConfigError {
     move |source| ConfigError::Io { action, path: path.into(), source }
 }
 
 fn located(path: &Path, text: &str, span: Option<Range<usize>>, message: &str) -> ConfigError {
     let before = text.get(..span.map_or(0, |span| span.start)).unwrap_or_default();
     let line = before.matches('\n').count();
-    let key = text.lines().nth(line).and_then(|line| line.split_once('=')).map(|(key, _)| key.trim());
+    let line_text = text.lines().nth(line).unwrap_or_default().trim_start();
+    let key = line_text.split_once('=').map(|(key, _)| key.trim());
     let message = match key {
         Some("api_key") => {
-            "api_key: keys never live in a file. Run `emendo key`, or name a variable with api_key_env".into()
+            tr!(
+                "api_key: keys never live in a file. Run `emendo key`, or name a variable with api_key_env",
+                "api_key: 密钥不能写在文件里。请运行 `emendo key`，或用 api_key_env 指定环境变量"
+            )
         }
         Some(key) => format!("{key}: {message}"),
+        None if line_text.starts_with('[') => {
+            format!("{}: {message}", line_text.split_inclusive(']').next().unwrap_or_default())
+        }
         None => message.into(),
     };
     ConfigError::File { path: path.into(), line: line + 1, message }

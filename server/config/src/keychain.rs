@@ -5,10 +5,11 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{fs, io, thread};
 
+use emendo_locale::{Phrase, tr};
 use keyring_core::{CredentialStore, Entry, Error};
 use parking_lot::Mutex;
 
-use crate::file::{self, cannot};
+use crate::file::{self, READ, cannot};
 use crate::{ConfigError, Paths};
 
 #[cfg(target_os = "macos")]
@@ -19,6 +20,7 @@ use windows_native_keyring_store::Store;
 use zbus_secret_service_keyring_store::Store;
 
 const SERVICE: &str = "emendo";
+const UNLOCK: Phrase = Phrase("Unlock it", "解锁钥匙串");
 /// Long enough to answer a dialog that unlocks the keychain.
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -28,7 +30,7 @@ static HANDLED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 /// The one stored key that a provider or search engine can have.
 #[derive(Debug, Clone)]
 pub(crate) struct Slot {
-    pub id: &'static str,
+    pub id: String,
     /// What to set when the keychain cannot be used.
     pub variable: String,
     data_dir: PathBuf,
@@ -39,8 +41,8 @@ pub(crate) fn handled() -> Vec<String> {
 }
 
 impl Slot {
-    pub fn new(paths: &Paths, id: &'static str, variable: &str) -> Slot {
-        Slot { id, variable: variable.into(), data_dir: paths.data_dir.clone() }
+    pub fn new(paths: &Paths, id: &str, variable: &str) -> Slot {
+        Slot { id: id.into(), variable: variable.into(), data_dir: paths.data_dir.clone() }
     }
 
     /// The server that the key was stored for, if there is a key.
@@ -49,20 +51,24 @@ impl Slot {
     }
 
     pub fn get(&self, origin: &str) -> Result<String, ConfigError> {
-        let found = self.with_entry("read", origin, |entry| entry.get_password())?;
+        let found = self.with_entry(READ, origin, |entry| entry.get_password())?;
         found.inspect(|key| remember(key)).ok_or_else(|| ConfigError::Key {
-            cause: format!("The key for {} is no longer in the keychain.", self.id),
-            remedy: format!("Store it again with `emendo key {0}`, or run `emendo key {0} --remove`.", self.id),
+            cause: tr!("The key for {} is no longer in the keychain.", "{} 的密钥已不在钥匙串中。", self.id),
+            remedy: tr!(
+                "Store it again with `emendo key {0}`, or run `emendo key {0} --remove`.",
+                "请用 `emendo key {0}` 重新保存，或运行 `emendo key {0} --remove`。",
+                self.id
+            ),
         })
     }
 
     pub fn set(&self, origin: &str, key: &str) -> Result<(), ConfigError> {
         remember(key);
-        file::create_private_folder(&self.data_dir).map_err(cannot("create", &self.data_dir))?;
+        file::create_private_folder(&self.data_dir).map_err(cannot(Phrase("create", "创建"), &self.data_dir))?;
         let key = key.to_owned();
-        self.with_entry("store", origin, move |entry| entry.set_password(&key))?;
+        self.with_entry(Phrase("store", "保存"), origin, move |entry| entry.set_password(&key))?;
         if let Some(earlier) = self.origin().filter(|earlier| earlier != origin) {
-            self.with_entry("replace", &earlier, |entry| entry.delete_credential())?;
+            self.with_entry(Phrase("replace", "替换"), &earlier, |entry| entry.delete_credential())?;
         }
         file::replace(&self.note(), origin)
     }
@@ -71,45 +77,60 @@ impl Slot {
     pub fn remove(&self) -> Result<(), ConfigError> {
         let Some(origin) = self.origin() else { return Ok(()) };
         match fs::remove_file(self.note()) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(cannot("remove", &self.note())(error)),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                return Err(cannot(Phrase("remove", "删除"), &self.note())(error));
+            }
             _ => {}
         }
-        self.with_entry("delete", &origin, |entry| entry.delete_credential()).map(drop).map_err(|error| match error {
-            ConfigError::Key { cause, .. } => {
-                let remedy = format!(
-                    "Emendo no longer uses it. Delete it with the keychain's own program, under \"{SERVICE}\"."
-                );
-                ConfigError::Key { cause, remedy }
-            }
-            other => other,
-        })
+        self.with_entry(Phrase("delete", "删除"), &origin, |entry| entry.delete_credential()).map(drop).map_err(
+            |error| match error {
+                ConfigError::Key { cause, .. } => {
+                    let remedy = tr!(
+                        "Emendo no longer uses it. Delete it with the keychain's own program, under \"{SERVICE}\".",
+                        "Emendo 已不再使用它。请在钥匙串自带的程序中删除“{SERVICE}”下的条目。"
+                    );
+                    ConfigError::Key { cause, remedy }
+                }
+                other => other,
+            },
+        )
     }
 
     fn note(&self) -> PathBuf {
-        self.data_dir.join("keys").join(self.id)
+        self.data_dir.join("keys").join(&self.id)
     }
 
     /// `None` if there is no such entry.
     fn with_entry<T: Send + 'static>(
         &self,
-        action: &str,
+        action: Phrase,
         origin: &str,
         work: impl FnOnce(Entry) -> keyring_core::Result<T> + Send + 'static,
     ) -> Result<Option<T>, ConfigError> {
-        let home = dunce::canonicalize(&self.data_dir).map_err(cannot("read", &self.data_dir))?;
+        let home = dunce::canonicalize(&self.data_dir).map_err(cannot(READ, &self.data_dir))?;
         // With the origin in the entry's name, no change to a file can send the key to another server.
         let account = format!("{} {origin} {}", self.id, file::tag(&home));
         let (why, unlock) = match within(PATIENCE, move || work(store()?.build(SERVICE, &account, None)?)) {
             Some(Ok(value)) => return Ok(Some(value)),
             Some(Err(Error::NoEntry)) => return Ok(None),
-            Some(Err(Error::NoStorageAccess(why))) => (format!("is locked ({why})"), "Unlock it"),
-            Some(Err(Error::PlatformFailure(why))) => (format!("cannot be used ({why})"), "Start or unlock it"),
-            Some(Err(why)) => (format!("refused ({why})"), "Check the key"),
-            None => (format!("gave no answer in {} s", PATIENCE.as_secs()), "Unlock it"),
+            Some(Err(Error::NoStorageAccess(why))) => (tr!("is locked ({why})", "已锁定（{why}）"), UNLOCK),
+            Some(Err(Error::PlatformFailure(why))) => {
+                (tr!("cannot be used ({why})", "不可用（{why}）"), Phrase("Start or unlock it", "启动或解锁钥匙串"))
+            }
+            Some(Err(why)) => (tr!("refused ({why})", "拒绝了请求（{why}）"), Phrase("Check the key", "检查密钥")),
+            None => (tr!("gave no answer in {} s", "在 {} 秒内没有响应", PATIENCE.as_secs()), UNLOCK),
         };
         Err(ConfigError::Key {
-            cause: format!("Cannot {action} the key for {}: the system's keychain {why}.", self.id),
-            remedy: format!("{unlock} and try again, or put the key in {} instead.", self.variable),
+            cause: tr!(
+                "Cannot {action} the key for {}: the system's keychain {why}.",
+                "无法{action} {} 的密钥：系统钥匙串{why}。",
+                self.id
+            ),
+            remedy: tr!(
+                "{unlock} and try again, or put the key in {} instead.",
+                "请{unlock}后重试，或改把密钥放入 {}。",
+                self.variable
+            ),
         })
     }
 }

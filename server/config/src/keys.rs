@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::fmt;
 
+use emendo_locale::tr;
+
 use crate::keychain::{self, Slot};
 use crate::{API_KEY, BaseUrl, Config, ConfigError, ProviderName};
 
-const BRAVE: &str = "brave";
+pub(crate) const BRAVE: &str = "brave";
 const BRAVE_KEY: &str = "BRAVE_API_KEY";
 const BRAVE_ORIGIN: &str = "https://api.search.brave.com";
-const NOT_SET: &str = "not set";
 /// Windows stores no more.
 const LONGEST_KEY: usize = 1280;
 /// Local servers get dummy keys such as "ollama", and redacting those would mangle ordinary text.
@@ -22,7 +23,6 @@ const OTHER_KEY_VARIABLES: &[&str] = &[
     "AWS_BEARER_TOKEN_BEDROCK",
     "AZURE_API_KEY",
     "AZURE_OPENAI_AD_TOKEN",
-    "AZURE_OPENAI_API_KEY",
     "AZURE_OPENAI_KEY",
     "BRAVE_SEARCH_API_KEY",
     "CEREBRAS_API_KEY",
@@ -58,7 +58,7 @@ pub struct Key {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum KeySource {
     Variable(String),
-    Keychain { id: &'static str },
+    Keychain { id: String },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -67,6 +67,7 @@ pub struct KeyStatus {
     pub id: String,
     /// Such as "from OPENAI_API_KEY", "in the keychain" or "not set".
     pub source: String,
+    is_set: bool,
 }
 
 /// Where the key for one server is. Only `fetch` opens the keychain.
@@ -81,16 +82,20 @@ pub struct KeyPlace {
 }
 
 impl Config {
-    pub fn key_place(&self, provider: ProviderName) -> KeyPlace {
+    pub fn key_place(&self, provider: &ProviderName) -> KeyPlace {
         let (id, settings) = (provider.as_str(), self.provider(provider));
         let is_vendor = !provider.key_variables().is_empty();
-        let is_own = |base: &BaseUrl| provider.default_url().is_some_and(|own| own.origin() == base.origin());
+        let is_own = |base: &BaseUrl| provider.owns(base);
         let origin = match &settings.base_url {
-            Some(base) if is_vendor && !is_own(base) => {
-                Err(format!("{id} is set to use {base}, and a vendor's stored key goes only to the vendor."))
-            }
+            Some(base) if is_vendor && !is_own(base) => Err(tr!(
+                "{id} is set to use {base}, and a vendor's stored key goes only to the vendor.",
+                "{id} 被设为使用 {base}，而厂商的已存密钥只会发给该厂商。"
+            )),
             Some(base) => Ok(base.origin()),
-            None => Err(format!("{id} has no server address yet, and a stored key goes only to its own server.")),
+            None => Err(tr!(
+                "{id} has no server address yet, and a stored key goes only to its own server.",
+                "{id} 还没有服务器地址，而已存的密钥只会发给它所属的服务器。"
+            )),
         };
         let variables = match &settings.api_key_env {
             Some(variable) => vec![variable.as_str()],
@@ -101,7 +106,7 @@ impl Config {
             slot: Slot::new(&self.paths, id, variables.first().unwrap_or(&API_KEY)),
             from_environment: variables.iter().find_map(|variable| self.environment.key(variable)),
             origin,
-            if_missing: variables.first().map(|variable| format!("{variable} is not set.")),
+            if_missing: variables.first().map(|variable| tr!("{variable} is not set.", "未设置 {variable}。")),
         };
         // Relays tell their users to put the relay's key and address in the vendor's variables.
         if let (None, Some(KeySource::Variable(variable))) =
@@ -111,9 +116,10 @@ impl Config {
             if self.environment.get(&redirect).is_some_and(|base| !base.parse().is_ok_and(|base| is_own(&base))) {
                 place.from_environment = None;
                 place.slot.variable = API_KEY.into();
-                place.if_missing = Some(format!(
+                place.if_missing = Some(tr!(
                     "{redirect} names another server, so {variable} may not be this vendor's key. To use that server, \
-                     set EMENDO_BASE_URL."
+                     set EMENDO_BASE_URL.",
+                    "{redirect} 指向另一台服务器，因此 {variable} 可能不是该厂商的密钥。若要使用那台服务器，请设置 EMENDO_BASE_URL。"
                 ));
             }
         }
@@ -135,36 +141,54 @@ impl Config {
     }
 
     pub fn keys(&self) -> Vec<KeyStatus> {
-        self.key_places().map(|place| KeyStatus { id: place.slot.id.into(), source: place.status() }).collect()
+        self.key_places().map(KeyPlace::status).collect()
     }
 
     /// Stores a key in the keychain, or removes it if `key` is blank. Blocks.
     pub fn set_key(&self, id: &str, key: &str) -> Result<(), ConfigError> {
         // The id is not repeated, since it could be a key in the wrong place.
-        let place = self.key_places().find(|place| place.slot.id.eq_ignore_ascii_case(id.trim())).ok_or_else(|| {
-            let ids: Vec<&str> = self.key_places().map(|place| place.slot.id).collect();
-            failure("No key has that name.", format!("Use one of {}.", ids.join(", ")))
+        let place = self.key_places().find(|place| place.slot.id == id.trim().to_lowercase()).ok_or_else(|| {
+            let ids: Vec<String> = self.key_places().map(|place| place.slot.id).collect();
+            failure(
+                tr!("No key has that name.", "没有这个名称的密钥。"),
+                tr!("Use one of {}.", "请使用以下之一：{}。", ids.join(", ")),
+            )
         })?;
         let key = key.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         if key.is_empty() {
             return place.slot.remove();
         }
         if key.len() > LONGEST_KEY || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            let cause = format!("A key is one word of up to {LONGEST_KEY} plain ASCII characters, and that is not.");
-            return Err(failure(cause, "Copy the key again."));
+            let cause = tr!(
+                "A key is one word of up to {LONGEST_KEY} plain ASCII characters, and that is not.",
+                "密钥应是不含空格、最多 {LONGEST_KEY} 个 ASCII 字符的字符串，而输入的内容不是。"
+            );
+            return Err(failure(cause, tr!("Copy the key again.", "请重新复制密钥。")));
         }
         let origin = place.origin.map_err(|cause| {
-            failure(cause, "For a server of your own, set base_url under [providers.compatible], then run `emendo key compatible`.")
+            failure(
+                cause,
+                tr!(
+                    "For a server of your own, set base_url under [providers.NAME], then run `emendo key NAME`.",
+                    "如果是你自己的服务器，请在 [providers.名称] 下设置 base_url，再运行 `emendo key 名称`。"
+                ),
+            )
         })?;
         place.slot.set(&origin, key)
     }
 
     /// The variables that may hold keys, to hide from child processes.
     pub fn secret_variables(&self) -> Vec<String> {
-        let known = ProviderName::ALL.iter().flat_map(|provider| provider.key_variables()).chain(OTHER_KEY_VARIABLES);
+        let known =
+            ProviderName::ALL.into_iter().flat_map(|provider| provider.key_variables()).chain(OTHER_KEY_VARIABLES);
         let named = self.providers.values().filter_map(|settings| settings.api_key_env.as_deref());
-        let mut names: Vec<String> =
-            known.copied().chain(named).chain([API_KEY, BRAVE_KEY]).map(String::from).collect();
+        let mut names: Vec<String> = known
+            .copied()
+            .chain(named)
+            .chain(self.header_variables())
+            .chain([API_KEY, BRAVE_KEY])
+            .map(String::from)
+            .collect();
         names.sort();
         names.dedup();
         names
@@ -174,6 +198,7 @@ impl Config {
     pub fn key_values(&self) -> Vec<String> {
         let mut values = keychain::handled();
         values.extend(self.secret_variables().iter().filter_map(|name| self.environment.get(name)).map(String::from));
+        values.extend(self.header_secrets().map(String::from));
         values.retain(|value| value.len() >= SHORTEST_SECRET);
         values.sort_by_cached_key(|value| (Reverse(value.len()), value.clone()));
         values.dedup();
@@ -181,14 +206,14 @@ impl Config {
     }
 
     fn key_places(&self) -> impl Iterator<Item = KeyPlace> {
-        let providers = ProviderName::ALL.into_iter().filter(|&provider| provider != ProviderName::Local);
-        providers.map(|provider| self.key_place(provider)).chain([self.search_key_place()])
+        let providers = self.provider_names().filter(|provider| *provider != ProviderName::Local);
+        providers.map(|provider| self.key_place(&provider)).chain([self.search_key_place()])
     }
 }
 
 impl KeyStatus {
     pub fn is_set(&self) -> bool {
-        self.source != NOT_SET
+        self.is_set
     }
 }
 
@@ -196,7 +221,7 @@ impl KeyPlace {
     pub fn source(&self) -> Option<KeySource> {
         match &self.from_environment {
             Some(key) => Some(key.source.clone()),
-            None => self.stored_origin().map(|_| KeySource::Keychain { id: self.slot.id }),
+            None => self.stored_origin().map(|_| KeySource::Keychain { id: self.slot.id.clone() }),
         }
     }
 
@@ -206,9 +231,10 @@ impl KeyPlace {
             return Ok(self.from_environment);
         }
         match (self.stored_origin(), &self.if_missing) {
-            (Some(origin), _) => {
-                Ok(Some(Key { source: KeySource::Keychain { id: self.slot.id }, value: self.slot.get(origin)? }))
-            }
+            (Some(origin), _) => Ok(Some(Key {
+                source: KeySource::Keychain { id: self.slot.id.clone() },
+                value: self.slot.get(origin)?,
+            })),
             (None, Some(cause)) => Err(failure(cause, self.advice())),
             (None, None) => Ok(None),
         }
@@ -218,8 +244,14 @@ impl KeyPlace {
     pub fn advice(&self) -> String {
         let Slot { id, variable, .. } = &self.slot;
         match self.origin {
-            Ok(_) => format!("Run `emendo key {id}`, or put the key in {variable} and restart Emendo or your editor."),
-            Err(_) => format!("Put the key in {variable}, then restart Emendo or your editor."),
+            Ok(_) => tr!(
+                "Run `emendo key {id}`, or put the key in {variable} and restart Emendo or your editor.",
+                "请运行 `emendo key {id}`，或把密钥放入 {variable} 后重启 Emendo 或编辑器。"
+            ),
+            Err(_) => tr!(
+                "Put the key in {variable}, then restart Emendo or your editor.",
+                "请把密钥放入 {variable}，然后重启 Emendo 或编辑器。"
+            ),
         }
     }
 
@@ -227,13 +259,22 @@ impl KeyPlace {
         self.origin.as_ref().ok().filter(|&origin| self.slot.origin().as_ref() == Some(origin))
     }
 
-    fn status(&self) -> String {
-        match (self.source(), self.slot.origin()) {
-            (Some(source @ KeySource::Variable(_)), Some(_)) => format!("{source}, which wins over the stored one"),
+    fn status(self) -> KeyStatus {
+        let found = (self.source(), self.slot.origin());
+        let source = match &found {
+            (Some(source @ KeySource::Variable(_)), Some(_)) => {
+                tr!("{source}, which wins over the stored one", "{source}，优先于已存的密钥")
+            }
             (Some(source), _) => source.to_string(),
-            (None, Some(origin)) => format!("stored for {origin}, which is not the server in use"),
-            (None, None) => NOT_SET.into(),
-        }
+            (None, Some(origin)) => {
+                tr!(
+                    "stored for {origin}, which is not the server in use",
+                    "是为 {origin} 保存的，但当前用的不是该服务器"
+                )
+            }
+            (None, None) => tr!("not set", "未设置"),
+        };
+        KeyStatus { id: self.slot.id, source, is_set: found != (None, None) }
     }
 }
 
@@ -247,8 +288,13 @@ impl KeySource {
     /// What to do when a server refuses the key.
     pub fn if_refused(&self) -> String {
         match self {
-            Self::Variable(name) => format!("Check the key in {name}, or unset it and run `emendo key`."),
-            Self::Keychain { id } => format!("Store another with `emendo key {id}`."),
+            Self::Variable(name) => tr!(
+                "Check the key in {name}, or unset it and run `emendo key`.",
+                "请检查 {name} 中的密钥，或取消该变量后运行 `emendo key`。"
+            ),
+            Self::Keychain { id } => {
+                tr!("Store another with `emendo key {id}`.", "请用 `emendo key {id}` 另存一个密钥。")
+            }
         }
     }
 }
@@ -256,8 +302,8 @@ impl KeySource {
 impl fmt::Display for KeySource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Variable(name) => write!(f, "from {name}"),
-            Self::Keychain { .. } => f.write_str("in the keychain"),
+            Self::Variable(name) => f.write_str(&tr!("from {name}", "来自 {name}")),
+            Self::Keychain { .. } => f.write_str(&tr!("in the keychain", "在钥匙串中")),
         }
     }
 }

@@ -1,13 +1,19 @@
 //! Emendo's settings, folders and keys: `config.toml`, the `EMENDO_*` variables, and what a trusted project adds.
 
+mod address;
 mod agent;
 mod environment;
 mod file;
+mod header;
 mod keychain;
 mod keys;
+mod names;
 mod paths;
 mod permissions;
 mod project;
+mod provider;
+#[cfg(test)]
+mod schema;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -15,30 +21,35 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use emendo_locale::{Phrase, tr};
+
+pub use address::BaseUrl;
 pub use agent::{AgentSettings, Effort};
 pub use environment::Environment;
 pub use keys::{Key, KeyPlace, KeySource, KeyStatus};
+pub use names::{ModelName, ProviderName};
 pub use paths::Paths;
 pub use permissions::{Level, Permissions};
 pub use project::{Project, Standing};
-pub use settings::{BaseUrl, LocalSettings, ModelName, ProviderName, ProviderSettings, SearchEngine, WebSettings};
+pub use provider::{Amount, ModelSettings, Prices, ProviderSettings, Wire};
+pub use settings::{LocalSettings, SearchEngine, WebSettings};
 
 const API_KEY: &str = "EMENDO_API_KEY";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
-    #[error("Cannot find your home folder. Set EMENDO_HOME to the folder that Emendo should use.")]
+    #[error("{}", tr!("Cannot find your home folder. Set EMENDO_HOME to the folder that Emendo should use.", "找不到主目录。请把 EMENDO_HOME 设为 Emendo 应使用的文件夹。"))]
     NoHome,
-    #[error("Cannot {action} {}: {source}", path.display())]
-    Io { action: &'static str, path: PathBuf, source: std::io::Error },
+    #[error("{}", tr!("Cannot {action} {}: {source}", "无法{action} {}：{source}", path.display()))]
+    Io { action: Phrase, path: PathBuf, source: std::io::Error },
     #[error("{}:{line}: {message}", path.display())]
     File { path: PathBuf, line: usize, message: String },
     #[error("{name}: {message}")]
     Variable { name: &'static str, message: String },
-    #[error("{} is not UTF-8, so Emendo will not rewrite it. Save it as UTF-8 and try again.", .0.display())]
+    #[error("{}", tr!("{} is not UTF-8, so Emendo will not rewrite it. Save it as UTF-8 and try again.", "{} 不是 UTF-8 编码，Emendo 不会改写它。请另存为 UTF-8 后重试。", .0.display()))]
     NotUtf8(PathBuf),
     /// A project's settings file that was not read.
-    #[error("{} is not used: {reason}.", path.display())]
+    #[error("{}", tr!("{} is not used: {reason}.", "未使用 {}：{reason}。", path.display()))]
     Unused { path: PathBuf, reason: String },
     /// A key cannot be found, read or stored.
     #[error("{cause} {remedy}")]
@@ -72,22 +83,30 @@ impl Config {
 
     pub fn load_in(environment: Environment) -> Result<Config, ConfigError> {
         let paths = Paths::locate_in(&environment)?;
-        let (settings::Settings { model, mut providers, agent, local, permissions: layer, web }, revision) =
+        let (settings::Settings { model, mut providers, agent, local, permissions: layer, web, language: _ }, revision) =
             file::read(&paths.config_file)?;
         let model = variable::<ModelName>(&environment, "EMENDO_MODEL")?.or(model);
         let base_url = variable::<BaseUrl>(&environment, "EMENDO_BASE_URL")?;
         let context_window = variable(&environment, "EMENDO_CONTEXT_WINDOW")?;
+        if let Some(endpoint) = variable(&environment, "AZURE_OPENAI_ENDPOINT").unwrap_or_default() {
+            providers.entry(ProviderName::Azure).or_default().base_url.get_or_insert(endpoint);
+        }
         // The overrides reach only the chosen provider, so they cannot redirect a key that was merely found.
         if let Some(model) = &model {
-            let chosen = providers.entry(model.provider).or_default();
+            check_known(&providers, &model.provider)
+                .map_err(|message| ConfigError::Variable { name: "EMENDO_MODEL", message })?;
+            let chosen = providers.entry(model.provider.clone()).or_default();
             chosen.base_url = base_url.or(chosen.base_url.take());
         } else if base_url.is_some() {
-            let message = "no model is chosen for this server. Also set EMENDO_MODEL, such as compatible/NAME".into();
+            let message = tr!(
+                "no model is chosen for this server. Also set EMENDO_MODEL, such as compatible/NAME",
+                "尚未为该服务器选择模型。请同时设置 EMENDO_MODEL，如 compatible/NAME"
+            );
             return Err(ConfigError::Variable { name: "EMENDO_BASE_URL", message });
         }
         let mut permissions = Permissions::default();
         permissions.add(layer);
-        let overridden = model.as_ref().map(|model| model.provider);
+        let overridden = model.as_ref().map(|model| model.provider.clone());
         Ok(Config {
             overridden,
             paths,
@@ -105,31 +124,77 @@ impl Config {
 
     /// These settings with another model chosen. The `EMENDO_*` overrides stay with the provider that they were for.
     pub fn with_model(&self, name: &str) -> Result<Config, ConfigError> {
-        let model = name.parse().map_err(|message| ConfigError::Variable { name: "model", message })?;
-        Ok(Config { model: Some(model), ..self.clone() })
+        Ok(Config { model: Some(self.model_name(name)?), ..self.clone() })
     }
 
-    /// Adds the permissions of a project, which the user must have trusted. On an error nothing is added.
+    /// Adds the permissions and the check command of a project, which the user must have trusted. On an error nothing is added.
     pub fn add_project(&mut self, project: &Project) -> Result<(), ConfigError> {
-        self.permissions.add(project.permissions()?);
+        let settings = project.settings()?;
+        self.permissions.add(settings.permissions);
+        self.agent.check = settings.agent.check.or(self.agent.check.take());
         Ok(())
     }
 
     /// A provider's settings, with the environment's overrides and its default address.
-    pub fn provider(&self, name: ProviderName) -> ProviderSettings {
-        let mut settings = self.providers.get(&name).cloned().unwrap_or_default();
+    pub fn provider(&self, name: &ProviderName) -> ProviderSettings {
+        let mut settings = self.providers.get(name).cloned().unwrap_or_default();
         settings.base_url = settings.base_url.or_else(|| name.default_url());
-        settings.context_window = self.context_window.or(settings.context_window);
-        if self.overridden == Some(name) && self.environment.get(API_KEY).is_some() {
+        if self.overridden.as_ref() == Some(name) && self.environment.get(API_KEY).is_some() {
             settings.api_key_env = Some(API_KEY.into());
         }
         settings
     }
 
+    /// The built-in providers, then the user's own.
+    pub fn provider_names(&self) -> impl Iterator<Item = ProviderName> {
+        let named = self.providers.keys().filter(|name| matches!(name, ProviderName::Named(_)));
+        ProviderName::ALL.into_iter().chain(named.cloned())
+    }
+
+    /// Whether the user gave this provider a table or chose one of its models.
+    pub fn mentions(&self, provider: &ProviderName) -> bool {
+        self.providers.contains_key(provider) || self.model.as_ref().is_some_and(|model| model.provider == *provider)
+    }
+
+    /// What the user set for a model, under its own name, its provider's or in the environment.
+    pub fn model_settings(&self, name: &ModelName) -> ModelSettings {
+        let mut settings = self.provider(&name.provider).of_model(&name.model);
+        settings.context_window = self.context_window.or(settings.context_window);
+        settings
+    }
+
+    /// Sets `model` in config.toml, and leaves the rest of the file as it is.
+    pub fn record_model(&self, name: &str) -> Result<(), ConfigError> {
+        file::set_model(&self.paths.config_file, None, &self.model_name(name)?.to_string())
+    }
+
     /// Sets `model` under `[local]` in config.toml, and leaves the rest of the file as it is.
     pub fn record_local_model(&self, name: &str) -> Result<(), ConfigError> {
-        file::set_local_model(&self.paths.config_file, name)
+        file::set_model(&self.paths.config_file, Some("local"), name)
     }
+
+    fn model_name(&self, name: &str) -> Result<ModelName, ConfigError> {
+        let known =
+            name.parse().and_then(|name: ModelName| check_known(&self.providers, &name.provider).map(|()| name));
+        known.map_err(|message| ConfigError::Variable { name: "model", message })
+    }
+}
+
+/// A name that is not built in is a slip, unless it has an address.
+fn check_known(providers: &BTreeMap<ProviderName, ProviderSettings>, name: &ProviderName) -> Result<(), String> {
+    let is_known = |name: &ProviderName| {
+        !matches!(name, ProviderName::Named(_)) || providers.get(name).is_some_and(|table| table.base_url.is_some())
+    };
+    if is_known(name) {
+        return Ok(());
+    }
+    let built_in = ProviderName::ALL;
+    let named = providers.keys().filter(|name| is_known(name) && !built_in.contains(name));
+    let known = built_in.iter().chain(named).map(ProviderName::as_str).collect::<Vec<_>>().join(", ");
+    Err(tr!(
+        "unknown provider; use one of {known}, or give it a base_url under [providers.NAME]",
+        "未知的服务商；请使用 {known} 之一，或在 [providers.名称] 下为它设置 base_url"
+    ))
 }
 
 fn variable<T: FromStr<Err: ToString>>(

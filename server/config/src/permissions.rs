@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use emendo_locale::tr;
 use serde::Deserialize;
 
 use crate::settings::deserialize_by_parsing;
@@ -28,14 +29,20 @@ pub enum Level {
     Auto,
 }
 
-/// What one file says.
+/// What may be done without asking.
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Permissions", bound = "R: schemars::JsonSchema"))]
 #[serde(default, deny_unknown_fields, bound = "R: Deserialize<'de>")]
 pub(crate) struct Layer<R> {
+    /// With "auto", any command runs unasked, in the sandbox.
     pub level: Option<Level>,
+    /// More folders to work in.
     pub roots: Vec<R>,
+    /// Patterns of commands that run unasked.
     commands: Vec<Pattern>,
+    /// Hosts that are fetched unasked.
     hosts: Vec<Host>,
+    /// Whether tools may reach the outside network at all.
     network: bool,
 }
 
@@ -46,10 +53,10 @@ pub(crate) struct Root(pub PathBuf);
 pub(crate) struct AbsoluteRoot(PathBuf);
 
 #[derive(Debug, Clone)]
-struct Pattern(String);
+pub(crate) struct Pattern(String);
 
 #[derive(Debug, Clone)]
-struct Host(String);
+pub(crate) struct Host(String);
 
 impl Default for Permissions {
     fn default() -> Permissions {
@@ -86,65 +93,81 @@ impl AsRef<Path> for AbsoluteRoot {
 }
 
 impl FromStr for Level {
-    type Err = &'static str;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Level, &'static str> {
+    fn from_str(text: &str) -> Result<Level, String> {
         match &*text.to_ascii_lowercase() {
             "ask" => Ok(Level::Ask),
             "auto" => Ok(Level::Auto),
-            _ => Err("expected \"ask\" or \"auto\""),
+            _ => Err(tr!("expected \"ask\" or \"auto\"", "应为 \"ask\" 或 \"auto\"")),
         }
     }
 }
 
 impl FromStr for Root {
-    type Err = &'static str;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Root, &'static str> {
+    fn from_str(text: &str) -> Result<Root, String> {
         // A control character is most often a Windows path in double quotes, such as "C:\temp".
         if text.trim().is_empty() || text.contains(char::is_control) {
-            return Err("expected a folder. Put a path with backslashes in single quotes");
+            return Err(tr!(
+                "expected a folder. Put a path with backslashes in single quotes",
+                "应为文件夹。含反斜杠的路径请用单引号括起"
+            ));
         }
         match Path::new(text).strip_prefix("~") {
-            Ok(rest) => Ok(Root(std::env::home_dir().ok_or("cannot find the home folder for ~")?.join(rest))),
+            Ok(rest) => Ok(Root(
+                std::env::home_dir()
+                    .ok_or_else(|| tr!("cannot find the home folder for ~", "找不到 ~ 对应的主目录"))?
+                    .join(rest),
+            )),
             Err(_) => Ok(Root(text.into())),
         }
     }
 }
 
 impl FromStr for AbsoluteRoot {
-    type Err = &'static str;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<AbsoluteRoot, &'static str> {
+    fn from_str(text: &str) -> Result<AbsoluteRoot, String> {
         let Root(path) = text.parse()?;
-        if path.is_absolute() { Ok(AbsoluteRoot(path)) } else { Err("expected an absolute path, or one under ~/") }
+        if path.is_absolute() {
+            Ok(AbsoluteRoot(path))
+        } else {
+            Err(tr!("expected an absolute path, or one under ~/", "应为绝对路径，或 ~/ 下的路径"))
+        }
     }
 }
 
 impl FromStr for Pattern {
-    type Err = &'static str;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Pattern, &'static str> {
+    fn from_str(text: &str) -> Result<Pattern, String> {
         match text.trim() {
-            "" => Err("expected a command, such as \"cargo test *\""),
+            "" => Err(tr!("expected a command, such as \"cargo test *\"", "应为命令，如 \"cargo test *\"")),
             pattern => Ok(Pattern(pattern.into())),
         }
     }
 }
 
 impl FromStr for Host {
-    type Err = &'static str;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Host, &'static str> {
-        const EXPECTED: &str = "expected a host such as docs.rs or localhost:3000, with no scheme, path or *";
+    fn from_str(text: &str) -> Result<Host, String> {
+        let expected = || {
+            tr!(
+                "expected a host such as docs.rs or localhost:3000, with no scheme, path or *",
+                "应为 docs.rs 或 localhost:3000 这样的主机名，不含协议、路径或 *"
+            )
+        };
         let text = text.trim();
         let (name, port) = match text.rsplit_once(':') {
-            Some((name, port)) if !text.ends_with(']') => (name, Some(port.parse::<u16>().or(Err(EXPECTED))?)),
+            Some((name, port)) if !text.ends_with(']') => (name, Some(port.parse::<u16>().map_err(|_| expected())?)),
             _ => (text, None),
         };
-        let name = url::Host::parse(name.trim_end_matches('.')).or(Err(EXPECTED))?.to_string();
+        let name = url::Host::parse(name.trim_end_matches('.')).map_err(|_| expected())?.to_string();
         if name.contains('*') || name.starts_with('.') {
-            return Err(EXPECTED);
+            return Err(expected());
         }
         Ok(Host(port.map_or_else(|| name.clone(), |port| format!("{name}:{port}"))))
     }

@@ -35,11 +35,11 @@ fn variables_override_the_chosen_provider_alone() {
     ];
     let config = load(&home, &variables).unwrap();
     assert_eq!(config.model.as_ref().unwrap().to_string(), "compatible/org/b");
-    let chosen = config.provider(ProviderName::Compatible);
+    let chosen = config.provider(&ProviderName::Compatible);
     assert_eq!(chosen.base_url.unwrap().to_string(), "https://env/v1");
     assert_eq!(chosen.api_key_env.as_deref(), Some("EMENDO_API_KEY"));
-    assert_eq!(chosen.context_window.unwrap().get(), 7);
-    let other = config.provider(ProviderName::OpenAi);
+    assert_eq!(config.model_settings(config.model.as_ref().unwrap()).context_window.unwrap().get(), 7);
+    let other = config.provider(&ProviderName::OpenAi);
     assert_eq!((other.base_url, other.api_key_env), (ProviderName::OpenAi.default_url(), None));
     for name in ["MINE", "EMENDO_API_KEY", "OPENAI_API_KEY", "BRAVE_API_KEY", "AZURE_OPENAI_API_KEY"] {
         assert!(config.secret_variables().contains(&name.into()), "{name}");
@@ -61,7 +61,7 @@ fn an_error_gives_the_file_the_line_and_the_key_but_not_the_value() {
         ("\r\nmodle = 'SECRET'", "config.toml:2: modle: unknown field"),
         ("# 中文\n\nmodel = 'SECRET'", "config.toml:3: model: expected provider/model"),
         ("model = SECRET", "config.toml:1: model: "),
-        ("[providers.nobody]", "config.toml:1: unknown provider; use one of"),
+        ("[providers.nobody]", "config.toml:1: [providers.nobody]: unknown provider; use one of"),
         ("[providers.ollama]\ncontext_window = 0", "config.toml:2: context_window: "),
         ("[providers.ollama]\nbase_url = 'SECRET:80'", "config.toml:2: base_url: expected an address"),
         ("[providers.openai]\napi_key = 'SECRET'", "config.toml:2: api_key: keys never live in a file"),

@@ -20,7 +20,7 @@ fn load(home: &Path, variables: &[(&str, &str)]) -> Config {
 }
 
 fn key(config: &Config, provider: &str) -> Result<Option<String>, String> {
-    let fetched = config.key_place(provider.parse::<ProviderName>().unwrap()).fetch();
+    let fetched = config.key_place(&provider.parse::<ProviderName>().unwrap()).fetch();
     fetched.map(|key| key.map(|key| key.reveal().into())).map_err(|error| error.to_string())
 }
 

@@ -1,67 +1,44 @@
-//! Asks the model something tiny, the way that a turn would.
+//! Whether the model answers.
 
 use std::time::{Duration, Instant};
 
 use emendo_config::Config;
 use emendo_local::Error;
-use emendo_model::{Delta, Message, Model, ModelError, Prompt, ToolSpec};
-use serde_json::json;
-use tokio::sync::Notify;
+use emendo_locale::{Phrase, tr};
 use tokio::time::timeout;
 
 use crate::Finding;
 
-const AREA: &str = "Model";
+const AREA: Phrase = Phrase("Model", "模型");
 const TIMEOUT: Duration = Duration::from_secs(25);
 
 pub(crate) async fn check(config: &Config) -> Finding {
-    let mut last_notice = String::new();
-    let outcome = timeout(TIMEOUT, connect_and_ask(config, &mut last_notice)).await;
-    match outcome {
-        Ok(Ok(finding)) => finding,
-        Ok(Err(Error::Model(error))) => Finding::problem(AREA, error.cause, error.remedy),
-        Ok(Err(Error::NoModel)) => Finding::problem(
-            AREA,
-            "No model is set up.",
-            "Run `emendo setup` or `emendo key`, or set a key such as ANTHROPIC_API_KEY.",
+    match connect_and_ask(config).await {
+        Ok(finding) => finding,
+        Err(Error::Model(error)) => Finding::problem(AREA.get(), error.cause, error.remedy),
+        Err(Error::NoModel) => Finding::problem(
+            AREA.get(),
+            tr!("No model is set up.", "尚未设置模型。"),
+            tr!(
+                "Run `emendo setup` or `emendo key`, or set a key such as ANTHROPIC_API_KEY.",
+                "请运行 `emendo setup` 或 `emendo key`，或设置 ANTHROPIC_API_KEY 等密钥。"
+            ),
         ),
-        Ok(Err(error)) => Finding { remedy: None, ..Finding::problem(AREA, error.to_string(), "") },
-        Err(_) => Finding::problem(
-            AREA,
-            format!("No answer came in {} s. {last_notice}", TIMEOUT.as_secs()).trim_end(),
-            "A local model may need longer to load, or be too large for this machine. For any other, check the network.",
-        ),
+        Err(error) => Finding { remedy: None, ..Finding::problem(AREA.get(), error.to_string(), "") },
     }
 }
 
-async fn connect_and_ask(config: &Config, last_notice: &mut String) -> Result<Finding, Error> {
-    let connection = emendo_local::connect(config, &drop).await?;
-    let (model, start) = (&connection.model, Instant::now());
-    first_word(model, last_notice).await?;
-    let (name, window, seconds) = (&model.name, model.context_window, start.elapsed().as_secs_f32());
-    let answered = format!("{name} answered in {seconds:.1} s. Its context window is {window} tokens.");
-    Ok(if model.provider.calls_tools() {
-        Finding::ok(AREA, format!("{answered} {last_notice}").trim_end())
-    } else {
-        let remedy =
-            "To let chat read and change files, choose a model that calls tools, or switch them on in its server.";
-        Finding::warning(AREA, format!("{answered} {last_notice}"), remedy)
-    })
-}
-
-async fn first_word(model: &Model, last_notice: &mut String) -> Result<(), ModelError> {
-    let parameters = json!({"type": "object", "properties": {"path": {"type": "string"}}});
-    let tools = [ToolSpec { name: "read", description: "Reads a file", parameters }];
-    let messages = [Message::user("Say OK.")];
-    let prompt = Prompt { tools: &tools, messages: &messages, ..Prompt::default() };
-    let spoke = Notify::new();
-    let mut on = |delta| match delta {
-        Delta::Notice(text) => *last_notice = text,
-        _ => spoke.notify_one(),
-    };
-    tokio::select! {
-        biased;
-        finish = model.provider.stream(&prompt, &mut on) => finish.map(drop),
-        () = spoke.notified() => Ok(()),
+async fn connect_and_ask(config: &Config) -> Result<Finding, Error> {
+    let start = Instant::now();
+    let connected = timeout(TIMEOUT, emendo_local::connect(config, &drop)).await;
+    let connection = connected.map_err(|_| emendo_local::no_answer(TIMEOUT, ""))??;
+    let answered = emendo_local::test_within(&connection, TIMEOUT.saturating_sub(start.elapsed())).await?;
+    if connection.model.provider.calls_tools() {
+        return Ok(Finding::ok(AREA.get(), answered));
     }
+    let remedy = tr!(
+        "To let it search and run commands, choose a model that calls tools, or switch them on in its server.",
+        "若要让它搜索和运行命令，请选择能调用工具的模型，或在其服务器上启用工具。"
+    );
+    Ok(Finding::warning(AREA.get(), answered, remedy))
 }

@@ -39,6 +39,17 @@ impl Folders {
         self.models.join("manifests").join("registry.ollama.ai").join("library")
     }
 
+    /// The names of the models that `emendo setup` installed, in order.
+    pub fn installed(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.library()).into_iter().flatten().flatten();
+        let mut names: Vec<String> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .filter(|name| self.has_model(name))
+            .collect();
+        names.sort();
+        names
+    }
+
     pub fn has_model(&self, name: &str) -> bool {
         self.library().join(name).join("latest").is_file()
     }

@@ -10,14 +10,18 @@ mod hub;
 mod import;
 mod install;
 mod lease;
+mod list;
 mod running;
 mod server;
 mod setup;
+mod trial;
 
 pub use connect::{Connection, connect};
 pub use error::Error;
 pub use install::find_program;
+pub use list::{Listed, models};
 pub use setup::{SetupOptions, SetupUi, setup};
+pub use trial::{no_answer, test, test_within};
 
 #[cfg(test)]
 #[path = "../../model/tests/canned/mod.rs"]

@@ -1,60 +1,75 @@
-//! Finding a model server that the user already runs. No key is ever sent to one.
+//! Finding model servers that the user already runs. No key is ever sent to one.
 
-use std::num::NonZeroU32;
 use std::time::Duration;
 
-use emendo_config::{BaseUrl, Config};
-use emendo_model::{Compatible, Model, Ollama, UNKNOWN_WINDOW, http};
+use emendo_config::{BaseUrl, Config, ModelName, ProviderName};
+use emendo_model::{Facts, Offer, Server};
 use futures::future::{join, join_all};
-use serde_json::Value;
-
-use crate::Error;
 
 /// Windows takes seconds to report a closed port.
-const PROBE_TIMEOUT: Duration = Duration::from_millis(800);
+const PROBE_TIMEOUT: Duration = Duration::from_millis(if cfg!(windows) { 800 } else { 3000 });
 
-struct Offer {
-    base: BaseUrl,
-    is_ollama: bool,
-    model: String,
-    window: Option<u32>,
+/// A model on a running server.
+pub(crate) struct Found {
+    pub name: ModelName,
+    pub base: BaseUrl,
+    pub facts: Facts,
 }
 
-/// A model of the first server in `local.servers` that has one, and that server's address.
-pub(crate) async fn find(config: &Config) -> Result<Option<(Model, BaseUrl)>, Error> {
-    let offers = join_all(config.local.servers.iter().map(|base| probe(base.without("/v1")))).await;
-    let Some(Offer { base, is_ollama, model, window }) = offers.into_iter().flatten().next() else { return Ok(None) };
-    let model = if is_ollama {
-        let window = config.provider(emendo_config::ProviderName::Ollama).context_window;
-        Ollama::new(&base, &model, None)?.into_model(format!("ollama/{model}"), window).await
-    } else {
-        let window = config.context_window.map(NonZeroU32::get).or(window).unwrap_or(UNKNOWN_WINDOW);
-        Model::new(format!("compatible/{model}"), window, Box::new(Compatible::new(&base.join("/v1"), &model, None)?))
+/// Of the first server in `local.servers` that has models, the first made for code, or else the first.
+pub(crate) async fn best(config: &Config) -> Option<Found> {
+    let is_for_code =
+        |found: &Found| ["code", "devstral"].iter().any(|word| found.name.model.to_lowercase().contains(word));
+    // Ollama's cloud models are not local.
+    let local = |models: Vec<Found>| models.into_iter().filter(|found| found.facts.runs_here != Some(false));
+    by_server(config).await.into_iter().find_map(|models| local(models).min_by_key(|found| !is_for_code(found)))
+}
+
+/// The models on running servers that their names lead back to.
+pub(crate) async fn all(config: &Config) -> impl Iterator<Item = Found> {
+    by_server(config).await.into_iter().flatten().filter(|Found { name, base, .. }| {
+        let configured = config.provider(&name.provider).base_url;
+        is_searched(config, &name.provider) || configured.is_some_and(|own| own.origin() == base.origin())
+    })
+}
+
+/// The running server that has this model, if the settings give its provider no address.
+pub(crate) async fn address_of(config: &Config, name: &ModelName) -> Option<BaseUrl> {
+    if !is_searched(config, &name.provider) {
+        return None;
+    }
+    let latest = format!("{}:latest", name.model);
+    let mut same_provider = all(config).await.filter(|found| found.name.provider == name.provider);
+    same_provider.find(|found| [&name.model, &latest].contains(&&found.name.model)).map(|found| found.base)
+}
+
+fn is_searched(config: &Config, provider: &ProviderName) -> bool {
+    match (provider, config.provider(provider).base_url) {
+        (ProviderName::Compatible, None) => true,
+        // An Ollama at its usual address needs no search.
+        (ProviderName::Ollama, Some(base)) => {
+            provider.owns(&base) && !config.local.servers.iter().any(|server| provider.owns(server))
+        }
+        _ => false,
+    }
+}
+
+async fn by_server(config: &Config) -> Vec<Vec<Found>> {
+    join_all(config.local.servers.iter().map(|base| probe(config, base.without("/v1")))).await
+}
+
+async fn probe(config: &Config, root: BaseUrl) -> Vec<Found> {
+    let list = async |provider: ProviderName, base: BaseUrl| {
+        let offers = emendo_model::list(config, &provider, &Server::Found(base.clone()), PROBE_TIMEOUT).await;
+        (provider, base, offers.unwrap_or_default())
     };
-    Ok(Some((model, base)))
-}
-
-async fn probe(base: BaseUrl) -> Option<Offer> {
-    let client = http::direct_client(&base).ok()?;
-    let get = |path| http::ask(client.get(base.join(path).url().clone()), PROBE_TIMEOUT);
-    let (tags, models) = join(get("/api/tags"), get("/v1/models")).await;
-    // llama.cpp imitates `/api/tags`, but has no digests to put in it.
-    let tags = tags.filter(|tags| tags["models"][0]["digest"].as_str().is_some_and(|digest| !digest.is_empty()));
-    let (is_ollama, (model, entry)) = match (&tags, &models) {
-        (Some(tags), _) => (true, best(&tags["models"], "name")?),
-        (None, models) => (false, best(&models.as_ref()?["data"], "id")?),
+    let (ollama, other) =
+        join(list(ProviderName::Ollama, root.clone()), list(ProviderName::Compatible, root.join("/v1"))).await;
+    let (provider, base, offers) = if ollama.2.iter().any(Offer::is_ollamas) { ollama } else { other };
+    let found = |Offer { model, facts, .. }| Found {
+        name: ModelName { provider: provider.clone(), model },
+        base: base.clone(),
+        facts,
     };
-    let window = entry["meta"]["n_ctx"].as_u64().or(entry["max_model_len"].as_u64()).and_then(|n| n.try_into().ok());
-    Some(Offer { base, is_ollama, model: model.into(), window })
-}
-
-/// The first model made for code, else the first that can chat. Ollama's cloud models are not local.
-fn best<'a>(listing: &'a Value, field: &str) -> Option<(&'a str, &'a Value)> {
-    let named = listing.as_array()?.iter().filter_map(|entry| Some((entry[field].as_str()?, entry)));
-    let has = |name: &str, words: &[&str]| words.iter().any(|word| name.to_lowercase().contains(word));
-    named
-        .filter(|(name, entry)| {
-            entry["remote_host"].is_null() && !has(name, &["embed", "rerank", "minilm", "bge-", "-base"])
-        })
-        .min_by_key(|(name, _)| !has(name, &["code", "devstral"]))
+    offers.into_iter().map(found).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use emendo_locale::tr;
 use serde_json::Value;
 
 use crate::error::{ErrorKind, Failure};
@@ -48,18 +49,19 @@ impl<'a> Calls<'a> {
         self.calls.is_empty()
     }
 
-    pub fn push(&mut self, fragment: &Fragment<'_>, on: &mut dyn FnMut(Delta)) {
+    /// Gives the index of the fragment's call, once that has a name.
+    pub fn push(&mut self, fragment: &Fragment<'_>, on: &mut dyn FnMut(Delta)) -> Option<usize> {
         let at = self.continued_by(fragment).unwrap_or_else(|| {
             self.calls.push(Call { slot: fragment.slot, ..Call::default() });
             self.calls.len() - 1
         });
-        self.extend(at, fragment, on);
+        self.extend(at, fragment, on)
     }
 
     /// Adds a call that came in one piece.
-    pub fn push_whole(&mut self, call: &Fragment<'_>, on: &mut dyn FnMut(Delta)) {
+    pub fn push_whole(&mut self, call: &Fragment<'_>, on: &mut dyn FnMut(Delta)) -> Option<usize> {
         self.calls.push(Call::default());
-        self.extend(self.calls.len() - 1, call, on);
+        self.extend(self.calls.len() - 1, call, on)
     }
 
     /// Completes the calls. `cut` says that the reply was cut short, perhaps within its last call.
@@ -71,7 +73,10 @@ impl<'a> Calls<'a> {
                 if cut || blank {
                     continue;
                 }
-                return Err(Failure::new(ErrorKind::Malformed, "a tool call has no name"));
+                return Err(Failure::new(
+                    ErrorKind::Malformed,
+                    tr!("a tool call has no name", "有一个工具调用没有名称"),
+                ));
             };
             if blank && !cut {
                 on(Delta::CallArguments { index, text: "{}".into() });
@@ -99,7 +104,7 @@ impl<'a> Calls<'a> {
         (!other_id && !other_arguments && fragment.name == call.name).then_some(at)
     }
 
-    fn extend(&mut self, at: usize, fragment: &Fragment<'_>, on: &mut dyn FnMut(Delta)) {
+    fn extend(&mut self, at: usize, fragment: &Fragment<'_>, on: &mut dyn FnMut(Delta)) -> Option<usize> {
         if self.calls[at].id.is_empty() {
             self.calls[at].id = fragment.id.into();
         }
@@ -118,6 +123,7 @@ impl<'a> Calls<'a> {
             on(Delta::CallArguments { index, text: call.arguments[call.sent..].into() });
             call.sent = call.arguments.len();
         }
+        call.index
     }
 
     fn unused_id(&self, given: &str) -> String {
@@ -132,7 +138,7 @@ impl<'a> Calls<'a> {
     }
 }
 
-fn same_json(a: &str, b: &str) -> bool {
+pub(crate) fn same_json(a: &str, b: &str) -> bool {
     matches!((serde_json::from_str::<Value>(a), serde_json::from_str::<Value>(b)), (Ok(a), Ok(b)) if a == b)
 }
 

@@ -1,224 +1,172 @@
-//! Sending a request until it is answered, and explaining why if it is not.
+//! One server: how it is addressed, and one exchange with it.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use emendo_config::{BaseUrl, Key};
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue};
+use emendo_config::{BaseUrl, Config, ConfigError, Key, KeyPlace, KeySource, ModelName, ProviderName, Wire};
+use emendo_locale::tr;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, RequestBuilder, Response};
-use tokio::time::{sleep, timeout};
+use serde_json::Value;
+use tokio::time::timeout;
 
-use crate::dialect::Dialect;
 use crate::error::{ErrorKind, Failure};
 use crate::lines::Lines;
+use crate::open::{Server, vendor_at};
 use crate::reply::{Reader, Reply};
-use crate::{Delta, Finish, ModelError, Prompt, http};
+use crate::{ModelError, http, wire};
 
-const RETRIES: u32 = 3;
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
-const REMOTE_STALL: Duration = Duration::from_secs(10 * 60);
-/// A model on a CPU is silent for as long as it reads the prompt.
-pub(crate) const LOCAL_STALL: Duration = Duration::from_secs(60 * 60);
 /// How long to wait for the usage that follows a finish reason, or for an error's body.
 const TRAILER_WAIT: Duration = Duration::from_secs(5);
 /// How long to wait for the end of a body whose reply is over. Only then is the connection reused.
 const DRAIN_WAIT: Duration = Duration::from_millis(50);
 const MAX_ERROR_BYTES: usize = 64 << 10;
-const MAX_DETAIL_CHARS: usize = 400;
 
+#[derive(Clone)]
 pub(crate) struct Endpoint {
     client: Client,
-    base: BaseUrl,
-    key: Option<Key>,
     headers: HeaderMap,
-    /// Grows more exact with each complaint of the server.
-    dialect: Mutex<Dialect>,
-    /// How long the server may be silent.
-    pub stall: Duration,
-    pub if_not_found: String,
-    pub if_no_key: String,
-    pub if_unreachable: &'static str,
+    pub base: BaseUrl,
+    pub wire: Wire,
+    /// What follows is for explaining failures.
+    pub model: String,
+    pub is_managed: bool,
+    pub key: Option<Key>,
+    pub key_place: KeyPlace,
+    pub secrets: Vec<String>,
 }
 
 impl Endpoint {
-    pub fn new(base: BaseUrl, key: Option<Key>, dialect: Dialect) -> Result<Endpoint, ModelError> {
-        let client = http::direct_client(&base).map_err(|error| {
-            let cause = format!("Cannot prepare a connection to {base}: {}.", http::root_cause(error));
-            ModelError::new(ErrorKind::Settings, cause, "Install the system's CA certificates, or set SSL_CERT_FILE.")
+    pub async fn open(config: &Config, name: &ModelName, server: &Server) -> Result<Endpoint, ModelError> {
+        let (settings, key_place) = (config.provider(&name.provider), config.key_place(&name.provider));
+        let (given, key, own_headers) = match server {
+            Server::Found(base) | Server::Managed(base) => (base.clone(), None, Vec::new()),
+            Server::Configured => {
+                let base = settings.base_url.ok_or_else(|| no_address(&name.provider))?;
+                (base, fetch(key_place.clone()).await?, config.headers(&name.provider).map_err(key_error)?)
+            }
+        };
+        let vendor = vendor_at(&name.provider, &given);
+        let (wire, base) = wire::choose(&vendor, &name.model, config.model_settings(name).wire, &given);
+        let mut builder = http::direct_builder(&base);
+        if let Some(seconds) = settings.connect_timeout {
+            builder = builder.connect_timeout(Duration::from_secs(seconds.get().into()));
+        }
+        let client = builder.build().map_err(|error| {
+            let why = http::root_cause(error);
+            ModelError::new(
+                ErrorKind::Settings,
+                tr!("Cannot prepare a connection to {base}: {why}.", "无法准备到 {base} 的连接：{why}。"),
+                tr!(
+                    "Install the system's CA certificates, or set SSL_CERT_FILE.",
+                    "请安装系统的 CA 证书，或设置 SSL_CERT_FILE。"
+                ),
+            )
         })?;
+
         let mut headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+        if wire == Wire::Messages {
+            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+        }
         if let Some(key) = &key {
-            let value = HeaderValue::try_from(format!("Bearer {}", key.reveal())).ok();
-            let mut value = value.filter(|_| key.reveal().is_ascii()).ok_or_else(|| {
-                let cause = format!("The key {} holds a character that no key has.", key.source);
-                ModelError::new(ErrorKind::Key, cause, "Copy the key again.")
-            })?;
-            value.set_sensitive(true);
-            headers.insert(AUTHORIZATION, value);
+            for (name, scheme) in key_headers(&vendor, wire, &base) {
+                let value = secret(&format!("{scheme}{}", key.reveal())).filter(|_| key.reveal().is_ascii());
+                let cause = || {
+                    tr!(
+                        "The key {} holds a character that no key has.",
+                        "密钥（{}）含有密钥中不应有的字符。",
+                        key.source
+                    )
+                };
+                headers.insert(*name, value.ok_or_else(|| miscopied(cause()))?);
+            }
         }
-        let (stall, if_unreachable) = if http::is_loopback(&base) {
-            (LOCAL_STALL, "Start the server, or correct its base URL.")
-        } else {
-            (REMOTE_STALL, "Check the base URL, your network and HTTPS_PROXY.")
-        };
-        let if_not_found = "Check the model's name and the base URL, which usually ends in /v1.".into();
-        let if_no_key = "Choose it with EMENDO_MODEL and EMENDO_BASE_URL, then run `emendo key`.".into();
-        Ok(Endpoint {
-            client,
-            base,
-            key,
-            headers,
-            dialect: dialect.into(),
-            stall,
-            if_not_found,
-            if_no_key,
-            if_unreachable,
-        })
-    }
-
-    pub fn dialect(&self) -> Dialect {
-        *self.dialect.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn get(&self, path: &str) -> RequestBuilder {
-        self.client.get(self.base.join(path).url().clone()).headers(self.headers.clone())
-    }
-
-    pub fn post(&self, path: &str, body: Vec<u8>) -> RequestBuilder {
-        self.client.post(self.base.join(path).url().clone()).headers(self.headers.clone()).body(body)
-    }
-
-    /// Streams the reply to `prompt`, which `spell` turns into a body and `R` reads the answer of.
-    pub async fn stream<R: Reader>(
-        &self,
-        path: &str,
-        prompt: &Prompt<'_>,
-        spell: impl Fn(&Prompt<'_>, Dialect) -> Vec<u8>,
-        on: &mut (dyn FnMut(Delta) + Send),
-    ) -> Result<Finish, ModelError> {
-        let mut retries = 0;
-        loop {
-            let dialect = self.dialect();
-            let prompt = Prompt {
-                tools: if dialect.tools { prompt.tools } else { &[] },
-                temperature: prompt.temperature.filter(|_| dialect.temperature),
-                ..*prompt
+        for (name, value) in own_headers {
+            let cause = || {
+                tr!("The header {name} holds a character that cannot be sent.", "请求头 {name} 含有无法发送的字符。")
             };
-            let mut reply = Reply::new(&prompt, on);
-            let read = self.attempt::<R>(self.post(path, spell(&prompt, dialect)), &mut reply).await;
-            let failure = match reply.close(read) {
-                Ok(finish) => return Ok(finish),
-                Err(failure) if reply.begun => return Err(self.explain(&failure)),
-                Err(failure) => failure,
-            };
-            let mended = dialect.mended(&failure.detail);
-            if mended != dialect && matches!(failure.kind, ErrorKind::Rejected | ErrorKind::Busy | ErrorKind::NotFound)
-            {
-                *self.dialect.lock().unwrap_or_else(PoisonError::into_inner) = mended;
-                if mended.tools != dialect.tools {
-                    on(Delta::Notice(format!(
-                        "This model cannot call tools, so chat cannot read or change files. Inline edits work. ({})",
-                        self.quote(&failure.detail)
-                    )));
-                }
-                continue;
-            }
-            let error = self.explain(&failure);
-            let wait = failure.wait.unwrap_or(FIRST_BACKOFF * 2u32.pow(retries));
-            if retries == RETRIES || wait > LONGEST_WAIT || !self.may_pass(failure.kind) {
-                return Err(error);
-            }
-            retries += 1;
-            on(Delta::Notice(format!("{} Trying again in {:.1} s.", error.cause, wait.as_secs_f32())));
-            sleep(wait).await;
+            let (name, value) =
+                HeaderName::try_from(&name).ok().zip(secret(&value)).ok_or_else(|| miscopied(cause()))?;
+            headers.insert(name, value);
         }
-    }
-
-    fn may_pass(&self, kind: ErrorKind) -> bool {
-        match kind {
-            ErrorKind::Busy | ErrorKind::Interrupted => true,
-            // On this machine it means that the server is not running.
-            ErrorKind::Unreachable => !http::is_loopback(&self.base),
-            _ => false,
-        }
-    }
-
-    async fn attempt<R: Reader>(&self, request: RequestBuilder, reply: &mut Reply<'_>) -> Result<(), Failure> {
-        let mut response = within(self.stall, request.send()).await?;
-        if !response.status().is_success() {
-            return Err(refusal(response).await);
-        }
-        let (mut lines, mut reader) = (Lines::default(), R::default());
-        while !reply.over {
-            let patience = if reply.finish.is_some() { TRAILER_WAIT } else { self.stall };
-            match within(patience, response.chunk()).await {
-                Ok(Some(bytes)) => lines.push(&bytes, |line| reader.line(line, reply))?,
-                Ok(None) => {
-                    lines.push(b"\n", |line| reader.line(line, reply))?;
-                    return reader.end(reply);
-                }
-                Err(_) if reply.finish.is_some() => return Ok(()),
-                Err(failure) => return Err(failure),
-            }
-        }
-        // If this fails, the next request just opens a new connection.
-        let _ = timeout(DRAIN_WAIT, http::body_start(response, MAX_ERROR_BYTES)).await;
-        Ok(())
-    }
-
-    fn explain(&self, failure: &Failure) -> ModelError {
-        let (what, remedy): (&str, String) = match (failure.kind, &self.key) {
-            (ErrorKind::Key, Some(key)) => ("refused the API key", key.source.if_refused()),
-            (ErrorKind::Key, None) => ("wants an API key", self.if_no_key.clone()),
-            (ErrorKind::Quota, _) => ("reports that the quota is spent", "Add credit, or choose another model.".into()),
-            (ErrorKind::Overflow, _) => (
-                "cannot fit the prompt in the model's context window",
-                "Start a new session or select less. For a local model, raise its context window.".into(),
-            ),
-            (ErrorKind::NotFound, _) => ("has no such model or address", self.if_not_found.clone()),
-            (ErrorKind::Busy, _) => match failure.wait {
-                Some(wait) if wait > LONGEST_WAIT => ("is busy", format!("Try again in {} s.", wait.as_secs())),
-                _ => ("is busy or failing", "Try again later.".into()),
-            },
-            (ErrorKind::Unreachable, _) => ("cannot be reached", self.if_unreachable.into()),
-            (ErrorKind::Stalled, _) => ("has stopped answering", "Try again, or choose a faster model.".into()),
-            (ErrorKind::Interrupted, _) => ("broke off its reply", "Try again.".into()),
-            (ErrorKind::Malformed, _) => {
-                ("sent a reply that Emendo cannot read", "Check that the base URL and the provider match.".into())
-            }
-            (ErrorKind::Rejected | ErrorKind::Settings, _) => {
-                ("turned the request down", "Check the model's settings with `emendo doctor`.".into())
-            }
-        };
-        let detail = self.quote(&failure.detail);
-        let colon = if detail.is_empty() { "" } else { ": " };
-        ModelError::new(failure.kind, format!("The server at {} {what}{colon}{detail}.", self.base), remedy)
-    }
-
-    /// A server's words as one short line, without the key or terminal escapes.
-    fn quote(&self, detail: &str) -> String {
         // Local servers are often given a letter or two as a dummy key.
-        let key = self.key.as_ref().map(Key::reveal).filter(|key| key.len() > 3);
-        let detail = key.map_or_else(|| detail.into(), |key| detail.replace(key, "[key]"));
-        let words: Vec<&str> =
-            detail.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
-        words.join(" ").trim_end_matches('.').chars().take(MAX_DETAIL_CHARS).collect()
+        let own_key = key.iter().map(|key| key.reveal().to_owned()).filter(|key| key.len() > 3);
+        let secrets = config.key_values().into_iter().chain(own_key).collect();
+        let is_managed = matches!(server, Server::Managed(_));
+        Ok(Endpoint { client, headers, base, wire, model: name.model.clone(), is_managed, key, key_place, secrets })
     }
+
+    /// The same server, addressed as if it were an Ollama.
+    pub fn as_ollama(&self) -> Endpoint {
+        Endpoint { base: self.base.without("/v1"), wire: Wire::Ollama, ..self.clone() }
+    }
+
+    pub fn get(&self, path: &str, query: &[(&str, &str)]) -> RequestBuilder {
+        self.client.get(self.url(path, query)).headers(self.headers.clone())
+    }
+
+    pub fn post(&self, path: &str, query: &[(&str, &str)], body: Vec<u8>) -> RequestBuilder {
+        self.client.post(self.url(path, query)).headers(self.headers.clone()).body(body)
+    }
+
+    fn url(&self, path: &str, query: &[(&str, &str)]) -> url::Url {
+        let mut url = self.base.join(path).url().clone();
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        url
+    }
+
+    /// The JSON that answers a short question.
+    pub async fn answer(&self, request: RequestBuilder, patience: Duration) -> Result<Value, Failure> {
+        let read = async { Ok(http::body_start(accepted(request, patience).await?, http::MAX_ANSWER_BYTES).await) };
+        let body = timeout(patience, read).await.unwrap_or_else(|_| Err(Failure::silence(patience)))?;
+        serde_json::from_slice(&body).map_err(|_| Failure::new(ErrorKind::Malformed, String::from_utf8_lossy(&body)))
+    }
+}
+
+/// Sends a request, and gives the response unless it is a refusal.
+pub(crate) async fn accepted(request: RequestBuilder, patience: Duration) -> Result<Response, Failure> {
+    let response = within(patience, request.send()).await?;
+    if response.status().is_success() {
+        return Ok(response);
+    }
+    let (status, wait) = (response.status().as_u16(), requested_wait(response.headers()));
+    let is_final = response.headers().get("x-should-retry").is_some_and(|advice| advice == "false");
+    let body = timeout(TRAILER_WAIT, http::body_start(response, MAX_ERROR_BYTES)).await.unwrap_or_default();
+    Err(Failure { is_final, ..Failure::of_response(status, &body, wait) })
+}
+
+/// Reads a streamed reply, in which the server may be silent for `stall`.
+pub(crate) async fn read(
+    mut response: Response,
+    reader: &mut dyn Reader,
+    reply: &mut Reply<'_>,
+    stall: Duration,
+) -> Result<(), Failure> {
+    let mut lines = Lines::default();
+    while !reply.over {
+        let patience = if reply.finish.is_some() { TRAILER_WAIT } else { stall };
+        match within(patience, response.chunk()).await {
+            Ok(Some(bytes)) => lines.push(&bytes, |line| reader.line(line, reply))?,
+            Ok(None) => {
+                lines.push(b"\n", |line| reader.line(line, reply))?;
+                return reader.end(reply);
+            }
+            Err(_) if reply.finish.is_some() => return Ok(()),
+            Err(failure) => return Err(failure),
+        }
+    }
+    // If this fails, the next request just opens a new connection.
+    let _ = timeout(DRAIN_WAIT, http::body_start(response, MAX_ERROR_BYTES)).await;
+    Ok(())
 }
 
 async fn within<T>(patience: Duration, step: impl Future<Output = reqwest::Result<T>>) -> Result<T, Failure> {
-    let stalled = |_| Failure::new(ErrorKind::Stalled, format!("nothing came for {} s", patience.as_secs()));
-    timeout(patience, step).await.map_err(stalled)?.map_err(|error| {
+    timeout(patience, step).await.map_err(|_| Failure::silence(patience))?.map_err(|error| {
         let kind = if error.is_connect() { ErrorKind::Unreachable } else { ErrorKind::Interrupted };
-        Failure::new(kind, http::root_cause(error))
+        let detail = http::root_cause(error);
+        Failure { is_final: detail.contains("certificate"), ..Failure::new(kind, detail) }
     })
-}
-
-async fn refusal(response: Response) -> Failure {
-    let (status, wait) = (response.status().as_u16(), requested_wait(response.headers()));
-    let body = timeout(TRAILER_WAIT, http::body_start(response, MAX_ERROR_BYTES)).await.unwrap_or_default();
-    Failure::of_response(status, &body, wait)
 }
 
 /// The longest wait that the headers ask for.
@@ -228,4 +176,60 @@ fn requested_wait(headers: &HeaderMap) -> Option<Duration> {
     let date = text("retry-after").and_then(|date| httpdate::parse_http_date(date).ok());
     let until_date = date.map(|date| date.duration_since(SystemTime::now()).unwrap_or_default());
     number("retry-after-ms", 0.001).max(number("retry-after", 1.0)).max(until_date)
+}
+
+/// The headers that carry the key, each with what comes before it.
+fn key_headers(vendor: &ProviderName, wire: Wire, base: &BaseUrl) -> &'static [(&'static str, &'static str)] {
+    const BEARER: (&str, &str) = ("authorization", "Bearer ");
+    match (wire, vendor) {
+        (Wire::Messages, ProviderName::Anthropic) if vendor.owns(base) => &[("x-api-key", "")],
+        // Some relays of this wire look in one place, and some in the other.
+        (Wire::Messages, _) => &[("x-api-key", ""), BEARER],
+        (Wire::Gemini, _) => &[("x-goog-api-key", "")],
+        (_, ProviderName::Azure) => &[("api-key", "")],
+        _ => &[BEARER],
+    }
+}
+
+fn secret(text: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::try_from(text).ok()?;
+    value.set_sensitive(true);
+    Some(value)
+}
+
+async fn fetch(place: KeyPlace) -> Result<Option<Key>, ModelError> {
+    let fetched = match place.source() {
+        Some(KeySource::Keychain { .. }) => tokio::task::spawn_blocking(move || place.fetch())
+            .await
+            .map_err(|error| ModelError::new(ErrorKind::Key, format!("{error}."), tr!("Try again.", "请重试。")))?,
+        _ => place.fetch(),
+    };
+    fetched.map_err(key_error)
+}
+
+fn key_error(error: ConfigError) -> ModelError {
+    match error {
+        ConfigError::Key { cause, remedy } => ModelError::new(ErrorKind::Key, cause, remedy),
+        other => ModelError::new(
+            ErrorKind::Key,
+            format!("{other}."),
+            tr!("Run `emendo doctor`.", "请运行 `emendo doctor`。"),
+        ),
+    }
+}
+
+fn miscopied(cause: String) -> ModelError {
+    ModelError::new(ErrorKind::Key, cause, tr!("Copy the key again.", "请重新复制密钥。"))
+}
+
+fn no_address(provider: &ProviderName) -> ModelError {
+    let provider = provider.as_str();
+    ModelError::new(
+        ErrorKind::Settings,
+        tr!("The provider {provider} has no server address.", "服务商 {provider} 没有服务器地址。"),
+        tr!(
+            "Set EMENDO_BASE_URL, or base_url under [providers.{provider}] in config.toml.",
+            "请设置 EMENDO_BASE_URL，或在 config.toml 的 [providers.{provider}] 下设置 base_url。"
+        ),
+    )
 }

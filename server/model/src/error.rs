@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use emendo_locale::tr;
 use serde_json::Value;
 
 /// Says what went wrong and how to mend it. Never holds the key.
@@ -56,11 +57,23 @@ pub(crate) struct Failure {
     pub detail: String,
     /// How long the server asked us to wait.
     pub wait: Option<Duration>,
+    /// Asking again cannot help, whatever the kind.
+    pub is_final: bool,
 }
 
 const BAD_KEY: &[&str] = &["api_key_invalid", "invalid_api_key", "authentication_error"];
-const SPENT: &[&str] =
-    &["insufficient_quota", "insufficient balance", "credit balance", "spend_limit", "perday", r#""code":"1113""#];
+const SPENT: &[&str] = &[
+    "insufficient_quota",
+    "insufficient balance",
+    "credit balance",
+    "spend_limit",
+    "perday",
+    "余额不足",
+    "arrearage",
+    "insufficient_user_quota",
+    "exceeded_current_quota",
+    r#""code":"1113""#,
+];
 const OVERFLOW: &[&str] = &[
     "context_length_exceeded",
     "exceed_context_size",
@@ -69,13 +82,21 @@ const OVERFLOW: &[&str] = &[
     "maximum context length",
     "than the context length",
     "exceeds the context",
+    "exceed context limit",
+    "context size has been exceeded",
+    "exceeded model token limit",
+    "range of input length",
     r#""code":"1261""#,
 ];
-const BUSY: &[&str] = &["overloaded", "rate_limit", "server_error"];
+const BUSY: &[&str] = &["overloaded", "rate_limit", "server_error", r#""api_error""#, "unavailable"];
 
 impl Failure {
     pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Failure {
-        Failure { kind, detail: detail.into(), wait: None }
+        Failure { kind, detail: detail.into(), wait: None, is_final: false }
+    }
+
+    pub fn silence(patience: Duration) -> Failure {
+        Failure::new(ErrorKind::Stalled, tr!("nothing came for {} s", "{} 秒内没有收到任何内容", patience.as_secs()))
     }
 
     /// Reads an HTTP error, whose body may be anything.
@@ -115,6 +136,9 @@ impl Failure {
         let in_body = error["details"].as_array().into_iter().flatten().find_map(|detail| {
             Duration::try_from_secs_f64(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?).ok()
         });
-        Failure { kind, detail: message.map_or_else(|| error.to_string(), String::from), wait: wait.max(in_body) }
+        // OpenRouter says only "Provider returned error", and puts that provider's words apart.
+        let relayed = error["metadata"]["raw"].as_str().map(|raw| format!(": {raw}")).unwrap_or_default();
+        let detail = message.map_or_else(|| error.to_string(), String::from) + &relayed;
+        Failure { kind, detail, wait: wait.max(in_body), is_final: false }
     }
 }

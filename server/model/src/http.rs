@@ -11,7 +11,7 @@ use serde_json::Value;
 use url::Host;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
-const MAX_ANSWER_BYTES: usize = 8 << 20;
+pub(crate) const MAX_ANSWER_BYTES: usize = 8 << 20;
 
 /// A client for `base` and wherever it redirects. It trusts the system's certificates and uses its proxy.
 pub fn client_builder(base: &BaseUrl) -> ClientBuilder {
@@ -46,6 +46,23 @@ pub fn is_loopback(base: &BaseUrl) -> bool {
         Some(Host::Ipv6(address)) => local(address.into()),
         None => false,
     }
+}
+
+/// On this machine, or on a private network.
+pub fn is_nearby(base: &BaseUrl) -> bool {
+    let is_private = match base.url().host() {
+        // The last of these is the range that Tailscale uses.
+        Some(Host::Ipv4(address)) => {
+            address.is_private() || address.is_link_local() || matches!(address.octets(), [100, 64..128, ..])
+        }
+        Some(Host::Ipv6(address)) => address.is_unique_local() || address.is_unicast_link_local(),
+        Some(Host::Domain(name)) => {
+            let suffixes = [".local", ".lan", ".home.arpa", ".ts.net", ".docker.internal"];
+            !name.contains('.') || suffixes.iter().any(|suffix| name.trim_end_matches('.').ends_with(suffix))
+        }
+        None => false,
+    };
+    is_private || is_loopback(base)
 }
 
 /// The JSON of a successful answer, for questions where any failure just means "unknown".

@@ -1,31 +1,37 @@
 //! Model providers in, one stream of events out.
 //!
-//! A provider's module holds its wire: how to spell a request and how to read a reply. What all
-//! wires share is apart: `endpoint` sends and retries, `reply` and its helpers mend what comes back.
+//! `open` makes a `remote` model of the settings and of what is known `about` it. That fits the `history` to the
+//! server, has a `wire` spell it, and retries. `reply` and its helpers mend what comes back.
 
+mod about;
 mod calls;
-mod compatible;
 mod dialect;
 mod endpoint;
 mod error;
+mod explain;
+mod history;
 pub mod http;
+mod image;
+mod layout;
 mod lines;
 mod markup;
-mod ollama;
+mod open;
+mod remote;
 mod reply;
 mod request;
 #[cfg(test)]
 mod tests;
-mod vendor;
+mod wire;
+mod written;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-pub use compatible::Compatible;
+pub use about::Facts;
+pub use about::listing::Offer;
 pub use emendo_config::Effort;
 pub use error::{ErrorKind, ModelError};
-pub use ollama::Ollama;
-pub use vendor::{UNKNOWN_WINDOW, model_for_key, open};
+pub use open::{Server, Summary, UNKNOWN_WINDOW, default_model, list, model_for_key, open, summary};
 
 /// One entry of a conversation. Stored in the database, so its names must not change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,7 +78,7 @@ pub struct Image {
 
 /// A reply's signed or encrypted reasoning, which goes back unchanged, and only to the model that wrote it.
 /// Some are bound to all that came before, so whoever changes earlier messages drops the seals.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Seal {
     /// As [`Model::name`].
     pub model: String,

@@ -1,5 +1,7 @@
 //! Lines out of bytes that arrive in any pieces.
 
+use emendo_locale::tr;
+
 use crate::error::{ErrorKind, Failure};
 
 /// The most that one line or event may hold. Ollama sends a whole tool call as one.
@@ -32,7 +34,10 @@ impl Lines {
 /// Grows `buffer`, up to the limit of one event.
 pub(crate) fn append(buffer: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Failure> {
     if buffer.len() + bytes.len() > MAX_EVENT_BYTES {
-        return Err(Failure::new(ErrorKind::Malformed, format!("an event is over {} MiB", MAX_EVENT_BYTES >> 20)));
+        return Err(Failure::new(
+            ErrorKind::Malformed,
+            tr!("an event is over {} MiB", "单个事件超过了 {} MiB", MAX_EVENT_BYTES >> 20),
+        ));
     }
     buffer.extend_from_slice(bytes);
     Ok(())

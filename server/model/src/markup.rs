@@ -2,15 +2,14 @@
 
 use std::mem;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
+use crate::written::{self, TAGS, WrittenCall};
 use crate::{Delta, ToolSpec};
 
 const THINK: &str = "<think>";
 const THINK_END: &str = "</think>";
-const CALL: &str = "<tool_call>";
-const CALL_END: &str = "</tool_call>";
+const BARE_CALL: &str = "{\"name\"";
+/// How far into a reply, spaces included, that may reach.
+const LONGEST_START: usize = 32;
 
 /// Sorts streamed text into text, reasoning and calls, holding back only what may be part of a tag.
 pub(crate) struct Markup<'a> {
@@ -19,6 +18,9 @@ pub(crate) struct Markup<'a> {
     held: String,
     /// An odd number of backticks has passed, so a tag here is only quoted.
     in_code: bool,
+    /// Some text other than spaces has been passed on.
+    spoke: bool,
+    reasoning: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,15 +34,16 @@ enum State {
     Calls,
 }
 
-#[derive(Deserialize)]
-pub(crate) struct WrittenCall {
-    pub name: String,
-    pub arguments: Box<RawValue>,
-}
-
 impl<'a> Markup<'a> {
     pub fn new(tools: &'a [ToolSpec]) -> Markup<'a> {
-        Markup { tools, state: State::Start, held: String::new(), in_code: false }
+        Markup {
+            tools,
+            state: State::Start,
+            held: String::new(),
+            in_code: false,
+            spoke: false,
+            reasoning: String::new(),
+        }
     }
 
     pub fn push(&mut self, text: String, on: &mut dyn FnMut(Delta)) {
@@ -56,15 +59,30 @@ impl<'a> Markup<'a> {
         }
     }
 
+    /// Passes on reasoning, and keeps it in case it ends in a call.
+    pub fn reason(&mut self, text: String, on: &mut dyn FnMut(Delta)) {
+        if !self.tools.is_empty() && !self.spoke {
+            self.reasoning.push_str(&text);
+        }
+        on(Delta::Reasoning(text));
+    }
+
     /// Releases what is held: as calls if `recover` is set and they are all valid, else as it came.
     pub fn finish(&mut self, recover: bool, on: &mut dyn FnMut(Delta)) -> Vec<WrittenCall> {
-        if let Some((calls, prose)) = (recover && self.state == State::Calls).then(|| self.written_calls()).flatten() {
+        let held = (recover && self.state == State::Calls).then(|| written::calls(&self.held, self.tools)).flatten();
+        if let Some((calls, prose)) = held {
             self.held = if prose.trim().is_empty() { String::new() } else { prose };
             self.release(self.held.len(), on);
             return calls;
         }
         self.release(self.held.len(), on);
-        Vec::new()
+        if recover && !self.spoke { self.calls_in_reasoning() } else { Vec::new() }
+    }
+
+    /// vLLM leaves a call in the reasoning if the model forgets to close that. Only calls at its very end count.
+    fn calls_in_reasoning(&self) -> Vec<WrittenCall> {
+        let found = self.reasoning.find(TAGS[0].0).and_then(|at| written::calls(&self.reasoning[at..], self.tools));
+        found.filter(|(_, prose)| prose.trim().is_empty()).map(|(calls, _)| calls).unwrap_or_default()
     }
 
     /// Passes on what it can, and gives the next state if this one is over.
@@ -77,7 +95,7 @@ impl<'a> Markup<'a> {
                 }
                 start => (!THINK.starts_with(start)).then_some(State::Text),
             },
-            State::Thinking => self.release_until(THINK_END, on).then(|| {
+            State::Thinking => self.release_until(&[THINK_END], on).then(|| {
                 self.held.drain(..THINK_END.len());
                 State::AfterThinking
             }),
@@ -90,23 +108,37 @@ impl<'a> Markup<'a> {
                 self.release(self.held.len(), on);
                 None
             }
-            State::Text => self.release_until(CALL, on).then(|| {
+            State::Text
+                if !self.spoke
+                    && let Some(is_call) = self.starts_as_bare_call() =>
+            {
+                is_call.then_some(State::Calls)
+            }
+            State::Text => self.release_until(&TAGS.map(|(open, _)| open), on).then(|| {
                 if !self.in_code {
                     return State::Calls;
                 }
-                self.release(CALL.len(), on);
+                self.release(1, on);
                 State::Text
             }),
             State::Calls => None,
         }
     }
 
-    /// Releases the text before `tag`, or before what could become it. True if the tag is there.
-    fn release_until(&mut self, tag: &str, on: &mut dyn FnMut(Delta)) -> bool {
-        let mut starts = memchr::memchr_iter(b'<', self.held.as_bytes());
-        let start = starts.find(|&at| self.held[at..].starts_with(tag) || tag.starts_with(&self.held[at..]));
+    /// True if the text starts as a call without tags does, false if it still might, and `None` if it does not.
+    fn starts_as_bare_call(&self) -> Option<bool> {
+        let start: String = self.held.chars().take(LONGEST_START).filter(|c| !c.is_whitespace()).collect();
+        let is_call = start.starts_with(BARE_CALL);
+        (is_call || (BARE_CALL.starts_with(&start) && self.held.len() < LONGEST_START)).then_some(is_call)
+    }
+
+    /// Releases the text before any of `tags`, or before what could become one. True if one is there.
+    fn release_until(&mut self, tags: &[&str], on: &mut dyn FnMut(Delta)) -> bool {
+        let mut starts = memchr::memchr2_iter(b'<', b'[', self.held.as_bytes());
+        let could_be_tag = |rest: &str| tags.iter().any(|tag| rest.starts_with(tag) || tag.starts_with(rest));
+        let start = starts.find(|&at| could_be_tag(&self.held[at..]));
         self.release(start.unwrap_or(self.held.len()), on);
-        self.held.starts_with(tag)
+        tags.iter().any(|tag| self.held.starts_with(tag))
     }
 
     fn release(&mut self, length: usize, on: &mut dyn FnMut(Delta)) {
@@ -116,23 +148,10 @@ impl<'a> Markup<'a> {
         let rest = self.held.split_off(length);
         let text = mem::replace(&mut self.held, rest);
         if self.state == State::Thinking {
-            return on(Delta::Reasoning(text));
+            return self.reason(text, on);
         }
+        self.spoke = self.spoke || !text.trim().is_empty();
         self.in_code ^= text.bytes().filter(|&byte| byte == b'`').count() % 2 == 1;
         on(Delta::Text(text));
-    }
-
-    /// The held calls and the prose between them, if each is valid and names an offered tool.
-    fn written_calls(&self) -> Option<(Vec<WrittenCall>, String)> {
-        let (mut calls, mut prose, mut rest) = (Vec::new(), String::new(), self.held.as_str());
-        while let Some((before, body)) = rest.split_once(CALL) {
-            // The JSON decides where a call ends, since its strings may hold the tags.
-            let mut values = serde_json::Deserializer::from_str(body).into_iter::<WrittenCall>();
-            let call = values.next()?.ok().filter(|call| self.tools.iter().any(|tool| tool.name == call.name))?;
-            rest = body[values.byte_offset()..].trim_start().strip_prefix(CALL_END)?;
-            prose.push_str(before);
-            calls.push(call);
-        }
-        Some((calls, prose + rest))
     }
 }

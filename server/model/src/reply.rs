@@ -1,14 +1,20 @@
 //! One reply as it is read: what a wire found goes in, and clean deltas come out.
 
-use emendo_protocol::Usage;
+use std::mem;
 
+use emendo_config::Wire;
+use emendo_protocol::Usage;
+use serde_json::{Value, json};
+
+use crate::about::catalogue::Pricing;
 use crate::calls::{Calls, Fragment};
 use crate::error::{ErrorKind, Failure};
+use crate::layout::Layout;
 use crate::markup::Markup;
-use crate::{Delta, Finish, Prompt};
+use crate::{Delta, Finish, Prompt, Seal};
 
 /// Reads the lines of one wire's reply.
-pub(crate) trait Reader: Default + Send {
+pub(crate) trait Reader: Send {
     fn line(&mut self, line: &[u8], reply: &mut Reply<'_>) -> Result<(), Failure>;
 
     /// Called when the body is over.
@@ -21,7 +27,10 @@ pub(crate) struct Reply<'a> {
     on: &'a mut (dyn FnMut(Delta) + Send),
     markup: Markup<'a>,
     calls: Calls<'a>,
+    pub layout: Layout,
     pub usage: Option<Usage>,
+    /// How many of the input tokens went into the cache.
+    pub cache_written: u32,
     /// Set once the server has said why the model stopped. Usage or an error may still follow.
     pub finish: Option<Finish>,
     /// The server has said that nothing follows.
@@ -33,12 +42,23 @@ pub(crate) struct Reply<'a> {
 impl<'a> Reply<'a> {
     pub fn new(prompt: &Prompt<'a>, on: &'a mut (dyn FnMut(Delta) + Send)) -> Reply<'a> {
         let (markup, calls) = (Markup::new(prompt.tools), Calls::new(prompt.messages));
-        Reply { on, markup, calls, usage: None, finish: None, over: false, begun: false }
+        Reply {
+            on,
+            markup,
+            calls,
+            layout: Layout::default(),
+            usage: None,
+            cache_written: 0,
+            finish: None,
+            over: false,
+            begun: false,
+        }
     }
 
     pub fn text(&mut self, text: Option<String>) {
         if let Some(text) = text.filter(|text| !text.is_empty()) {
             self.begun = true;
+            self.layout.add_text(text.len());
             self.markup.push(text, self.on);
         }
     }
@@ -46,31 +66,49 @@ impl<'a> Reply<'a> {
     pub fn reasoning(&mut self, text: Option<String>) {
         if let Some(text) = text.filter(|text| !text.is_empty()) {
             self.begun = true;
-            (self.on)(Delta::Reasoning(text));
+            self.markup.reason(text, self.on);
         }
     }
 
-    pub fn call_fragment(&mut self, fragment: &Fragment<'_>) {
+    /// `mark` is what must go back with the call, or null.
+    pub fn call_fragment(&mut self, fragment: &Fragment<'_>, mark: Value) {
         self.begun = true;
-        self.calls.push(fragment, self.on);
+        if let Some(index) = self.calls.push(fragment, self.on) {
+            self.layout.add_call(index, mark);
+        }
     }
 
-    pub fn whole_call(&mut self, call: &Fragment<'_>) {
+    pub fn whole_call(&mut self, call: &Fragment<'_>, mark: Value) {
         self.begun = true;
-        self.calls.push_whole(call, self.on);
+        if let Some(index) = self.calls.push_whole(call, self.on) {
+            self.layout.add_call(index, mark);
+        }
     }
 
-    /// Passes on what was held back, then the usage. `read` is how the reading went.
-    pub fn close(&mut self, read: Result<(), Failure>) -> Result<Finish, Failure> {
+    /// Passes on what was held back, the seal for `model` and the usage. `read` is how the reading went.
+    pub fn close(
+        &mut self,
+        read: Result<(), Failure>,
+        model: &str,
+        wire: Wire,
+        pricing: &Pricing,
+    ) -> Result<Finish, Failure> {
         let finish = self.finish.or(self.over.then_some(Finish::Stop));
         let outcome = read.and_then(|()| finish.ok_or_else(|| Failure::new(ErrorKind::Interrupted, "")));
         let whole = matches!(outcome, Ok(Finish::Stop));
         for call in self.markup.finish(whole && self.calls.is_empty(), self.on) {
-            self.whole_call(&Fragment { name: &call.name, arguments: call.arguments.get(), ..Fragment::default() });
+            self.whole_call(
+                &Fragment { name: &call.name, arguments: &call.arguments, ..Fragment::default() },
+                Value::Null,
+            );
         }
         let outcome = outcome.and_then(|finish| self.calls.finish(!whole, self.on).map(|()| finish));
+        if let Some(parts) = mem::take(&mut self.layout).into_stored().filter(|_| outcome.is_ok()) {
+            (self.on)(Delta::Seal(Seal { model: model.into(), parts: json!({wire.as_str(): parts}) }));
+        }
         if outcome.is_ok() || (self.begun && self.usage.is_some()) {
-            (self.on)(Delta::Usage(self.usage.take().unwrap_or_default()));
+            let usage = self.usage.take().unwrap_or_default();
+            (self.on)(Delta::Usage(Usage { cost: pricing.cost(&usage, self.cache_written), ..usage }));
         }
         outcome
     }

@@ -3,10 +3,11 @@
 use emendo_protocol::Usage;
 use serde_json::{Value, json};
 
-use crate::compatible::Events;
+use emendo_config::Wire;
+
+use crate::about::catalogue::Pricing;
 use crate::lines::{Lines, MAX_EVENT_BYTES};
-use crate::ollama::Chunks;
-use crate::reply::{Reader, Reply};
+use crate::reply::Reply;
 use crate::*;
 
 #[derive(Debug, Default, PartialEq)]
@@ -15,11 +16,12 @@ struct Heard {
     reasoning: String,
     /// Id, name and arguments.
     calls: Vec<[String; 3]>,
+    seal: Option<Seal>,
     usage: Vec<Usage>,
     outcome: Option<Result<Finish, ErrorKind>>,
 }
 
-fn read<'a, R: Reader>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Heard {
+fn read<'a>(wire: Wire, pieces: impl IntoIterator<Item = &'a [u8]>) -> Heard {
     let tools = [ToolSpec { name: "read", description: "", parameters: Value::Null }];
     let calls = vec![ToolCall { id: "earlier".into(), name: "read".into(), arguments: "{}".into() }];
     let messages = [Message::assistant("", calls)];
@@ -30,23 +32,24 @@ fn read<'a, R: Reader>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Heard {
         Delta::CallStart { id, name } => heard.calls.push([id, name, String::new()]),
         Delta::CallArguments { index, text } => heard.calls[index][2] += &text,
         Delta::Usage(usage) => heard.usage.push(usage),
+        Delta::Seal(seal) => heard.seal = Some(seal),
         other => panic!("{other:?}"),
     };
     let mut reply = Reply::new(&Prompt { tools: &tools, messages: &messages, ..Prompt::default() }, &mut on);
-    let (mut lines, mut reader) = (Lines::default(), R::default());
+    let (mut lines, mut reader) = (Lines::default(), wire::reader(wire));
     let mut pieces = pieces.into_iter().chain([&b"\n"[..]]);
     let read = pieces.try_for_each(|piece| lines.push(piece, |line| reader.line(line, &mut reply)));
     let read = read.and_then(|()| reader.end(&mut reply));
-    heard.outcome = Some(reply.close(read).map_err(|failure| failure.kind));
+    heard.outcome = Some(reply.close(read, "p/m", wire, &Pricing::Unknown).map_err(|failure| failure.kind));
     heard
 }
 
-fn hear<R: Reader>(body: &str) -> Heard {
+fn hear(wire: Wire, body: &str) -> Heard {
     let body = body.as_bytes();
-    let whole = read::<R>([body]);
-    assert_eq!(read::<R>(body.chunks(1)), whole);
+    let whole = read(wire, [body]);
+    assert_eq!(read(wire, body.chunks(1)), whole);
     for at in 0..body.len() {
-        assert_eq!(read::<R>([&body[..at], &body[at..]]), whole, "cut at {at}");
+        assert_eq!(read(wire, [&body[..at], &body[at..]]), whole, "cut at {at}");
     }
     whole
 }
@@ -59,7 +62,7 @@ fn events(deltas: impl IntoIterator<Item = Value>, finish: &str) -> String {
 /// `text` as the model's words, in every division into three deltas.
 fn hear_words(text: &str, finish: &str) -> Heard {
     let say =
-        |parts: [&str; 3]| read::<Events>([events(parts.map(|part| json!({"content": part})), finish).as_bytes()]);
+        |parts: [&str; 3]| read(Wire::Chat, [events(parts.map(|part| json!({"content": part})), finish).as_bytes()]);
     let whole = say([text, "", ""]);
     for (a, _) in text.char_indices() {
         for (b, _) in text.char_indices().filter(|&(b, _)| b >= a) {
@@ -73,21 +76,24 @@ fn hear_calls(fragments: &[(Option<i64>, &str, &str, &str)], finish: &str) -> He
     let deltas = fragments.iter().map(|(index, id, name, arguments)| {
         json!({"tool_calls": [{"index": index, "id": id, "function": {"name": name, "arguments": arguments}}]})
     });
-    hear::<Events>(&events(deltas, finish))
+    hear(Wire::Chat, &events(deltas, finish))
 }
 
 #[test]
 fn framing_of_every_kind_is_read() {
-    let heard = hear::<Events>(concat!(
-        "\u{feff}: keep-alive\r\n\r\n",
-        "data: {\"choices\":[],\"usage\":null,\"error\":null}\r\n\r\n",
-        "event: ping\ndata: pong\n\nid: 4\n",
-        "data:{\"choices\":[{\"delta\":{\"content\":null,\"reasoning\":\"嗯\",\"reasoning_content\":\"嗯\"}}]}\n",
-        "data: {\"choices\":[{\"delta\":{\"content\":\"你好\"},\"finish_reason\":\"\"}]}\n\n",
-        "data: {\"choices\":\ndata: [{\"delta\":{\"content\":[{\"type\":\"text\",\"text\":\"🙂\"}]},\"finish_reason\":\"new\"}]}\n\n",
-        "data: {\"usage\":{\"prompt_tokens\":9,\"completion_tokens\":4,\"prompt_cache_hit_tokens\":2,\"cost\":0.5}}\n\n",
-        "data: [DONE]",
-    ));
+    let heard = hear(
+        Wire::Chat,
+        concat!(
+            "\u{feff}: keep-alive\r\n\r\n",
+            "data: {\"choices\":[],\"usage\":null,\"error\":null}\r\n\r\n",
+            "event: ping\ndata: pong\n\nid: 4\n",
+            "data:{\"choices\":[{\"delta\":{\"content\":null,\"reasoning\":\"嗯\",\"reasoning_content\":\"嗯\"}}]}\n",
+            "data: {\"choices\":[{\"delta\":{\"content\":\"你好\"},\"finish_reason\":\"\"}]}\n\n",
+            "data: {\"choices\":\ndata: [{\"delta\":{\"content\":[{\"type\":\"text\",\"text\":\"🙂\"}]},\"finish_reason\":\"new\"}]}\n\n",
+            "data: {\"usage\":{\"prompt_tokens\":9,\"completion_tokens\":4,\"prompt_cache_hit_tokens\":2,\"cost\":0.5}}\n\n",
+            "data: [DONE]",
+        ),
+    );
     assert_eq!((&*heard.text, &*heard.reasoning, heard.outcome), ("你好🙂", "嗯", Some(Ok(Finish::Stop))));
     let usage = Usage { input_tokens: 9, cached_tokens: 2, output_tokens: 4, reasoning_tokens: 0, cost: Some(0.5) };
     assert_eq!(heard.usage, [usage]);
@@ -99,14 +105,14 @@ fn cached_tokens_are_found_wherever_they_are_reported() {
         json!({"usage": {"prompt_tokens_details": {"cached_tokens": 7}}}),
         json!({"usage": {"prompt_tokens_details": null}, "timings": {"cache_n": 7}}),
     ] {
-        assert_eq!(hear::<Events>(&format!("data: {chunk}\n\ndata: [DONE]")).usage[0].cached_tokens, 7);
+        assert_eq!(hear(Wire::Chat, &format!("data: {chunk}\n\ndata: [DONE]")).usage[0].cached_tokens, 7);
     }
 }
 
 #[test]
 fn a_server_that_does_not_stream_is_understood() {
     let body = json!({"choices": [{"message": {"content": "hi"}, "finish_reason": "length"}]});
-    let heard = hear::<Events>(&format!("\n\n{body:#}"));
+    let heard = hear(Wire::Chat, &format!("\n\n{body:#}"));
     assert_eq!((&*heard.text, heard.outcome), ("hi", Some(Ok(Finish::Length))));
     assert_eq!(heard.usage, [Usage::default()]);
 }
@@ -126,7 +132,7 @@ fn failures_inside_a_success_are_found() {
         ("<!doctype html>\n<p>Welcome".into(), ErrorKind::Malformed),
         (String::new(), ErrorKind::Interrupted),
     ] {
-        assert_eq!(hear::<Events>(&body).outcome, Some(Err(kind)), "{body}");
+        assert_eq!(hear(Wire::Chat, &body).outcome, Some(Err(kind)), "{body}");
     }
 }
 
@@ -136,7 +142,7 @@ fn an_endless_event_is_refused() {
     for piece in [megabyte.clone(), format!("data: {megabyte}\n")] {
         let pieces = std::iter::repeat_n(piece.as_bytes(), (MAX_EVENT_BYTES >> 20) + 1);
         let mut seen = 0;
-        let heard = read::<Events>(pieces.cycle().inspect(|_| seen += 1));
+        let heard = read(Wire::Chat, pieces.cycle().inspect(|_| seen += 1));
         assert_eq!((heard.outcome, seen), (Some(Err(ErrorKind::Malformed)), 17));
     }
 }
@@ -217,15 +223,16 @@ fn ollama_replies_are_read() {
     let start = format!(
         "{{\"message\":{{\"thinking\":\"想\"}}}}\r\n\n{{\"message\":{{\"content\":\"好\",\"tool_calls\":[{call},{call}]}}}}\n"
     );
-    let heard = hear::<Chunks>(&format!(
-        r#"{start}{{"done":true,"done_reason":"length","prompt_eval_count":5,"eval_count":2}}"#
-    ));
+    let heard = hear(
+        Wire::Ollama,
+        &format!(r#"{start}{{"done":true,"done_reason":"length","prompt_eval_count":5,"eval_count":2}}"#),
+    );
     assert_eq!((&*heard.reasoning, &*heard.text, heard.outcome), ("想", "好", Some(Ok(Finish::Length))));
     assert_eq!(heard.calls, [["call_1", "read", r#"{"z":"文","a":1}"#], ["call_2", "read", r#"{"z":"文","a":1}"#]]);
     assert_eq!(heard.usage, [Usage { input_tokens: 5, output_tokens: 2, ..Usage::default() }]);
-    assert_eq!(hear::<Chunks>(&start).outcome, Some(Err(ErrorKind::Interrupted)));
+    assert_eq!(hear(Wire::Ollama, &start).outcome, Some(Err(ErrorKind::Interrupted)));
     let overflow = format!(r#"{start}{{"error":"the input length exceeds the context length"}}"#);
-    assert_eq!(hear::<Chunks>(&overflow).outcome, Some(Err(ErrorKind::Overflow)));
+    assert_eq!(hear(Wire::Ollama, &overflow).outcome, Some(Err(ErrorKind::Overflow)));
 }
 
 #[test]

@@ -1,7 +1,5 @@
 mod canned;
 
-use std::time::Duration;
-
 use canned::{Canned, response};
 use emendo_config::Config;
 use emendo_model::*;
@@ -28,7 +26,7 @@ fn config(variables: &[(&str, &str)]) -> Config {
 
 async fn open_with(variables: &[(&str, &str)]) -> Result<Model, ModelError> {
     let config = config(variables);
-    open(&config, config.model.as_ref().unwrap()).await
+    open(&config, config.model.as_ref().unwrap(), Server::Configured).await
 }
 
 async fn model(name: &str, server: &Canned) -> Model {
@@ -131,16 +129,6 @@ async fn failures_are_explained_and_retried_only_where_that_can_help() {
 }
 
 #[tokio::test]
-async fn a_silent_server_is_given_up_on() {
-    for answer in [String::new(), format!("HTTP/1.1 200 OK\r\ncontent-length: 999\r\n\r\n{WORD}")] {
-        let server = Canned::playing(vec![answer]);
-        let provider = Compatible::new(&server.url.parse().unwrap(), "m", None).unwrap();
-        let error = ask(&provider.with_stall_timeout(Duration::from_millis(50)), &history()).await.0.unwrap_err();
-        assert_eq!(error.kind, ErrorKind::Stalled);
-    }
-}
-
-#[tokio::test]
 async fn what_a_server_complains_of_is_changed_once_and_for_all() {
     for (status, complaint, gone) in [
         (500, "tools param requires --jinja flag", "\"tools\""),
@@ -212,7 +200,7 @@ async fn a_stored_key_is_sent_to_its_own_server_alone() {
         at(model, &own).set_key(id, KEY).unwrap();
         for (server, gets_key) in [(&own, true), (&other, false)] {
             let config = at(model, server);
-            let model = open(&config, config.model.as_ref().unwrap()).await.unwrap();
+            let model = open(&config, config.model.as_ref().unwrap(), Server::Configured).await.unwrap();
             let error = ask(&*model.provider, &history()).await.0.unwrap_err();
             assert!(error.remedy.contains(&format!("`emendo key {id}`")), "{error}");
             assert_eq!(error.cause.contains("[key]"), gets_key, "{error}");

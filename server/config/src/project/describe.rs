@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use super::Project;
+use emendo_locale::tr;
+
 use super::files::Content;
+use super::{Project, ProjectSettings};
 use crate::Level;
 
 const MOST_LISTED: usize = 40;
@@ -12,14 +14,26 @@ impl Project {
     /// What trust would allow, the whole text of the settings, and the names of the other files.
     pub fn describe(&self) -> String {
         let mut lines = Vec::new();
-        match self.permissions() {
-            Ok(layer) => {
+        match self.settings() {
+            Ok(ProjectSettings { permissions: layer, agent }) => {
                 if layer.level == Some(Level::Auto) {
-                    lines.push("It lets any command run unasked, in the sandbox.".into());
+                    lines.push(tr!(
+                        "It lets any command run unasked, in the sandbox.",
+                        "它允许任何命令不经询问就在沙箱中运行。"
+                    ));
                 }
-                lines.extend(layer.roots.iter().map(|root| format!("It opens the folder {}", root.0.display())));
+                lines.extend(
+                    layer.roots.iter().map(|root| tr!("It opens the folder {}", "它会开放文件夹 {}", root.0.display())),
+                );
+                if let Some(check) = agent.check {
+                    let check = squeezed(&check);
+                    lines.push(tr!(
+                        "It runs this command after Emendo changes files: {check}",
+                        "Emendo 修改文件后，它会运行此命令：{check}"
+                    ));
+                }
             }
-            Err(error) => lines.push(format!("Its settings cannot be used. {error}")),
+            Err(error) => lines.push(tr!("Its settings cannot be used. {error}", "它的设置无法使用。{error}")),
         }
         let mut others = Vec::new();
         for (path, content) in &self.files {
@@ -27,20 +41,25 @@ impl Project {
             match content {
                 Content::Settings(text) => {
                     lines.push(format!("{name}:"));
-                    // Padding could push a setting out of sight.
-                    let text = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+                    let text = text.lines().map(squeezed);
                     lines.extend(text.filter(|line| !line.is_empty()).map(|line| format!("    {line}")));
                 }
-                Content::Other { size, .. } => others.push(format!("{name} ({size} bytes)")),
-                Content::Unused(reason) => others.push(format!("{name} is not used: {reason}")),
+                Content::Other { size, .. } => others.push(tr!("{name} ({size} bytes)", "{name}（{size} 字节）")),
+                Content::Unused(reason) => others.push(tr!("{name} is not used: {reason}", "未使用 {name}：{reason}")),
             }
         }
         if others.len() > MOST_LISTED {
             let more = others.split_off(MOST_LISTED).len();
-            others.push(format!("and {more} more"));
+            others.push(tr!("and {more} more", "另有 {more} 个"));
         }
         lines.iter().chain(&others).map(|line| visible(line)).collect::<Vec<_>>().join("\n")
     }
+}
+
+/// Padding could push a setting out of sight. A line break stays, as it starts another command.
+fn squeezed(text: &str) -> String {
+    let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn name(path: &Path) -> String {

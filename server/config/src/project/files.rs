@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use emendo_locale::tr;
 use walkdir::WalkDir;
 
 use crate::file;
@@ -44,14 +45,17 @@ pub(super) fn read(root: &Path, own_folder: Option<&Path>) -> Files {
             shown.push(Path::new(FOLDER).join(SETTINGS));
             files = read_others(root, &folder);
         } else {
-            files.insert(FOLDER.into(), Content::Unused("it is a link or a file, not a folder".into()));
+            files.insert(
+                FOLDER.into(),
+                Content::Unused(tr!("it is a link or a file, not a folder", "它是链接或文件，而不是文件夹")),
+            );
         }
     }
     // While a sandboxed command runs, an empty folder stands in for a file that is not there.
     for name in
         shown.into_iter().filter(|name| fs::symlink_metadata(root.join(name)).is_ok_and(|found| !found.is_dir()))
     {
-        let too_large = format!("it is over {} KiB", LARGEST_SETTINGS >> 10);
+        let too_large = tr!("it is over {} KiB", "它超过了 {} KiB", LARGEST_SETTINGS >> 10);
         let bytes = read_inside(root, &root.join(&name), LARGEST_SETTINGS, too_large);
         files.insert(name, bytes.map_or_else(Content::Unused, |bytes| Content::Settings(file::decode(&bytes).into())));
     }
@@ -61,7 +65,10 @@ pub(super) fn read(root: &Path, own_folder: Option<&Path>) -> Files {
 fn read_others(root: &Path, folder: &Path) -> Files {
     let entries: Vec<_> = WalkDir::new(folder).min_depth(1).into_iter().take(MOST_ENTRIES + 1).collect();
     if entries.len() > MOST_ENTRIES {
-        let reason = format!("it has over {MOST_ENTRIES} entries, so only its {SETTINGS} counts");
+        let reason = tr!(
+            "it has over {MOST_ENTRIES} entries, so only its {SETTINGS} counts",
+            "它的条目超过 {MOST_ENTRIES} 个，因此只有其中的 {SETTINGS} 有效"
+        );
         return Files::from([(FOLDER.into(), Content::Unused(reason))]);
     }
     let settings = folder.join(SETTINGS);
@@ -73,7 +80,7 @@ fn read_others(root: &Path, folder: &Path) -> Files {
     paths.sort();
     let mut left = LARGEST_TOTAL;
     let read = paths.into_iter().map(|path| {
-        let too_large = format!("it takes {FOLDER} over {} MiB", LARGEST_TOTAL >> 20);
+        let too_large = tr!("it takes {FOLDER} over {} MiB", "它使 {FOLDER} 超过了 {} MiB", LARGEST_TOTAL >> 20);
         let content = read_inside(root, &path, left, too_large).map_or_else(Content::Unused, |bytes| {
             left -= bytes.len() as u64;
             Content::Other { size: bytes.len() as u64, hash: blake3::hash(&bytes) }
@@ -84,18 +91,18 @@ fn read_others(root: &Path, folder: &Path) -> Files {
 }
 
 fn read_inside(root: &Path, path: &Path, limit: u64, too_large: String) -> Result<Vec<u8>, String> {
-    let unreadable = |error: std::io::Error| format!("it cannot be read ({})", error.kind());
+    let unreadable = |error: std::io::Error| tr!("it cannot be read ({})", "无法读取（{}）", error.kind());
     let target = dunce::canonicalize(path).map_err(unreadable)?;
     if !target.starts_with(root) {
-        return Err("it is a link that leaves the project".into());
+        return Err(tr!("it is a link that leaves the project", "它是指向项目之外的链接"));
     }
     // Otherwise a link could put the project's .env on the screen.
     if target.extension() != path.extension() {
-        return Err("it is a link to another kind of file".into());
+        return Err(tr!("it is a link to another kind of file", "它是指向另一类文件的链接"));
     }
     let metadata = fs::metadata(&target).map_err(unreadable)?;
     if !metadata.is_file() {
-        return Err("it is not an ordinary file".into());
+        return Err(tr!("it is not an ordinary file", "它不是普通文件"));
     }
     if metadata.len() > limit {
         return Err(too_large);

@@ -8,7 +8,11 @@ use std::fs;
 use std::path::{Component, Path, PathBuf, Prefix};
 use std::str::FromStr;
 
-use crate::file::{self, cannot};
+use emendo_locale::tr;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::file::{self, READ, cannot};
 use crate::permissions::{Layer, Root};
 use crate::settings::deserialize_by_parsing;
 use crate::{ConfigError, Paths};
@@ -36,9 +40,23 @@ pub enum Standing {
     Changed,
 }
 
-/// The name of the only table that a project may have.
+/// All that a project may set.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ProjectSettings {
+    pub permissions: Layer<Root>,
+    pub agent: ProjectAgent,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ProjectAgent {
+    pub check: Option<String>,
+}
+
+/// The name of a table that a project may have.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct OnlyTable;
+struct OwnTable;
 
 impl Project {
     /// Reads `.emendo/` and `.mcp.json`. A file that is too large, special or outside the project is left unused.
@@ -46,9 +64,9 @@ impl Project {
         let mut project =
             Project { root: root.into(), files: Files::new(), roots: Vec::new(), fingerprint: String::new() };
         if [FOLDER, MCP].iter().any(|name| fs::symlink_metadata(root.join(name)).is_ok()) {
-            project.root = dunce::canonicalize(root).map_err(cannot("read", root))?;
+            project.root = dunce::canonicalize(root).map_err(cannot(READ, root))?;
             project.files = files::read(&project.root, Paths::locate().ok().map(|paths| paths.data_dir).as_deref());
-            let written = project.written().map(|layer| layer.roots).unwrap_or_default();
+            let written = project.written().map(|settings| settings.permissions.roots).unwrap_or_default();
             project.roots = written.iter().map(|root| Root(resolve(&project.root, &root.0))).collect();
         }
         project.fingerprint = project.hash();
@@ -79,22 +97,22 @@ impl Project {
         file::replace(&self.record(paths), &format!("{answer} {}\n{}\n", self.fingerprint, self.root.display()))
     }
 
-    pub(crate) fn permissions(&self) -> Result<Layer<Root>, ConfigError> {
-        let mut layer = self.written()?;
-        layer.roots.clone_from(&self.roots);
-        Ok(layer)
+    pub(crate) fn settings(&self) -> Result<ProjectSettings, ConfigError> {
+        let mut settings = self.written()?;
+        settings.permissions.roots.clone_from(&self.roots);
+        Ok(settings)
     }
 
-    fn written(&self) -> Result<Layer<Root>, ConfigError> {
+    fn written(&self) -> Result<ProjectSettings, ConfigError> {
         let name = Path::new(FOLDER).join(SETTINGS);
         let path = self.root.join(&name);
         match self.files.get(&name) {
             Some(Content::Settings(text)) => {
-                let mut tables: BTreeMap<OnlyTable, Layer<Root>> = file::parse(&path, text)?;
-                Ok(tables.remove(&OnlyTable).unwrap_or_default())
+                file::parse::<BTreeMap<OwnTable, IgnoredAny>>(&path, text)?;
+                file::parse(&path, text)
             }
             Some(Content::Unused(reason)) => Err(ConfigError::Unused { path, reason: reason.clone() }),
-            Some(Content::Other { .. }) | None => Ok(Layer::default()),
+            Some(Content::Other { .. }) | None => Ok(ProjectSettings::default()),
         }
     }
 
@@ -147,14 +165,18 @@ fn resolve(root: &Path, path: &Path) -> PathBuf {
     resolved
 }
 
-impl FromStr for OnlyTable {
-    type Err = &'static str;
+impl FromStr for OwnTable {
+    type Err = String;
 
-    fn from_str(name: &str) -> Result<OnlyTable, &'static str> {
-        (name == "permissions").then_some(OnlyTable).ok_or(
-            "a project's settings may hold only [permissions]. Models, addresses and keys belong in your own config.toml",
-        )
+    fn from_str(name: &str) -> Result<OwnTable, String> {
+        matches!(name, "permissions" | "agent").then_some(OwnTable).ok_or_else(|| {
+            tr!(
+                "a project's settings may hold only [permissions], and check under [agent]. Models, addresses and keys \
+                 belong in your own config.toml",
+                "项目设置只能包含 [permissions] 和 [agent] 下的 check。模型、地址和密钥请写在你自己的 config.toml 中"
+            )
+        })
     }
 }
 
-deserialize_by_parsing!(OnlyTable);
+deserialize_by_parsing!(OwnTable);

@@ -1,0 +1,228 @@
+//! A model behind an endpoint: asks until it is answered, and changes the request as the server demands.
+
+use std::collections::HashSet;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use emendo_config::{ModelSettings, Wire};
+use emendo_locale::tr;
+use parking_lot::Mutex;
+
+use crate::about::catalogue::Pricing;
+use crate::about::name::Family;
+use crate::dialect::{Dialect, blames_seals};
+use crate::endpoint::{self, Endpoint};
+use crate::error::{ErrorKind, Failure};
+use crate::reply::Reply;
+use crate::request::{Request, fingerprint};
+use crate::{Delta, Effort, Finish, Message, ModelError, Prompt, Provider, history, http, wire};
+
+const RETRIES: u8 = 5;
+/// A server of one's own has no rate limit to wait out.
+const LOCAL_RETRIES: u8 = 3;
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(60);
+const STALL: Duration = Duration::from_secs(5 * 60);
+/// Added to a reply's cap when the model thinks though it was asked not to.
+const THINKING_ROOM: u32 = 4096;
+/// Servers stop a few tokens short of the window.
+const WINDOW_SLACK: u32 = 8;
+
+pub(crate) struct Remote {
+    /// `provider/model`.
+    pub name: String,
+    pub model: String,
+    pub endpoint: Endpoint,
+    pub settings: ModelSettings,
+    pub family: Family,
+    pub window: u32,
+    pub threads: Option<NonZeroU32>,
+    pub is_local: bool,
+    pub pricing: Pricing,
+    /// The version of an Ollama that cuts long prompts, until the user has been told.
+    pub outdated: Mutex<Option<String>>,
+    /// Grows more exact with each complaint of the server.
+    pub dialect: Mutex<Dialect>,
+    /// Fingerprints of seals that the server turned down. They stay out, so that later requests extend each other.
+    pub refused_seals: Mutex<HashSet<u64>>,
+}
+
+/// How one attempt spells the prompt.
+#[derive(Clone, Copy)]
+struct Form {
+    dialect: Dialect,
+    seals: bool,
+}
+
+#[async_trait]
+impl Provider for Remote {
+    async fn stream(&self, prompt: &Prompt<'_>, on: &mut (dyn FnMut(Delta) + Send)) -> Result<Finish, ModelError> {
+        let outdated = self.outdated.lock().take();
+        if let Some(version) = outdated {
+            on(Delta::Notice(tr!(
+                "Ollama {version} silently cuts a prompt that is too long. Please update it.",
+                "Ollama {version} 会悄悄截断过长的提示词，请升级。"
+            )));
+        }
+        let (mut form, mut retries) = (Form { dialect: *self.dialect.lock(), seals: true }, 0);
+        loop {
+            let request = self.request(prompt, form);
+            let mut reply = Reply::new(&Prompt { tools: request.tools, ..*prompt }, on);
+            let read = self.attempt(&request, prompt, form, &mut reply).await;
+            let (outcome, begun) = (self.close(&request, &mut reply, read), reply.begun);
+            let failure = match outcome {
+                Ok(finish) => return Ok(finish),
+                Err(failure) => failure,
+            };
+            if !begun && let Some(mended) = self.mend(prompt, &request, form, &failure) {
+                self.announce(form.dialect, mended.dialect, &failure, on);
+                form = mended;
+                continue;
+            }
+            let (error, most) = (self.endpoint.explain(&failure), self.retries());
+            let wait = failure.wait.unwrap_or_else(|| backoff(retries));
+            if retries == most || wait > LONGEST_WAIT || !self.may_pass(&failure, begun) {
+                return Err(error);
+            }
+            retries += 1;
+            if begun {
+                on(Delta::Restart);
+            }
+            let (cause, seconds) = (error.cause, wait.as_secs_f32());
+            on(Delta::Notice(tr!(
+                "{cause} Trying again in {seconds:.1} s ({retries} of {most}).",
+                "{cause}将在 {seconds:.1} 秒后重试（第 {retries} 次，最多 {most} 次）。"
+            )));
+            tokio::time::sleep(wait).await;
+        }
+    }
+
+    fn calls_tools(&self) -> bool {
+        self.dialect.lock().tools
+    }
+}
+
+impl Remote {
+    fn request<'a>(&'a self, prompt: &Prompt<'a>, Form { dialect, seals }: Form) -> Request<'a> {
+        let (settings, wire) = (&self.settings, self.endpoint.wire);
+        let wish = prompt.effort.or(settings.effort);
+        let effort = wish.and_then(|wish| dialect.effort(wish));
+        let must_think = wish == Some(Effort::Off) && effort == Some(Effort::Low);
+        let cap = prompt.max_output_tokens.map(|cap| cap.saturating_add(if must_think { THINKING_ROOM } else { 0 }));
+        let wished = prompt.temperature.filter(|_| dialect.wished_temperature);
+        let wished = wished.map(|temperature| (f64::from(temperature) * 1e3).round() / 1e3);
+        let refused = self.refused_seals.lock();
+        let own_seal = |seal: &'a crate::Seal| {
+            let is_good =
+                seals && seal.model == self.name && (refused.is_empty() || !refused.contains(&fingerprint(seal)));
+            seal.parts[wire.as_str()].as_array().filter(|_| is_good).map(Vec::as_slice)
+        };
+        Request {
+            model: &self.model,
+            family: self.family,
+            dialect,
+            system: prompt.system,
+            tools: if dialect.tools { prompt.tools } else { &[] },
+            history: history::entries(prompt.messages, dialect, wire, own_seal),
+            temperature: settings.temperature.map(|set| set.0).or(wished).filter(|_| dialect.temperature),
+            top_p: settings.top_p.map(|set| set.0).filter(|_| dialect.top_p),
+            max_output: cap.into_iter().chain(settings.max_output_tokens.map(NonZeroU32::get)).min(),
+            effort,
+            cache_key: prompt.cache_key,
+            window: self.window,
+            threads: self.threads,
+            extra: settings.extra_body.as_ref(),
+        }
+    }
+
+    async fn attempt(
+        &self,
+        request: &Request<'_>,
+        prompt: &Prompt<'_>,
+        form: Form,
+        reply: &mut Reply<'_>,
+    ) -> Result<(), Failure> {
+        // A model on a CPU is silent for as long as it reads the prompt, and Ollama while it writes a call.
+        let usual = if self.is_local { Duration::MAX } else { STALL };
+        let stall = self.settings.stall_timeout.map_or(usual, |seconds| Duration::from_secs(seconds.get().into()));
+        let response = endpoint::accepted(wire::post(&self.endpoint, request), stall).await?;
+        // Only a change that helped is kept, as a complaint can be misread.
+        *self.dialect.lock() = form.dialect;
+        if !form.seals && !prompt.cache_key.is_empty() {
+            self.refused_seals.lock().extend(prompt.messages.iter().filter_map(|message| match message {
+                Message::Assistant { seal, .. } => seal.as_ref().map(fingerprint),
+                _ => None,
+            }));
+        }
+        endpoint::read(response, &mut *wire::reader(self.endpoint.wire), reply, stall).await
+    }
+
+    fn close(
+        &self,
+        request: &Request<'_>,
+        reply: &mut Reply<'_>,
+        read: Result<(), Failure>,
+    ) -> Result<Finish, Failure> {
+        let (input, output) = reply.usage.as_ref().map_or((0, 0), |usage| (usage.input_tokens, usage.output_tokens));
+        let capped = request.max_output.is_some_and(|cap| output >= cap);
+        let filled = input.saturating_add(output).saturating_add(WINDOW_SLACK) >= self.window;
+        // On this wire, llama.cpp calls a reply complete though it was cut.
+        if self.endpoint.wire == Wire::Responses && self.is_local && (capped || filled) && reply.finish.is_some() {
+            reply.finish = Some(Finish::Length);
+        }
+        let overflowed = reply.finish == Some(Finish::Length) && filled && !capped;
+        let read = read.and(if overflowed { Err(Failure::new(ErrorKind::Overflow, "")) } else { Ok(()) });
+        reply.close(read, &self.name, self.endpoint.wire, &self.pricing)
+    }
+
+    /// The form that a complaint asks for, if it makes a difference to this request.
+    fn mend(&self, prompt: &Prompt<'_>, sent: &Request<'_>, form: Form, failure: &Failure) -> Option<Form> {
+        if !matches!(failure.kind, ErrorKind::Rejected | ErrorKind::Busy | ErrorKind::NotFound) {
+            return None;
+        }
+        let unsealed = blames_seals(&failure.detail).then_some(Form { seals: false, ..form });
+        let once = form.dialect.mended(&failure.detail, sent.effort);
+        // A complaint can name two things, of which the first was not sent.
+        let mended = [once, once.mended(&failure.detail, sent.effort)].map(|dialect| Form { dialect, ..form });
+        let body = |request: &Request<'_>| wire::body(self.endpoint.wire, request);
+        unsealed.into_iter().chain(mended).find(|&other| body(&self.request(prompt, other)) != body(sent))
+    }
+
+    fn announce(&self, before: Dialect, after: Dialect, failure: &Failure, on: &mut dyn FnMut(Delta)) {
+        let said = self.endpoint.quote(&failure.detail);
+        if before.tools != after.tools {
+            on(Delta::Notice(tr!("This model cannot call tools. ({said})", "此模型无法调用工具。（{said}）")));
+        }
+        if before.images != after.images {
+            on(Delta::Notice(tr!(
+                "This model cannot see images, so it answers without them. To have them described, set vision_model \
+                 under [agent] in config.toml. ({said})",
+                "此模型无法查看图片，将在不看图的情况下回答。如需由其他模型描述图片，请在 config.toml 的 [agent] 下设置 vision_model。（{said}）"
+            )));
+        }
+    }
+
+    fn retries(&self) -> u8 {
+        self.settings.retries.unwrap_or(if self.is_local { LOCAL_RETRIES } else { RETRIES })
+    }
+
+    fn may_pass(&self, failure: &Failure, begun: bool) -> bool {
+        match failure.kind {
+            _ if failure.is_final => false,
+            ErrorKind::Busy | ErrorKind::Interrupted | ErrorKind::Stalled => true,
+            // Otherwise it is no model's reply at all.
+            ErrorKind::Malformed => begun,
+            // On this machine it means that the server is not running.
+            ErrorKind::Unreachable => !http::is_loopback(&self.endpoint.base),
+            _ => false,
+        }
+    }
+}
+
+/// Up to a quarter is taken off at random, so that clients that failed together do not return together.
+fn backoff(retries: u8) -> Duration {
+    let full = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(retries.into())).min(LONGEST_BACKOFF);
+    full.mul_f64(1.0 - fastrand::f64() / 4.0)
+}
