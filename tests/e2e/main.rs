@@ -1,23 +1,29 @@
 //! The real `emendo` binary against a scripted model, driven as an editor and a terminal drive it.
 
+mod attachments;
 #[cfg(unix)]
 mod attended;
 mod blocks;
 #[cfg(unix)]
 mod commands;
+mod compaction;
+mod correcting;
 mod editors;
 mod edits;
 mod encodings;
 #[cfg(unix)]
 mod files;
+mod finishing;
 #[cfg(unix)]
 mod grants;
 mod history;
 mod inline;
 mod kills;
 mod lsp;
+mod marathon;
 mod permissions;
 mod providers;
+mod queue;
 mod reading;
 mod review;
 mod rewind;
@@ -33,4 +39,5 @@ mod terminal;
 #[cfg(unix)]
 mod trust;
 mod turns;
+mod usage;
 mod web;

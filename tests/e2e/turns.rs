@@ -156,8 +156,18 @@ fn a_write_that_is_always_cut_off_is_not_retried_for_ever() {
 }
 
 #[test]
-fn a_dropped_connection_runs_no_call_and_spoils_no_session() {
+fn a_reply_that_breaks_off_is_asked_for_again_and_none_of_it_runs() {
     let project = Project::shapes();
+    project.reply([say("Half a thought"), fix(0), json!({"drop": true})]);
+    let turn = project.act([say("Again."), fix(1)]).ended(&["cancelled", "done"]);
+    assert_has(turn.text_of("notice"), "again");
+    assert_eq!((project.read("a.py"), project.told("assistant")), (fixed(&[1]), vec!["Again.".into()]));
+}
+
+#[test]
+fn a_reply_that_fails_for_good_runs_no_call_and_spoils_no_session() {
+    let project = Project::shapes();
+    project.configure("[providers.compatible]\nretries = 0");
     let turn = project.act([fix(0), json!({"drop": true})]);
     assert_has(turn.outcome(), "error");
     assert_eq!(project.read("a.py"), SHAPES);

@@ -166,6 +166,17 @@ impl<'a> Editor<'a> {
         self.respond(request, self.perform(request));
     }
 
+    /// Keeps a long test quick.
+    pub fn forget_events(&self) {
+        let mut client = self.client();
+        (client.received, client.passed) = (Vec::new(), 0);
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn server_id(&self) -> u32 {
+        self.server.id()
+    }
+
     pub fn hang_up(&self) {
         self.client().output = None;
     }

@@ -19,7 +19,7 @@ pub use client::Kind;
 pub use editor::Editor;
 #[cfg(unix)]
 pub use gate::Gate;
-pub use project::{KEY, Project, Ran};
+pub use project::{KEY, Project, Ran, valid_messages};
 #[cfg(unix)]
 pub use screen::Screen;
 pub use serde_json::{Value, json};

@@ -190,22 +190,7 @@ impl Project {
     /// The messages of the latest request, which must be one that a provider would accept.
     #[track_caller]
     pub fn messages(&self) -> Vec<Value> {
-        let messages = list(&self.model.requests().pop().expect("a request")["messages"]);
-        let mut awaited = Vec::new();
-        for message in &messages {
-            if message["role"] == "tool" {
-                assert_eq!(awaited.pop().as_ref(), Some(&message["tool_call_id"]), "a stray result: {messages:#?}");
-                continue;
-            }
-            assert!(awaited.is_empty(), "calls without results: {messages:#?}");
-            for call in message["tool_calls"].as_array().into_iter().flatten().rev() {
-                let arguments = serde_json::from_str::<Value>(&string(&call["function"]["arguments"]));
-                assert!(arguments.is_ok_and(|arguments| arguments.is_object()), "providers reject {call}");
-                awaited.push(call["id"].clone());
-            }
-        }
-        assert!(awaited.is_empty(), "calls without results: {messages:#?}");
-        messages
+        valid_messages(&self.model.requests().pop().expect("a request"))
     }
 
     /// What the latest request holds from one role: "user", "assistant" or "tool".
@@ -223,4 +208,25 @@ impl Project {
     pub fn all_sent(&self) -> String {
         Value::from(self.model.requests()).to_string()
     }
+}
+
+/// The messages of a request, which must be one that a provider would accept.
+#[track_caller]
+pub fn valid_messages(request: &Value) -> Vec<Value> {
+    let messages = list(&request["messages"]);
+    let mut awaited = Vec::new();
+    for message in &messages {
+        if message["role"] == "tool" {
+            assert_eq!(awaited.pop().as_ref(), Some(&message["tool_call_id"]), "a stray result: {messages:#?}");
+            continue;
+        }
+        assert!(awaited.is_empty(), "calls without results: {messages:#?}");
+        for call in message["tool_calls"].as_array().into_iter().flatten().rev() {
+            let arguments = serde_json::from_str::<Value>(&string(&call["function"]["arguments"]));
+            assert!(arguments.is_ok_and(|arguments| arguments.is_object()), "providers reject {call}");
+            awaited.push(call["id"].clone());
+        }
+    }
+    assert!(awaited.is_empty(), "calls without results: {messages:#?}");
+    messages
 }

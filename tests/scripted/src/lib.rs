@@ -79,6 +79,16 @@ impl ScriptedModel {
         self.stage.push(serde_json::from_value(reply).expect("a valid reply"));
     }
 
+    /// Has `reply` answer each request from now on, in place of the queue. Those requests are not kept.
+    pub fn improvise(&self, reply: impl FnMut(&Value) -> Value + Send + 'static) {
+        self.stage.improvise(Box::new(reply));
+    }
+
+    /// How many titles have been asked for.
+    pub fn titles(&self) -> usize {
+        self.stage.titles()
+    }
+
     pub fn open(&self, gate: &str) {
         self.stage.open(gate);
     }

@@ -11,6 +11,8 @@ use crate::reply::Reply;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
+pub type Improviser = Box<dyn FnMut(&Value) -> Value + Send>;
+
 #[derive(Default)]
 pub struct Stage {
     state: Mutex<State>,
@@ -20,7 +22,9 @@ pub struct Stage {
 #[derive(Default)]
 struct State {
     replies: VecDeque<Reply>,
+    improviser: Option<Improviser>,
     requests: Vec<Value>,
+    titles: usize,
     open_gates: HashSet<String>,
     reached_gates: HashSet<String>,
     scripts: usize,
@@ -46,10 +50,21 @@ impl Stage {
         let mut state = self.state();
         if request["messages"][0]["content"].as_str().is_some_and(|system| system.starts_with("Name this conversation"))
         {
+            state.titles += 1;
             return Reply::saying(crate::TITLE);
+        } else if let Some(improviser) = &mut state.improviser {
+            return serde_json::from_value(improviser(&request)).expect("a valid reply");
         }
         state.requests.push(request);
         state.replies.pop_front().unwrap_or_else(|| Reply::saying("ok"))
+    }
+
+    pub fn improvise(&self, improviser: Improviser) {
+        self.state().improviser = Some(improviser);
+    }
+
+    pub fn titles(&self) -> usize {
+        self.state().titles
     }
 
     pub fn requests(&self) -> Vec<Value> {

@@ -1,0 +1,104 @@
+//! Messages that are sent while a turn runs.
+
+use crate::support::*;
+
+/// Starts a turn that reads a file, and waits at the gate "busy" before that call runs.
+fn busy(project: &Project, editor: &Editor) -> Value {
+    project.reply([read("a.py"), json!({"gate": "busy"})]);
+    let started = editor.begin(json!({"text": "first"}));
+    project.model.wait_at("busy");
+    started
+}
+
+fn waiting(editor: &Editor) -> Vec<String> {
+    list(&editor.until("queue_updated")["messages"]).iter().map(|message| string(&message["text"])).collect()
+}
+
+#[test]
+fn queued_messages_become_turns_in_order() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let first = busy(&project, &editor);
+    let [second, third] = ["second", "third"].map(|text| editor.begin(json!({"text": text})));
+    assert_eq!([waiting(&editor), waiting(&editor)], [&["second"][..], &["second", "third"]]);
+    let history = editor.request("emendo/history", json!({"sessionId": first["sessionId"]}));
+    assert_eq!((&history["running"], list(&history["waiting"]).len()), (&json!(true), 2));
+
+    project.model.open("busy");
+    for started in [first, second, third] {
+        assert_eq!(editor.finish(&started).outcome(), "end");
+    }
+    assert_eq!(project.told("user"), ["first", "second", "third"]);
+    assert_eq!(project.told("assistant"), ["", "ok", "ok"]);
+}
+
+#[test]
+fn steering_joins_the_turn_after_the_results_of_its_calls() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let started = busy(&project, &editor);
+    assert_eq!(editor.begin(json!({"text": "用乘法", "steer": true})), started);
+    project.model.open("busy");
+    assert_eq!(editor.finish(&started).text_of("steered"), "用乘法");
+    let roles: Vec<_> = project.messages().iter().map(|message| string(&message["role"])).collect();
+    assert_eq!(roles, ["system", "user", "assistant", "tool", "user"]);
+    assert_eq!((project.last_told("user").as_str(), project.model.requests().len()), ("用乘法", 2));
+}
+
+#[test]
+fn steering_during_the_last_reply_keeps_the_turn_going() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    project.reply([say("Done."), json!({"gate": "last"})]);
+    let started = editor.begin(json!({}));
+    project.model.wait_at("last");
+    editor.begin(json!({"text": "one more thing", "steer": true}));
+    project.model.open("last");
+    assert_eq!(editor.finish(&started).text_of("assistant_text_delta"), "Done.\n\nok");
+    assert_eq!(project.last_told("user"), "one more thing");
+}
+
+#[test]
+fn a_message_for_another_mode_does_not_steer() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    busy(&project, &editor);
+    let asking = editor.begin(json!({"text": "only look", "steer": true, "mode": "ask"}));
+    project.reply([say("Read it.")]);
+    project.reply([fix(0)]);
+    project.model.open("busy");
+    editor.finish(&asking).ended(&["failed"]);
+    assert_eq!(project.read("a.py"), SHAPES);
+}
+
+#[test]
+fn a_message_that_is_withdrawn_or_stopped_comes_back_and_is_never_sent() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let started = busy(&project, &editor);
+    let [one, ..] = ["uno", "dos", "tres", "cuatro"].map(|text| editor.begin(json!({"text": text})));
+    let session = json!({"sessionId": started["sessionId"]});
+    for (id, text) in [(Value::Null, "cuatro"), (one["turnId"].clone(), "uno")] {
+        editor.request("emendo/withdraw", with(session.clone(), json!({"id": id})));
+        assert_eq!(editor.until("message_returned")["text"], text);
+    }
+    let turn = editor.cancel(&started);
+    assert_eq!(turn.of("message_returned")[2]["text"], "dos\n\ntres");
+    assert_eq!(turn.of("queue_updated").last().unwrap()["messages"], json!([]));
+    assert_has(editor.refusal("emendo/withdraw", session), "No such message");
+    editor.chat(json!({}));
+    assert_eq!(project.told("user"), ["first", "go"]);
+}
+
+#[test]
+fn no_message_is_lost_or_sent_twice_as_turns_end() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let texts: Vec<String> = (0..40).map(|number| format!("<{number}>")).collect();
+    for (number, text) in texts.iter().enumerate() {
+        editor.begin(json!({"text": text, "steer": number % 3 == 0}));
+    }
+    editor.chat(json!({"text": "last"}));
+    let heard = project.told("user").concat();
+    texts.iter().for_each(|text| assert_eq!(heard.matches(text).count(), 1, "{text} in {heard}"));
+}
