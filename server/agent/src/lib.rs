@@ -32,7 +32,6 @@ mod usage;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use emendo_config::{Config, Paths};
@@ -84,7 +83,7 @@ pub struct Agent {
     offline: bool,
     connections: connect::Connections,
     running: running::Running,
-    asks_for_titles: AtomicBool,
+    titles: title::Titles,
     slash: slash::State,
 }
 
@@ -109,7 +108,7 @@ impl Agent {
             offline,
             connections: Default::default(),
             running: Default::default(),
-            asks_for_titles: false.into(),
+            titles: Default::default(),
             slash: slash::State::default(),
         };
         Ok((Arc::new(agent), events))

@@ -119,6 +119,12 @@ impl Turn {
     fn limit_reached(&self, limits: &AgentSettings) -> Option<String> {
         let used = self.meter.lock().turn.clone();
         let tokens = used.input_tokens.saturating_sub(used.cached_tokens) + used.output_tokens;
+        if limits.max_cost.is_some() && used.cost.is_none() && used.requests == 1 {
+            self.notice(tr!(
+                "max_cost cannot hold, since this model's price is unknown. Set its prices in config.toml.",
+                "此模型的价格未知，max_cost 无法生效。请在 config.toml 中设置它的 prices。"
+            ));
+        }
         if used.requests >= limits.max_rounds.get() {
             Some(tr!("Stopped after {} requests to the model.", "已向模型发出 {} 次请求，暂时停止。", used.requests))
         } else if limits.max_tokens.is_some_and(|most| tokens >= most.get()) {

@@ -1,12 +1,14 @@
 //! Gives a session its title, once its first turn is over.
 
-use std::sync::atomic::Ordering;
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use emendo_config::Config;
 use emendo_local::Connection;
 use emendo_model::{Delta, Effort, Finish, Message, Prompt};
 use emendo_tools::clip;
+use parking_lot::Mutex;
 
 use crate::request::gather;
 use crate::turn::Turn;
@@ -20,18 +22,27 @@ const TITLE_CHARS: usize = 60;
 const REPLY_TOKENS: u32 = 500;
 const PATIENCE: Duration = Duration::from_secs(120);
 
+#[derive(Default)]
+pub(crate) struct Titles {
+    are_wanted: AtomicBool,
+    /// The sessions whose title is being asked for.
+    underway: Mutex<HashSet<String>>,
+}
+
 impl Agent {
     /// Has the model name sessions from now on. Until then, each is named by its first words.
     pub fn name_sessions(&self) {
-        self.asks_for_titles.store(true, Ordering::Relaxed);
+        self.titles.are_wanted.store(true, Ordering::Relaxed);
     }
 }
 
 impl Turn {
     /// A session that gets no title here is listed by its first message.
     pub async fn name_session(&self) {
-        if self.agent.asks_for_titles.load(Ordering::Relaxed) {
+        let (titles, session) = (&self.agent.titles, &self.origin.session);
+        if titles.are_wanted.load(Ordering::Relaxed) && titles.underway.lock().insert(session.clone()) {
             let _ = self.try_naming().await;
+            titles.underway.lock().remove(session);
         }
     }
 

@@ -116,7 +116,7 @@ impl<'a> Budget<'a> {
             let summary_tokens = (room / 10).clamp(100, MAX_SUMMARY_TOKENS);
             let words = self.kept_words(&messages[recent..], room / 5)?;
             // A summary costs a request, so it must promise to be well under what it replaces.
-            let least_gain = if focus.is_some() { 0 } else { summary_tokens + room / 10 };
+            let least_gain = before / 10 + if focus.is_some() { 0 } else { summary_tokens };
             if size::of_messages(&messages[..recent]) > size::of_text(&words) + least_gain {
                 self.turn.notice(tr!("Summarising the conversation so far…", "正在总结之前的对话…"));
                 let old = &conversation.messages[..recent];

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use emendo_locale::tr;
 use emendo_model::{Effort, ErrorKind, Message, Prompt};
-use emendo_protocol::{Mode, TodoStatus};
+use emendo_protocol::TodoStatus;
 use emendo_store::MessageKind;
 
 use super::shrink::shortened;
@@ -106,9 +106,7 @@ impl Budget<'_> {
         for todo in self.turn.todos.lock().iter().filter(|todo| todo.status != TodoStatus::Done) {
             let _ = write!(text, "\nOpen todo: {}", todo.text);
         }
-        if self.mode != Mode::Agent {
-            let _ = write!(text, "\n{}", prompt::mode_note(self.mode));
-        }
+        let _ = write!(text, "\n{}", prompt::mode_note(self.mode));
         Ok(text)
     }
 
