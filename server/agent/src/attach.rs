@@ -123,7 +123,7 @@ fn prepare(Attachment { path: name, data }: &Attachment, path: PathBuf) -> Resul
         }
     };
     let image = bytes.and_then(|bytes| match bytes.len() {
-        ..=MAX_IMAGE_BYTES => Err(tr!("this build reads no images", "此版本无法读取图片")),
+        ..=MAX_IMAGE_BYTES => Image::prepare(&bytes).map_err(|error| error.to_string()),
         _ => Err(tr!("it is over {} MiB", "文件超过 {} MiB", MAX_IMAGE_BYTES >> 20)),
     });
     image.or_else(|why| refuse(tr!("The image {name} cannot be sent: {why}", "无法发送图片 {name}：{why}")))
