@@ -89,6 +89,7 @@ fn keys_reach_no_command_event_or_stored_file() {
     assert_lacks(format!("{ran:?} {} {:?}", project.all_sent(), project.tree_of(&project.home)), KEY);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_hard_link_is_guarded_only_if_its_other_name_is() {
     let project = Project::new(&[
@@ -111,6 +112,7 @@ fn a_hard_link_is_guarded_only_if_its_other_name_is() {
     assert_lacks(project.all_sent(), "hunter2");
 }
 
+#[cfg(unix)]
 #[test]
 fn grep_keeps_a_file_that_is_secret_by_the_name_of_a_link() {
     let project = Project::new(&[
