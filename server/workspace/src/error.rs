@@ -108,11 +108,10 @@ impl From<io::Error> for Problem {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
 
-    #[cfg(target_os = "linux")]
     #[test]
     fn the_systems_word_for_a_full_disk_is_understood() {
         let error = std::fs::write("/dev/full", "x").unwrap_err();
