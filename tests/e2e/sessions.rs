@@ -13,7 +13,7 @@ struct Chat<'a> {
 }
 
 impl<'a> Chat<'a> {
-    /// Sessions get no titles, which would arrive at any moment.
+    /// Sessions are named by their first words.
     fn start(project: &'a Project) -> Self {
         project.configure("[agent]\ntitles = false");
         Self::as_configured(project)
@@ -27,6 +27,10 @@ impl<'a> Chat<'a> {
     fn send(&mut self, text: &str) -> Turn {
         let turn = self.editor.chat(self.input(text));
         self.session = json!(turn.session);
+        if self.history()["session"]["title"] == "" {
+            let is_title = |event: &Value| event["sessionId"] == self.session && event["title"].as_str() > Some("");
+            self.editor.until_message("emendo/event", is_title);
+        }
         turn
     }
 
@@ -207,6 +211,7 @@ fn deleting_erases_the_text_and_leaves_the_hunks() {
 fn a_fork_goes_on_from_its_message_and_leaves_the_original() {
     let project = Project::shapes();
     let mut chat = Chat::start(&project);
+    chat.run("/model compatible/chosen");
     chat.run("/think high");
     for text in ["first", "second", "third"] {
         project.reply([read("a.py")]);
@@ -216,7 +221,10 @@ fn a_fork_goes_on_from_its_message_and_leaves_the_original() {
     assert_has(chat.refusal("/fork 4"), "has 3 messages");
     assert_eq!(chat.labels("/fork"), ["third", "second", "first"]);
     chat.choose("/fork", "second");
-    assert_eq!(chat.history()["session"], json!({"title": "first (fork)", "model": " (high)", "usage": ""}));
+    assert_eq!(
+        chat.history()["session"],
+        json!({"title": "first (fork)", "model": "compatible/chosen (high)", "usage": ""})
+    );
     chat.send("instead");
     assert_eq!(
         (chat.messages(), project.told("tool").len()),

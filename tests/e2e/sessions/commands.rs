@@ -14,7 +14,7 @@ fn commands_are_told_from_messages_however_they_are_typed() {
         assert_eq!(chat.run(text), effects, "{text}");
     }
     assert_eq!(chat.run("/plan"), [json!({"type": "set_mode", "mode": "plan"})]);
-    assert_has(chat.refusal("/thnik x"), "Did you mean /think?");
+    assert_has(chat.refusal("/modle x"), "Did you mean /model?");
     assert_lacks(chat.refusal("/frobnicate"), "Did you mean");
     assert_has(chat.refusal("/new things are needed"), "takes nothing");
     assert_has(chat.refusal("/continue"), "no messages yet");
@@ -31,6 +31,59 @@ fn the_manual_has_every_command_as_help_gives_it() {
     for synopsis in synopses {
         assert_has(manual, &format!("\n| `{}` |", synopsis.replace('|', "\\|")));
     }
+}
+
+#[test]
+fn commands_answer_in_chinese() {
+    let project = Project::shapes();
+    project.configure("language = \"zh\"\n[agent]\ntitles = false");
+    let mut chat = Chat::as_configured(&project);
+    project.reply([fix(0)]);
+    chat.send("修一下");
+    assert_has(chat.shown("/help"), "`/sessions [关键词]` 选择会话");
+    assert_has(chat.refusal("/modle"), "你是想用 /model 吗？");
+    assert_has(&chat.effect("/sessions", "pick")["options"][0]["detail"], "1 条消息");
+    assert_eq!(chat.shown("/undo"), "已撤销 1 个修改块（a.py）。");
+    assert_has(chat.shown("/usage"), "| **整个会话** | 2 |");
+}
+
+#[test]
+fn a_session_has_its_own_model_which_can_become_the_default() {
+    let project = Project::shapes();
+    let mut chat = Chat::start(&project);
+    assert_has(chat.refusal("/model nonsense"), "provider/model");
+    assert_has(chat.refusal("/think hard"), "off, low, medium, high or default");
+    assert_has(chat.shown("/model Compatible/Other"), "`compatible/Other`");
+    chat.choose("/think", "low");
+    chat.editor.until_message("emendo/event", |event| event["model"] == "compatible/Other (low)");
+    let asked = |chat: &mut Chat| {
+        chat.send("hello");
+        project.model.requests().pop().unwrap()["model"].clone()
+    };
+    assert_eq!(asked(&mut chat), "Other");
+    assert_has(chat.shown("/test"), "compatible/Other");
+
+    let saved = chat.choose("/model", "Make this session's model the default");
+    assert_has(&saved[0]["text"], "`EMENDO_MODEL` comes first");
+    assert_has(std::fs::read_to_string(project.home.join("config.toml")).unwrap(), "model = \"compatible/Other\"");
+    chat.run("/think default");
+    chat.run("/model default");
+    assert_eq!(asked(&mut chat), "scripted");
+    assert_eq!(chat.history()["session"]["model"], "compatible/scripted");
+}
+
+#[test]
+fn usage_adds_up_and_stays_short() {
+    let project = Project::shapes();
+    let mut chat = Chat::start(&project);
+    assert_has(chat.shown("/usage"), "no request yet");
+    (1..=18).for_each(|number| drop(chat.send(&format!("a|b {number}"))));
+    chat.run("/rewind 18 chat");
+    let usage = chat.shown("/usage");
+    for part in ["| Earlier turns | 3 |", "| 17. a\\|b 17 | 1 |", "| (rewound) | 1 |", "| **Session** | 18 |"] {
+        assert_has(&usage, part);
+    }
+    assert_eq!(usage.matches("| compatible/scripted |").count(), 15);
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn commands_and_their_arguments_are_completed() {
     let resume = format!("/resume {session}");
     for (typed, first) in [
         ("/se", "/sessions"),
-        ("／ＴＨ", "/think"),
+        ("／ＭＯ", "/model"),
         ("/think H", "/think high"),
         ("/export t", "/export training"),
         ("/resume 登录", &resume),

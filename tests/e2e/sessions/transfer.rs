@@ -56,7 +56,7 @@ fn markdown_goes_outside_the_project_and_overwrites_nothing() {
     let [first, second] = [(); 2].map(|()| string(&chat.effect("/export", "open_file")["uri"]));
     assert_ne!(first, second);
     let markdown = std::fs::read_to_string(url::Url::parse(&first).unwrap().to_file_path().unwrap()).unwrap();
-    assert_has(&markdown, "# 修复 \\<b>area\\</b> with");
+    assert_has(&markdown, "# 修复 \\<b>area\\</b>\n");
     assert_has(&markdown, "## Emendo\n\nI will look.\n\n- Reading a.py\n- Editing a.py\n");
     assert_has(&markdown, "cut off\n```\n\n## You\n\n> thanks");
     assert_lacks(&markdown, KEY);
@@ -111,4 +111,45 @@ fn a_faulty_file_imports_nothing() {
     assert_has(chat.refusal("/import ."), "not a file");
     assert_has(chat.refusal("/import missing.json"), "missing.json was not imported");
     assert_eq!(chat.labels("/sessions").len(), 1);
+}
+
+#[test]
+fn checkpoints_steering_and_notes_survive_an_import_and_a_fork() {
+    let project = Project::shapes();
+    let mut chat = two_turns(&project);
+    let mut archive = exported(&mut chat, &project);
+    let reply = |text: &str| json!({"role": "assistant", "text": text});
+    archive["turns"][1]["entries"] = json!([
+        {"message": user("thanks")},
+        {"checkpoint": [user("a summary")]},
+        {"message": reply("one")},
+        {"steering": user("not that\nbut this")},
+        {"note": user("a note")},
+        {"message": reply("two")},
+    ]);
+    project.write("in.json", archive.to_string());
+    chat.run("/import in.json");
+    assert_eq!(exported(&mut chat, &project), archive);
+    chat.run("/fork 2");
+    assert_eq!(chat.history()["turns"][1]["reply"], "one\n\n> not that\n> but this\n\ntwo");
+    assert_eq!((chat.labels("/sessions but this").len(), chat.labels("/sessions summary").len()), (2, 0));
+    chat.send("more");
+    assert!(project.told("user")[0].starts_with("a summary") && project.told("tool").is_empty());
+}
+
+#[test]
+fn a_compacted_session_is_exported_and_goes_on() {
+    let project = Project::shapes();
+    let mut chat = two_turns(&project);
+    project.reply([say(&"A long reply. ".repeat(2000))]);
+    chat.send("say more");
+    chat.send("and more");
+    project.reply([say("What happened so far.")]);
+    let started = chat.effect("/compact the area", "turn");
+    assert_eq!(chat.editor.finish(&started).outcome(), "end");
+    chat.run("/export out.json");
+    chat.run("/import out.json");
+    chat.send("next");
+    assert_has(Value::from(project.messages()), "What happened so far.");
+    assert_eq!(chat.messages().len(), 5);
 }

@@ -40,4 +40,8 @@ impl<T: Send + Sync + 'static> Cached<T> {
         }
         tokio::time::timeout(patience, latest.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
     }
+
+    pub fn set(&self, value: T) {
+        self.latest.send_replace(Some(Arc::new(value)));
+    }
 }

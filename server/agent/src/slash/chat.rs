@@ -4,7 +4,7 @@ use std::fs::File;
 
 use emendo_config::Paths;
 use emendo_locale::tr;
-use emendo_protocol::{Effect, Mode, PermissionsParams, Response};
+use emendo_protocol::{Effect, Mode, PermissionsParams, Response, TurnStarted};
 
 use super::table::COMMANDS;
 use super::{Call, Effects, option, show};
@@ -27,6 +27,11 @@ pub(super) fn mode(call: &Call, mode: Mode) -> Effects {
 pub(super) fn go_on(call: &Call) -> Effects {
     call.conversation()?;
     Ok(vec![Effect::Send { text: tr!("Continue.", "继续。") }])
+}
+
+pub(super) fn compact(call: &Call) -> Effects {
+    let TurnStarted { session_id, turn_id } = call.agent.start_compact(call.conversation()?.0.id, call.text.clone())?;
+    Ok(vec![Effect::Turn { session_id, turn_id }])
 }
 
 pub(super) fn permissions(call: &Call) -> Effects {

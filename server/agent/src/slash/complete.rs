@@ -1,7 +1,9 @@
 //! Completing commands and their arguments.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use emendo_config::Config;
 use emendo_protocol::{Completion, Completions, InputParams};
 use frizbee::{CaseMatching, Match, Matcher};
 
@@ -14,6 +16,8 @@ use crate::{Agent, Result};
 pub(super) const OFFERED: usize = 50;
 /// No name that is being typed is longer.
 const MAX_TYPED_BYTES: usize = 300;
+const MODELS_FRESH_FOR: Duration = Duration::from_secs(300);
+const MODELS_PATIENCE: Duration = Duration::from_millis(150);
 
 impl Agent {
     pub(crate) async fn complete(
@@ -33,6 +37,11 @@ impl Agent {
             Completes::Mentions => return Ok(mentions::complete(&self, &text).await),
             Completes::Efforts => ranked(&word, models::efforts().map(|(word, meaning)| item(word, meaning)).collect()),
             Completes::Formats => ranked(&word, FORMATS.iter().map(|format| item(format.name, format.about)).collect()),
+            Completes::Models => {
+                let list = async { Some(emendo_local::models(&Config::load().ok()?).await.0) };
+                let listed = self.slash.models.get(MODELS_FRESH_FOR, MODELS_PATIENCE, list).await.unwrap_or_default();
+                ranked(&word, listed.iter().map(|model| item(&model.name, &model.detail)).collect())
+            }
             Completes::Sessions => {
                 let call = Call { agent: self, session: session_id, text: typed.to_owned() };
                 blocking(move || sessions_for(&call)).await?

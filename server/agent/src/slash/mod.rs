@@ -29,6 +29,7 @@ use crate::{Agent, Approvals, Error, Result, refuse};
 #[derive(Default)]
 pub(crate) struct State {
     files: Cached<mentions::Listing>,
+    models: Cached<Vec<emendo_local::Listed>>,
 }
 
 type Effects = Result<Vec<Effect>>;

@@ -27,6 +27,7 @@ pub(super) enum Handler {
 pub(super) enum Completes {
     Mentions,
     Sessions,
+    Models,
     Efforts,
     Formats,
 }
@@ -100,13 +101,32 @@ pub(super) static COMMANDS: &[Command] = &[
         Blocking(transfer::import),
     ),
     command(
+        "model",
+        Phrase("[NAME|default] [--save]", "[名称|default] [--save]"),
+        Phrase("Choose this session's model; --save makes it the default", "选择当前会话的模型；--save 将其设为默认"),
+        Async(|call| Box::pin(models::model(call))),
+    )
+    .completing(Completes::Models),
+    command(
         "think",
         Phrase("[off|low|medium|high|default]", "[off|low|medium|high|default]"),
         Phrase("Choose how hard the model thinks", "选择模型的思考强度"),
         Blocking(models::think),
     )
     .completing(Completes::Efforts),
+    command(
+        "test",
+        NONE,
+        Phrase("Test the connection to the model", "测试与模型的连接"),
+        Async(|call| Box::pin(models::test(call))),
+    ),
     command("usage", NONE, Phrase("Show tokens, time and cost", "显示 token 用量、耗时和费用"), Blocking(usage::usage)),
+    command(
+        "compact",
+        Phrase("[FOCUS]", "[重点]"),
+        Phrase("Summarise the conversation to free the window", "压缩对话，腾出上下文窗口"),
+        Blocking(chat::compact),
+    ),
     command("continue", NONE, Phrase("Go on after a stop", "从停下的地方继续"), Blocking(chat::go_on)),
     command(
         "ask",

@@ -37,7 +37,13 @@ pub(super) fn usage(call: &Call) -> Effects {
         labels.insert(turn.id, number + &escaped(&line(&turn.text, 24)));
     }
 
-    let turns: Vec<&[RequestRow]> = requests.chunk_by(|a, b| a.turn == b.turn).collect();
+    // The request for a title belongs to the first turn, but can come after later ones.
+    let (mut order, mut grouped) = (HashMap::new(), requests.clone());
+    for (index, request) in requests.iter().enumerate() {
+        order.entry(&request.turn).or_insert(index);
+    }
+    grouped.sort_by_key(|request| order[&request.turn]);
+    let turns: Vec<&[RequestRow]> = grouped.chunk_by(|a, b| a.turn == b.turn).collect();
     let (earlier, latest) = turns.split_at(turns.len().saturating_sub(TURNS_SHOWN));
     let summed = |label: String, requests: &[RequestRow]| row([label, requests.len().to_string()], requests);
     let earlier = (!earlier.is_empty()).then(|| summed(tr!("Earlier turns", "更早的轮次"), &earlier.concat()));
