@@ -90,7 +90,9 @@ fn a_thousand_rounds_keep_their_prefix_stay_valid_and_take_no_more_memory() {
     }
 
     let seen = seen.lock().unwrap();
-    let count = |outcome: &str| outcomes.iter().filter(|found| found.contains(outcome)).count();
+    let count = |outcome: &str| {
+        outcomes.iter().filter(|found| *found == outcome || found.contains(&format!("HTTP 400 {outcome}"))).count()
+    };
     let counts = [count("end"), count("cancelled"), count("a fault"), seen.summaries, seen.overflows, compactions];
     assert!(counts.iter().all(|&count| count >= 3), "{counts:?}");
     assert_eq!(count("end") + count("cancelled") + count("a fault"), outcomes.len(), "{outcomes:?}");

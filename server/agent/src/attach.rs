@@ -19,7 +19,6 @@ use crate::{Error, Result, refuse};
 
 const MAX_MENTIONS: usize = 20;
 const MAX_IMAGES: usize = 20;
-const MAX_IMAGE_BYTES: usize = 32 << 20;
 /// Longer than any path that someone would type.
 const MAX_MENTION_BYTES: usize = 400;
 const IMAGE_EXTENSIONS: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
@@ -118,14 +117,11 @@ fn prepare(Attachment { path: name, data }: &Attachment, path: PathBuf) -> Resul
         None => {
             let mut bytes = Vec::new();
             let read = std::fs::File::open(path)
-                .and_then(|file| file.take(MAX_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
+                .and_then(|file| file.take(Image::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
             read.map(|_| bytes).map_err(|error| error.to_string())
         }
     };
-    let image = bytes.and_then(|bytes| match bytes.len() {
-        ..=MAX_IMAGE_BYTES => Image::prepare(&bytes).map_err(|error| error.to_string()),
-        _ => Err(tr!("it is over {} MiB", "文件超过 {} MiB", MAX_IMAGE_BYTES >> 20)),
-    });
+    let image = bytes.and_then(|bytes| Image::prepare(&bytes).map_err(|error| error.to_string()));
     image.or_else(|why| refuse(tr!("The image {name} cannot be sent: {why}", "无法发送图片 {name}：{why}")))
 }
 

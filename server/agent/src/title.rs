@@ -65,15 +65,17 @@ impl Turn {
 
     /// A local model serves one request at a time, so this one gives way to any turn.
     async fn when_free(&self, model: &Connection, message: &str) -> Option<String> {
+        if !model.model.is_local {
+            return self.ask_for_title(model, message).await;
+        }
         let running = &self.agent.running;
-        while model.model.is_local {
+        loop {
             running.idle().await;
             tokio::select! {
                 title = self.ask_for_title(model, message) => return title,
                 () = running.busy() => {}
             }
         }
-        self.ask_for_title(model, message).await
     }
 
     async fn ask_for_title(&self, model: &Connection, message: &str) -> Option<String> {

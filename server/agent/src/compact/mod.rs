@@ -127,7 +127,7 @@ impl<'a> Budget<'a> {
                 messages.splice(..recent, [Message::User { text, images }]);
             }
         }
-        if size::of_messages(&messages) > before - before / 10 {
+        if size::of_messages(&messages) >= before - before / 10 {
             return Ok(false);
         }
         let [from, to] = [&conversation.messages, &messages].map(|messages| usage::tokens(self.real_size(messages)));
