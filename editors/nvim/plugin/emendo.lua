@@ -4,7 +4,12 @@ end
 vim.g.loaded_emendo = true
 
 if vim.fn.has('nvim-0.11') == 0 then
-  vim.api.nvim_echo({ { 'Emendo needs Neovim 0.11 or later.', 'WarningMsg' } }, true, {})
+  vim.api.nvim_echo({
+    {
+      require('emendo.locale').tr('Emendo needs Neovim 0.11 or later.', 'Emendo 需要 Neovim 0.11 或更高版本。'),
+      'WarningMsg',
+    },
+  }, true, {})
   return
 end
 
@@ -32,6 +37,9 @@ for name in ('chat edit apply keep undo'):gmatch('%S+') do
   plug('x', name, ':')
 end
 for name in ('toggle new mode cancel answer permissions trust key next prev hunks rewind redo'):gmatch('%S+') do
+  plug('n', name, '<Cmd>')
+end
+for name in ('sessions resume model think usage compact withdraw'):gmatch('%S+') do
   plug('n', name, '<Cmd>')
 end
 for name in ('keep-file keep-turn keep-all undo-file undo-turn undo-all'):gmatch('%S+') do

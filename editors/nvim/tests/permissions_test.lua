@@ -11,7 +11,7 @@ local function run(e, command)
 end
 
 local function status(e)
-  return e:lua('return require("emendo").status()')
+  return e:lua('return require("emendo").status("warning")')
 end
 
 T['a request is answered by number, never by typed text'] = function(e)
@@ -101,13 +101,13 @@ end
 
 T['allowing everything is shown until it is revoked, and only in its own chat'] = function(e)
   e:start('a.txt', 'one\n')
-  e:command([[set statusline=<%{v:lua.require'emendo'.status()}>]])
+  e:command([[set statusline=<%{v:lua.require'emendo'.status('warning')}>]])
   local function allow_everything()
     run(e, 'touch made.txt')
     e:answer('everything')
     e:await_turn()
     expect.contains(status(e):lower(), 'everything')
-    e:await_part('screen', 'Emendo  ' .. status(e))
+    e:await_part('screen', '  ' .. status(e))
     e:await_part('screen', '<' .. status(e) .. '>')
   end
   allow_everything()
@@ -117,7 +117,7 @@ T['allowing everything is shown until it is revoked, and only in its own chat'] 
   e:await_part('screen', '<>')
   allow_everything()
   e:command('Emendo new')
-  expect.equal(status(e), '')
+  e:await_part('screen', '<>')
 end
 
 T['a pattern is not asked again until it is revoked'] = function(e)

@@ -9,6 +9,7 @@ local model = require('support.model')
 local passed, failed = 0, 0
 
 local function run(name, test)
+  model.script()
   local editor = Editor.new(vim.fs.dirname(folder))
   local ok, problem = xpcall(function()
     test(editor)

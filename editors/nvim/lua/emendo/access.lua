@@ -1,6 +1,6 @@
---- What the user has given Emendo: permissions, trust in the project, and keys.
+--- What the user has given Emendo: trust in the project, and keys.
 local client = require('emendo.client')
-local text = require('emendo.text')
+local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
 
 local M = {}
@@ -8,35 +8,6 @@ local M = {}
 ---@param answer { message: string }
 local function report(answer)
   ui.notify(answer.message)
-end
-
----@param method string
----@param params table
----@param prompt string
----@param on_choice fun(item: emendo.Item)
-local function pick(method, params, prompt, on_choice)
-  client.request(method, params, function(list)
-    if #list.items == 0 then
-      return report(list)
-    end
-    vim.ui.select(list.items, {
-      prompt = prompt,
-      format_item = function(item)
-        return text.printable(text.literal(item.label .. (item.detail ~= '' and ' · ' .. item.detail or '')))
-      end,
-    }, function(item)
-      if item then
-        on_choice(item)
-      end
-    end)
-  end)
-end
-
-function M.permissions()
-  local session = require('emendo.chat').session()
-  pick('emendo/permissions', { sessionId = session }, 'Revoke:', function(item)
-    client.request('emendo/permissions', { sessionId = session, revoke = { item.id } }, report)
-  end)
 end
 
 function M.trust()
@@ -49,8 +20,12 @@ function M.trust()
       title = trust.message,
       detail = trust.detail,
       choices = {
-        { id = 'change', label = trust.trusted and 'Stop trusting this project' or 'Trust this project' },
-        { id = 'leave', label = 'Cancel' },
+        {
+          id = 'change',
+          label = trust.trusted and tr('Stop trusting this project', '不再信任此项目')
+            or tr('Trust this project', '信任此项目'),
+        },
+        { id = 'leave', label = tr('Cancel', '取消') },
       },
       act = function(choice)
         if choice == 'change' then
@@ -61,19 +36,31 @@ function M.trust()
   end)
 end
 
+---@param item emendo.Item?
+local function ask_for_key(item)
+  if not item then
+    return
+  elseif vim.fn.reg_recording() ~= '' then
+    return ui.warn(
+      tr(
+        'Stop recording first, or the key would be saved in the register.',
+        '请先停止录制宏，否则密钥会存入寄存器。'
+      )
+    )
+  end
+  vim.cmd.redraw()
+  -- Unlike vim.ui.input, this hides the key and keeps it out of the history. Ctrl-C raises an error.
+  local prompt = tr('API key for %s (empty removes it): ', '%s 的 API 密钥（留空则删除）：', item.label)
+  local answered, key = pcall(vim.call, 'inputsecret', { prompt = prompt, cancelreturn = false })
+  vim.cmd.redraw()
+  if answered and key then
+    client.request('emendo/keys', { id = item.id, key = key }, report)
+  end
+end
+
 function M.set_key()
-  pick('emendo/keys', {}, 'Set the API key for:', function(item)
-    if vim.fn.reg_recording() ~= '' then
-      return ui.warn('Stop recording first, or the key would be saved in the register.')
-    end
-    vim.cmd.redraw()
-    -- Unlike vim.ui.input, this hides the key and keeps it out of the history. Ctrl-C raises an error.
-    local prompt = ('API key for %s (empty removes it): '):format(item.label)
-    local answered, key = pcall(vim.call, 'inputsecret', { prompt = prompt, cancelreturn = false })
-    vim.cmd.redraw()
-    if answered and key then
-      client.request('emendo/keys', { id = item.id, key = key }, report)
-    end
+  client.request('emendo/keys', {}, function(list)
+    ui.select(list.items, tr('Set the API key for:', '设置哪个 API 密钥：'), ask_for_key)
   end)
 end
 

@@ -1,6 +1,7 @@
 --- Starts the server, and sends it requests.
 local config = require('emendo.config')
 local sync = require('emendo.sync')
+local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
 
 local M = {}
@@ -28,7 +29,11 @@ local restarted_at = 0
 function M.missing_binary()
   local program = config.get().cmd[1] or ''
   if vim.fn.executable(program) == 0 then
-    return ('Cannot find the program "%s". Put it on your PATH, or see :help emendo-options.'):format(program)
+    return tr(
+      'Cannot find the program "%s". Put it on your PATH, or see :help emendo-options.',
+      '找不到程序“%s”。请将它加入 PATH，或参阅 :help emendo-options。',
+      program
+    )
   end
 end
 
@@ -69,8 +74,8 @@ end
 ---@param name string
 ---@return lsp.Handler
 local function editor_handler(name)
-  return function(_, params)
-    return require('emendo.editor')[name](params)
+  return function(_, params, context)
+    return require('emendo.editor')[name](params, context)
   end
 end
 
@@ -138,12 +143,16 @@ local function start()
       ['workspace/applyEdit'] = editor_handler('apply_edit'),
       ['emendo/save'] = editor_handler('save'),
       ['emendo/reload'] = editor_handler('reload'),
+      ['emendo/diagnostics'] = editor_handler('diagnostics'),
       ['emendo/event'] = function(_, event)
         if connection == this then
           require('emendo.events').dispatch(event)
         end
       end,
     },
+    before_init = function(params)
+      params.locale = require('emendo.locale').tag()
+    end,
     on_init = function(client)
       this.client = client
       sync.start(client)
@@ -153,7 +162,9 @@ local function start()
     end,
     on_exit = vim.schedule_wrap(function()
       if connection == this and vim.v.exiting == vim.NIL then
-        disconnect('The server stopped. See :checkhealth emendo.')
+        disconnect(
+          tr('The server stopped. See :checkhealth emendo.', '服务器已停止，请查看 :checkhealth emendo。')
+        )
         if this.client and os.time() - restarted_at > RESTART_SECONDS then
           restarted_at = os.time()
           start()
@@ -167,7 +178,12 @@ local function start()
     end,
   })
   connection = this.id and this
-  return not connection and 'The server did not start. See :checkhealth emendo.' or nil
+  return not connection
+      and tr(
+        'The server did not start. See :checkhealth emendo.',
+        '服务器未能启动，请查看 :checkhealth emendo。'
+      )
+    or nil
 end
 
 --- A missing program is reported at the first command, not at every start of Neovim.
@@ -181,7 +197,7 @@ end
 function M.restart()
   local old = connection and vim.lsp.get_client_by_id(assert(connection.id))
   if old then
-    disconnect('The server was restarted.')
+    disconnect(tr('The server was restarted.', '服务器已重启。'))
     old:stop()
   end
   local problem = start()

@@ -6,8 +6,14 @@ local review = require('emendo.review')
 local sync = require('emendo.sync')
 local ui = require('emendo.ui')
 local view = require('emendo.chat.view')
+local tr = require('emendo.locale').tr
 
 local M = {}
+
+--- These only run the slash command of the same name.
+local SLASH_COMMANDS = 'sessions resume rename delete fork export import model think test usage compact continue '
+  .. 'changes rewind redo permissions settings help'
+local COMPLETION_PATIENCE_MS = 500
 
 ---@class emendo.Call
 ---@field text string What follows the subcommand.
@@ -18,6 +24,7 @@ local M = {}
 ---@field run fun(call: emendo.Call)
 ---@field choices? string[] The words that it takes.
 ---@field takes_text? boolean
+---@field complete? fun(typed: string): string[]
 
 ---@param call emendo.Call
 ---@return emendo.Target?
@@ -26,7 +33,12 @@ local function target_of(call)
   if sync.is_file(buf) then
     return Target.new(buf, call.first, call.last)
   end
-  ui.warn('This buffer is not a file that can be edited. Give a new buffer a name with :file.')
+  ui.warn(
+    tr(
+      'This buffer is not a file that can be edited. Give a new buffer a name with :file.',
+      '此缓冲区不是可编辑的文件。新缓冲区请先用 :file 命名。'
+    )
+  )
 end
 
 ---@param method string
@@ -60,13 +72,33 @@ local function plain(module, name, ...)
   }
 end
 
----@type table<string, emendo.Subcommand>
-local subcommands = {
-  chat = {
+---@param steer boolean
+---@return emendo.Subcommand
+local function say(steer)
+  return {
     takes_text = true,
     run = function(call)
       local target = call.last > call.first and target_of(call) or nil
-      chat.open(target, call.text ~= '' and call.text or nil)
+      chat.open(target, call.text ~= '' and call.text or nil, steer)
+    end,
+  }
+end
+
+---@param typed string
+---@return string[]
+local function complete_file(typed)
+  return vim.fn.getcompletion(typed, 'file')
+end
+
+---@type table<string, emendo.Subcommand>
+local subcommands = {
+  chat = say(false),
+  steer = say(true),
+  image = {
+    takes_text = true,
+    complete = complete_file,
+    run = function(call)
+      chat.attach(call.text)
     end,
   },
   edit = {
@@ -100,16 +132,27 @@ local subcommands = {
   new = plain('emendo.chat', 'new'),
   cancel = plain('emendo.events', 'cancel'),
   answer = plain('emendo.chat.permissions', 'focus'),
-  permissions = plain('emendo.access', 'permissions'),
+  withdraw = plain('emendo.chat', 'withdraw'),
   trust = plain('emendo.access', 'trust'),
   key = plain('emendo.access', 'set_key'),
   next = plain('emendo.review', 'jump', 1),
   prev = plain('emendo.review', 'jump', -1),
   hunks = plain('emendo.review', 'quickfix'),
-  rewind = plain('emendo.chat.rewind', 'pick'),
-  redo = plain('emendo.chat.rewind', 'redo'),
   restart = plain('emendo.chat', 'restart'),
 }
+
+for name in SLASH_COMMANDS:gmatch('%S+') do
+  subcommands[name] = {
+    takes_text = true,
+    run = function(call)
+      chat.command(vim.trim(('/%s %s'):format(name, call.text)))
+    end,
+    complete = function(typed)
+      return require('emendo.chat.complete').words(('/%s %s'):format(name, typed), COMPLETION_PATIENCE_MS)
+    end,
+  }
+end
+subcommands.import.complete = complete_file
 
 local names = vim.tbl_keys(subcommands)
 table.sort(names)
@@ -118,10 +161,22 @@ table.sort(names)
 function M.run(command)
   local name, text = command.args:match('^(%S*)%s*(.-)%s*$')
   local subcommand = subcommands[name == '' and 'chat' or name]
-  if not subcommand then
-    return ui.warn(('There is no subcommand "%s". Use one of: %s.'):format(name, table.concat(names, ', ')))
+  if vim.startswith(name, '/') then
+    return chat.command(command.args)
+  elseif not subcommand then
+    return ui.warn(
+      tr(
+        'There is no subcommand "%s". See :help :Emendo.',
+        '没有“%s”这个子命令，请参阅 :help :Emendo。',
+        name
+      )
+    )
   elseif text ~= '' and not subcommand.takes_text and not vim.list_contains(subcommand.choices or {}, text) then
-    return ui.warn(('"%s" takes %s.'):format(name, table.concat(subcommand.choices or { 'no argument' }, ', ')))
+    local choices = subcommand.choices and table.concat(subcommand.choices, ', ')
+    return ui.warn(
+      choices and tr('"%s" takes %s.', '“%s”的参数应为 %s。', name, choices)
+        or tr('"%s" takes no argument.', '“%s”不接受参数。', name)
+    )
   end
   local first = command.line1 - 1
   subcommand.run({ text = text, first = math.max(first, 0), last = command.range > 0 and command.line2 or first })
@@ -131,6 +186,10 @@ end
 ---@return string[]
 function M.complete(line)
   local words = vim.split(line:match('Em%a*%s+(.*)') or '', '%s+')
+  local complete = #words == 2 and vim.tbl_get(subcommands, words[1], 'complete')
+  if complete then
+    return complete(words[2])
+  end
   local choices = #words == 1 and names or #words == 2 and vim.tbl_get(subcommands, words[1], 'choices') or {}
   return vim.tbl_filter(function(choice)
     return vim.startswith(choice, words[#words])

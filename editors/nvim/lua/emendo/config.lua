@@ -1,18 +1,30 @@
+local tr = require('emendo.locale').tr
+
 local M = {}
 
-local defaults = { cmd = { 'emendo', 'lsp' }, autostart = true, width = 60 }
+local defaults = { cmd = { 'emendo', 'lsp' }, autostart = true, width = 60, language = '' }
 
 --- The user's options over the defaults. One that is wrong is left out, and described in the second result.
----@return { cmd: string[], autostart: boolean, width: integer } options
+---@return { cmd: string[], autostart: boolean, width: integer, language: string } options
 ---@return string[] problems
 function M.get()
   local options, problems = vim.deepcopy(defaults), {}
   for name, value in pairs(vim.g.emendo or {}) do
     local default = defaults[name]
     if default == nil then
-      table.insert(problems, ('There is no option "%s". See :help emendo-options.'):format(name))
+      table.insert(
+        problems,
+        tr(
+          'There is no option "%s". See :help emendo-options.',
+          '没有“%s”这个选项，请参阅 :help emendo-options。',
+          name
+        )
+      )
     elseif type(value) ~= type(default) then
-      table.insert(problems, ('The option "%s" should look like %s.'):format(name, vim.inspect(default)))
+      table.insert(
+        problems,
+        tr('The option "%s" should look like %s.', '选项“%s”的写法应类似 %s。', name, vim.inspect(default))
+      )
     else
       options[name] = value
     end

@@ -1,7 +1,8 @@
---- Answers the server's requests to edit, save and reload a buffer.
+--- Answers the server's requests to edit, save and reload a buffer, and for diagnostics.
 local api = vim.api
 local sync = require('emendo.sync')
 local text = require('emendo.text')
+local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
 
 local M = {}
@@ -195,7 +196,13 @@ function M.save(params)
     return { saved = false }
   elseif sync.is_outdated(document) then
     -- Writing would stop at a yes-or-no question, which the user's next keys would answer.
-    ui.warn(vim.fs.basename(document.name) .. ' changed on disk, so it was not saved.')
+    ui.warn(
+      tr(
+        '%s changed on disk, so it was not saved.',
+        '%s 在磁盘上已被修改，因此未保存。',
+        vim.fs.basename(document.name)
+      )
+    )
     return { saved = false }
   end
   -- With `undojoin`, one `u` takes back the edit together with what a formatter makes of it.
@@ -235,6 +242,23 @@ function M.reload(params)
   end
   sync.flush()
   return vim.NIL
+end
+
+--- The errors that other language servers and linters report.
+---@param context lsp.HandlerContext
+---@return { errors: { uri: string, line: integer, message: string }[] }
+function M.diagnostics(_, context)
+  local own, errors = vim.lsp.diagnostic.get_namespace(context.client_id), {}
+  for _, found in ipairs(vim.diagnostic.get(nil, { severity = vim.diagnostic.severity.ERROR })) do
+    local buf = assert(found.bufnr)
+    if found.namespace ~= own and api.nvim_buf_is_valid(buf) and vim.bo[buf].buftype == '' then
+      local uri = vim.uri_from_bufnr(buf)
+      if uri:find('^file://.') then
+        table.insert(errors, { uri = uri, line = found.lnum, message = text.valid(found.message) })
+      end
+    end
+  end
+  return { errors = errors }
 end
 
 return M

@@ -2,7 +2,7 @@
 local M = {}
 
 --- The kind of turn that each busy session is in.
----@type table<string, 'chat'|'edit'>
+---@type table<string, 'chat'|'edit'|'compact'>
 local running = {}
 
 local owners = {
@@ -11,33 +11,38 @@ local owners = {
   edit_preview_end = 'emendo.preview',
   permission_request = 'emendo.chat.permissions',
   permission_resolved = 'emendo.chat.permissions',
-  permission_status = 'emendo.chat',
 }
 
 ---@param event emendo.Event
 function M.dispatch(event)
   if event.type == 'turn_started' then
     running[event.sessionId] = event.kind
-    require('emendo.hunks').note_turn(event.turnId)
   end
-  local owner = owners[event.type] or (running[event.sessionId] == 'chat' and 'emendo.chat' or 'emendo.inline')
+  local owner = owners[event.type] or (running[event.sessionId] == 'edit' and 'emendo.inline')
   if event.type == 'assistant_done' or event.type == 'assistant_error' then
     running[event.sessionId] = nil
   end
-  local handler = require(owner).on[event.type]
+  local handler = owner and require(owner).on[event.type] or not owner and require('emendo.chat').take
   if handler then
     handler(event)
   end
 end
 
----@return boolean
-function M.is_running()
-  return next(running) ~= nil
+--- The sessions of the turns that the user can see: the chat's, and inline edits.
+---@return string[]
+local function in_sight()
+  return vim.tbl_filter(function(session)
+    return running[session] == 'edit' or session == require('emendo.chat.sessions').current
+  end, vim.tbl_keys(running))
 end
 
---- Cancels every running turn.
+---@return boolean
+function M.is_running()
+  return #in_sight() > 0
+end
+
 function M.cancel()
-  for session in pairs(running) do
+  for _, session in ipairs(in_sight()) do
     require('emendo.client').request('emendo/cancel', { sessionId = session })
   end
 end
@@ -51,6 +56,7 @@ function M.abandon(reason)
   for _, owner in pairs(owners) do
     require(owner).clear()
   end
+  require('emendo.chat').clear()
 end
 
 return M

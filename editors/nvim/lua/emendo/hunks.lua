@@ -3,6 +3,7 @@ local api = vim.api
 local client = require('emendo.client')
 local sync = require('emendo.sync')
 local text = require('emendo.text')
+local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
 
 local M = { on = {} }
@@ -12,11 +13,6 @@ local namespace = api.nvim_create_namespace('emendo.hunks')
 --- For each buffer, its hunks in file order, with the marks that follow the typing.
 ---@type table<integer, { id: string, mark: integer }[]>
 local drawn = {}
---- When each turn started, as a count.
----@type table<string, integer>
-local turn_order = {}
----@type string?
-local last_turn
 
 ---@param buf integer
 ---@param hunk emendo.Hunk
@@ -40,7 +36,9 @@ local function draw_hunk(buf, hunk)
   elseif first == last then
     sign, sign_group = first < api.nvim_buf_line_count(buf) and '‾' or '_', absent .. 'Sign'
   end
-  local label = hunk.conflict and 'conflict' or proposed and ':Emendo keep or undo' or nil
+  local label = hunk.conflict and tr('conflict', '冲突')
+    or proposed and tr(':Emendo keep or undo', ':Emendo keep 保留，undo 撤销')
+    or nil
   local sign_row = math.min(first, api.nvim_buf_line_count(buf) - 1)
   ui.mark_rows(buf, namespace, sign_row, math.max(sign_row, last - 1), {
     sign_text = sign,
@@ -81,23 +79,7 @@ end
 
 ---@param file emendo.FileChanges
 function M.on.changes_updated(file)
-  for _, hunk in ipairs(file.hunks) do
-    if (turn_order[hunk.turnId] or 0) > (turn_order[last_turn] or 0) then
-      last_turn = hunk.turnId
-    end
-  end
   draw(file)
-end
-
----@param turn string
-function M.note_turn(turn)
-  turn_order[turn] = vim.tbl_count(turn_order) + 1
-end
-
---- The latest turn that made a hunk.
----@return string?
-function M.last_turn()
-  return last_turn
 end
 
 --- A buffer's hunks. One with no rows of its own counts as the row that bears its sign.

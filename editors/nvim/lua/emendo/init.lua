@@ -4,6 +4,7 @@ local M = {}
 ---@field cmd? string[] The server's command line.
 ---@field autostart? boolean Start the server with Neovim, and not at the first command.
 ---@field width? integer The chat's width in columns.
+---@field language? string "en" or "zh". By default, Neovim's.
 
 --- Optional: the same as setting `vim.g.emendo`.
 ---@param options? emendo.Options
@@ -11,11 +12,12 @@ function M.setup(options)
   vim.g.emendo = options
 end
 
---- A warning for a status line, such as that everything is allowed in this chat. Usually empty.
+--- For a status line: the chat's warning, title, model and usage, as far as they are known.
+---@param part? 'warning'|'title'|'model'|'usage' Only this one.
 ---@return string
-function M.status()
-  local chat = package.loaded['emendo.chat']
-  return chat and chat.permission_status() or ''
+function M.status(part)
+  local status = package.loaded['emendo.chat.status']
+  return status and status.line(part) or ''
 end
 
 return M

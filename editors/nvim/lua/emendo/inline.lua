@@ -1,5 +1,6 @@
 --- Turns that only yield hunks: inline edits, and code blocks applied from the chat.
 local client = require('emendo.client')
+local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
 
 local M = { on = {} }
@@ -28,7 +29,7 @@ end
 ---@param target emendo.Target
 local function start(method, params, target)
   local turn = { target = target, instruction = params.instruction }
-  target:set_status(params.instruction or 'Applying…')
+  target:set_status(params.instruction or tr('Applying…', '正在应用…'))
   client.request(method, params, function(started)
     if ended[started.sessionId] == nil then
       turns[started.sessionId] = turn
@@ -58,7 +59,7 @@ function M.edit(target, instruction)
     return run(instruction)
   end
   vim.cmd.redraw()
-  vim.ui.input({ prompt = ('Edit %s: '):format(target:name()), default = unfinished }, run)
+  vim.ui.input({ prompt = tr('Edit %s: ', '修改 %s：', target:name()), default = unfinished }, run)
 end
 
 --- Merges a code block into the target's file.

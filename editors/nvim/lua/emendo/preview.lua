@@ -2,6 +2,7 @@
 local api = vim.api
 local sync = require('emendo.sync')
 local text = require('emendo.text')
+local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
 
 local M = { on = {} }
@@ -43,7 +44,7 @@ local function draw(preview, buf)
   local lines = vim.list_slice(preview.lines, hidden + 1)
   lines[#lines] = lines[#lines] .. '▌'
   if hidden > 0 then
-    lines[1] = ('… %d more lines'):format(hidden + 1)
+    lines[1] = tr('… %d more lines', '… 另有 %d 行', hidden + 1)
   end
   preview.new = ui.virtual_lines(buf, namespace, old and old.end_row or 0, lines, 'EmendoAdded', preview.new)
 end

@@ -3,6 +3,7 @@ local api = vim.api
 local client = require('emendo.client')
 local hunks = require('emendo.hunks')
 local text = require('emendo.text')
+local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
 
 local M = {}
@@ -10,14 +11,14 @@ local M = {}
 M.SCOPES = { 'hunk', 'file', 'turn', 'all' }
 
 ---@param result { message: string, conflicts: string[] }
-function M.report(result)
+local function report(result)
   ui.notify(result.message, #result.conflicts > 0 and vim.log.levels.WARN or nil)
 end
 
 ---@param method string
 ---@param filter table
 function M.decide(method, filter)
-  client.request(method, filter, M.report)
+  client.request(method, filter, report)
 end
 
 --- The server's filter for a scope.
@@ -33,8 +34,7 @@ function M.filter(scope, buf, first, last)
   elseif scope == 'file' then
     return { uri = vim.uri_from_bufnr(buf), pending = true }
   elseif scope == 'turn' then
-    local turn = hunks.last_turn()
-    return turn and { turnId = turn }, 'No turn has changed a file since Neovim started.'
+    return { lastTurn = true }
   end
   local ids = {}
   for _, hunk in ipairs(hunks.list(buf)) do
@@ -42,7 +42,7 @@ function M.filter(scope, buf, first, last)
       table.insert(ids, hunk.id)
     end
   end
-  return #ids > 0 and { hunkIds = ids } or nil, 'There is no hunk here.'
+  return #ids > 0 and { hunkIds = ids } or nil, tr('There is no hunk here.', '这里没有修改块。')
 end
 
 --- Moves to the next or previous hunk in this buffer, wrapping around.
@@ -50,7 +50,7 @@ end
 function M.jump(direction)
   local list = hunks.list(api.nvim_get_current_buf())
   if #list == 0 then
-    return ui.notify('There are no hunks in this buffer.')
+    return ui.notify(tr('There are no hunks in this buffer.', '此缓冲区中没有修改块。'))
   end
   local row = vim.fn.line('.') - 1
   local index = direction == 1 and 1 or #list
@@ -61,7 +61,7 @@ function M.jump(direction)
     end
   end
   vim.cmd(('normal! %dGzv'):format(list[index].first + 1))
-  ui.notify(('Hunk %d of %d.'):format(index, #list))
+  ui.notify(tr('Hunk %d of %d.', '第 %d 个修改块，共 %d 个。', index, #list))
 end
 
 function M.quickfix()
@@ -70,7 +70,9 @@ function M.quickfix()
     for _, file in ipairs(changes.files) do
       for _, hunk in ipairs(file.hunks) do
         local old, new = text.lines(hunk.oldText), text.lines(hunk.newText)
-        local state = hunk.conflict and 'conflict' or hunk.state
+        local state = hunk.conflict and tr('conflict', '冲突')
+          or hunk.state == 'proposed' and tr('proposed', '已提议')
+          or tr('applied', '已应用')
         table.insert(items, {
           filename = vim.uri_to_fname(file.uri),
           lnum = hunk.range.start.line + 1,
@@ -78,7 +80,7 @@ function M.quickfix()
         })
       end
     end
-    local title = 'Emendo hunks'
+    local title = tr('Emendo hunks', 'Emendo 修改块')
     local is_ours = vim.fn.getqflist({ title = 0 }).title == title
     if #items > 0 or is_ours then
       vim.fn.setqflist({}, is_ours and 'r' or ' ', { title = title, items = items })
@@ -86,7 +88,7 @@ function M.quickfix()
     if #items > 0 then
       vim.cmd('botright copen ' .. math.min(#items, 10))
     else
-      ui.notify('No hunks await review.')
+      ui.notify(tr('No hunks await review.', '没有待审阅的修改块。'))
     end
   end)
 end

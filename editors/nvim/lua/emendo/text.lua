@@ -64,6 +64,41 @@ function M.printable(line)
   return (line:gsub('[%z\n\r]', ' '))
 end
 
+--- One line, of at most this many columns.
+---@param line string
+---@param columns integer
+---@return string
+function M.clipped(line, columns)
+  line = M.printable(line)
+  if vim.fn.strwidth(line) <= columns then
+    return line
+  end
+  line = vim.fn.slice(line, 0, columns)
+  while vim.fn.strwidth(line) >= columns do
+    line = vim.fn.slice(line, 0, -1)
+  end
+  return line .. '…'
+end
+
+--- Pads each cell to the width of its column. A Chinese character takes two.
+---@param rows string[][]
+---@return string[][]
+function M.aligned(rows)
+  local widths = {}
+  for _, row in ipairs(rows) do
+    for column, cell in ipairs(row) do
+      widths[column] = math.max(widths[column] or 0, vim.fn.strwidth(cell))
+    end
+  end
+  return vim.tbl_map(function(row)
+    local padded = {}
+    for column, cell in ipairs(row) do
+      padded[column] = cell .. (' '):rep(widths[column] - vim.fn.strwidth(cell))
+    end
+    return padded
+  end, rows)
+end
+
 --- Code points that draw nothing, pass for a space or reorder their neighbours.
 local hidden = {
   { 0x7F, 0xA0 },

@@ -11,7 +11,6 @@
 ---@field range lsp.Range
 ---@field oldText string
 ---@field newText string
----@field turnId string
 ---@field conflict boolean
 
 ---@class emendo.FileChanges
@@ -26,6 +25,7 @@
 
 ---@class emendo.Permission
 ---@field id string
+---@field sessionId? string
 ---@field title string
 ---@field detail string
 ---@field choices emendo.Choice[]
@@ -44,6 +44,24 @@
 ---@field turnId string
 ---@field text string
 ---@field reply string
+
+---@class emendo.SessionInfo
+---@field title string
+---@field model string
+---@field usage string
+
+---@class emendo.Waiting
+---@field text string
+---@field steer boolean
+
+---@class emendo.PickOption
+---@field label string
+---@field detail string
+---@field command string
+
+---@class emendo.Completions
+---@field replaces string
+---@field items { label: string, detail: string, insert: string }[]
 
 ---@class emendo.Event
 ---@field type string

@@ -5,6 +5,7 @@ local text = require('emendo.text')
 local M = {}
 
 local FRAME_MS = 30
+local LABEL_COLUMNS = 50
 
 for group, link in pairs({
   EmendoAdded = 'DiffAdd',
@@ -16,6 +17,7 @@ for group, link in pairs({
   EmendoUser = 'Function',
   EmendoMuted = 'Comment',
   EmendoTool = 'DiagnosticHint',
+  EmendoTodo = 'DiagnosticInfo',
   EmendoPermission = 'DiagnosticWarn',
   EmendoDetail = 'NormalFloat',
   EmendoError = 'DiagnosticError',
@@ -23,23 +25,49 @@ for group, link in pairs({
   api.nvim_set_hl(0, group, { link = link, default = true })
 end
 
+--- Runs `action` now, or once the user has left Insert mode.
+---@param action fun()
+function M.after_typing(action)
+  if api.nvim_get_mode().mode:find('^[iR]') then
+    api.nvim_create_autocmd('ModeChanged', { pattern = '*:n', once = true, callback = vim.schedule_wrap(action) })
+  else
+    action()
+  end
+end
+
 ---@param message string
 ---@param level? integer
 function M.notify(message, level)
-  local function show()
-    vim.notify('Emendo: ' .. message, level or vim.log.levels.INFO)
-  end
   -- A long message raises the hit-enter prompt, which would eat what is being typed.
-  if api.nvim_get_mode().mode:find('^[iR]') then
-    api.nvim_create_autocmd('ModeChanged', { pattern = '*:n', once = true, callback = vim.schedule_wrap(show) })
-  else
-    show()
-  end
+  M.after_typing(function()
+    vim.notify('Emendo: ' .. message, level or vim.log.levels.INFO)
+  end)
 end
 
 ---@param message string
 function M.warn(message)
   M.notify(message, vim.log.levels.WARN)
+end
+
+--- A menu of labels and details, in two columns.
+---@generic T
+---@param items T[]
+---@param title string
+---@param on_choice fun(item: T?)
+function M.select(items, title, on_choice)
+  local rows = vim.tbl_map(function(item)
+    return { text.clipped(text.literal(item.label), LABEL_COLUMNS), text.printable(text.literal(item.detail)) }
+  end, items)
+  local lines = text.aligned(rows)
+  vim.ui.select(vim.fn.range(1, #items), {
+    prompt = text.printable(title),
+    kind = 'emendo',
+    format_item = function(index)
+      return vim.trim(table.concat(lines[index], '  '))
+    end,
+  }, function(index)
+    on_choice(items[index])
+  end)
 end
 
 --- Returns a function that asks for `draw` to run. All the calls within a frame share one run.

@@ -9,7 +9,10 @@ function Editor.new(plugin)
   local scratch = vim.fn.tempname()
   vim.fn.mkdir(scratch .. '/project', 'p')
   scratch = vim.uv.fs_realpath(scratch)
-  return setmetatable({ plugin = plugin, scratch = scratch, root = scratch .. '/project', turns = 0 }, Editor)
+  local editor = setmetatable({ plugin = plugin, scratch = scratch, root = scratch .. '/project', turns = 0 }, Editor)
+  -- No test may find a model server that happens to run on the machine.
+  editor:write('../home/config.toml', '[local]\nservers = []\n')
+  return editor
 end
 
 function Editor:write(name, content)
@@ -48,6 +51,7 @@ function Editor:start(name, content, options)
       EMENDO_BASE_URL = model.url,
       -- Keeps the tests away from a Linux desktop's keychain.
       DBUS_SESSION_BUS_ADDRESS = 'unix:path=' .. self.scratch .. '/no-bus',
+      LC_ALL = 'C.UTF-8',
       XDG_STATE_HOME = self.scratch .. '/state',
     },
   })
@@ -80,8 +84,12 @@ function Editor:type(keys)
   self:lua('')
 end
 
--- Calls a function of support/init.lua.
+-- Calls a function of support/init.lua, once all that has happened so far is drawn.
 function Editor:probe(name, ...)
+  local due = self:lua('return require("probe").frames().due')
+  expect.soon(function()
+    assert(self:lua('return require("probe").frames().drawn') >= due, 'a frame is still to be drawn')
+  end)
   return self:lua(('return require("probe").%s(...)'):format(name), ...)
 end
 
@@ -118,16 +126,17 @@ end
 
 -- Answers a permission request with the first choice that holds `part`.
 function Editor:answer(part)
-  local number, label
+  local number
   expect.soon(function()
-    -- The last request stays in the buffer for a frame after it is answered.
-    assert(self:probe('drawings') ~= self.answered_at, 'the chat has not been drawn since the last answer')
-    number, label = self:transcript():match('┃ %[(%d)%] ([^\n]*' .. vim.pesc(part) .. '[^\n]*).*Press a number')
+    number = self:transcript():match('┃ %[(%d)%] [^\n]*' .. vim.pesc(part) .. '.*Press a number')
     assert(number, part)
   end)
-  -- A choice that asks for words leaves the request open.
-  self.answered_at = not vim.endswith(label, '…') and self:probe('drawings')
   self:type(':Emendo answer<CR>G' .. number)
+end
+
+function Editor:choose(part)
+  self:await_part('menu', part)
+  self:probe('choose', part)
 end
 
 function Editor:await_disk(name, content)

@@ -63,8 +63,14 @@ end
 
 -- Answers the open question, and returns what it offered.
 function probe.reply(text)
-  input.on_confirm(text)
-  return input.default
+  local open = input
+  input = nil
+  open.on_confirm(text)
+  return open.default
+end
+
+function probe.is_asking()
+  return input ~= nil
 end
 
 function probe.text(name)
@@ -72,8 +78,29 @@ function probe.text(name)
   return buf ~= -1 and table.concat(api.nvim_buf_get_lines(buf, 0, -1, false), '\n') or ''
 end
 
-function probe.drawings()
-  return api.nvim_buf_get_changedtick(vim.fn.bufnr('emendo://transcript'))
+-- The plugin draws a frame after the event.
+local frames_due, frames_drawn, defer_fn = 0, 0, vim.defer_fn
+vim.defer_fn = function(draw, delay)
+  if not debug.getinfo(2, 'S').source:find('emendo[/\\]ui%.lua$') then
+    return defer_fn(draw, delay)
+  end
+  frames_due = frames_due + 1
+  return defer_fn(function()
+    frames_drawn = frames_drawn + 1
+    draw()
+  end, delay)
+end
+
+function probe.frames()
+  return { due = frames_due, drawn = frames_drawn }
+end
+
+-- The completion menu.
+function probe.offered()
+  local items = vim.fn.pumvisible() == 1 and vim.fn.complete_info({ 'items' }).items or {}
+  return vim.iter(items):fold('', function(words, item)
+    return words .. item.word .. ' '
+  end)
 end
 
 function probe.screen()

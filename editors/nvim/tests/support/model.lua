@@ -32,7 +32,7 @@ local function http(method, path, body)
   return answer
 end
 
--- Each argument is one reply: a list of steps.
+-- Each argument is one reply: a list of steps. Replies that are held at a gate are dropped.
 function M.script(...)
   http('POST', '/script', vim.json.encode({ ... }))
 end

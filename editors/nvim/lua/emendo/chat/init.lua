@@ -1,49 +1,27 @@
---- The conversation: what is sent, and how its events are shown.
+--- The conversation: what is sent, and which session is shown.
 local api = vim.api
 local Target = require('emendo.target')
 local client = require('emendo.client')
-local text = require('emendo.text')
+local command = require('emendo.chat.command')
+local outbox = require('emendo.chat.outbox')
+local sessions = require('emendo.chat.sessions')
+local status = require('emendo.chat.status')
+local tr = require('emendo.locale').tr
 local transcript = require('emendo.chat.transcript')
+local turn = require('emendo.chat.turn')
 local ui = require('emendo.ui')
 local view = require('emendo.chat.view')
 
-local M = { on = {}, MODES = { 'agent', 'ask', 'plan' } }
+local M = { MODES = { 'agent', 'ask', 'plan' } }
 
-local OUTPUT_LINES, OUTPUT_CHARACTERS = 8, 1000
-
----@class emendo.Chat
----@field session? string
----@field busy boolean From the sending of a message to the end of its turn.
----@field label? string What is happening.
----@field printed? { id: string, text: string } The end of what a running command has printed.
----@field turns integer How many the transcript shows.
----@field tokens integer The size of the latest request and its reply.
-
----@type emendo.Chat
-local chat = { busy = false, turns = 0, tokens = 0 }
---- The sessions of earlier chats, whose last events may still arrive.
----@type table<string, true>
-local left = {}
---- What is unusual about each session's permissions.
----@type table<string, string>
-local permission_statuses = {}
 local mode = M.MODES[1]
 local last_message = ''
 --- The rows that go with the next message.
 ---@type emendo.Target?
 local context
-
----@return string
-function M.permission_status()
-  return text.printable(permission_statuses[chat.session] or '')
-end
-
-local function draw_bars()
-  local tokens = chat.tokens > 0 and ('%.1fk tokens'):format(chat.tokens / 1000) or ''
-  view.set_bar('transcript', 'Emendo', tokens, M.permission_status())
-  view.set_bar('prompt', mode:gsub('^%l', string.upper) .. ' mode', context and context:name() or '')
-  vim.cmd.redrawstatus({ bang = true })
-end
+--- The paths of the images that do.
+---@type string[]
+local images = {}
 
 ---@param target emendo.Target?
 function M.set_context(target)
@@ -51,19 +29,29 @@ function M.set_context(target)
     context:release()
   end
   context = target
-  draw_bars()
+  status.draw()
 end
 
----@param label string?
-local function set_status(label)
-  local passages = label and { { style = 'tool', text = label } }
-  if passages and chat.printed then
-    local lines = text.output_lines(chat.printed.text)
-    local last = table.concat(lines, '\n', math.max(#lines - OUTPUT_LINES + 1, 1))
-    table.insert(passages, { style = 'output', text = last })
+--- Adds an image to the next message. With no path, it takes them all off.
+---@param path string
+function M.attach(path)
+  if path == '' then
+    images = {}
+    return status.draw()
   end
-  chat.label = label
-  transcript.set_live('status', passages)
+  -- As it is, or else as the command line would mean it: with escapes, `~` or `%`.
+  local file = vim.fn.filereadable(path) == 1 and path or vim.fn.expandcmd(path)
+  if vim.fn.filereadable(file) == 0 then
+    return ui.warn(tr('Cannot read the image %s.', '无法读取图片 %s。', path))
+  end
+  table.insert(images, vim.fn.fnamemodify(file, ':p'))
+  status.draw()
+  view.focus_prompt()
+end
+
+---@return string[]
+function M.attachment_names()
+  return vim.list_extend({ context and context:name() }, vim.tbl_map(vim.fs.basename, images))
 end
 
 --- Where the cursor is in the code window.
@@ -74,41 +62,137 @@ local function code_place()
   return win and row and Target.new(api.nvim_win_get_buf(win), row, row)
 end
 
----@param message string
-local function send(message)
-  if chat.busy then
-    view.give_back(message)
-    return ui.warn('A reply is still coming. Wait for it, or run :Emendo cancel.')
+---@param problem string
+local function report(problem)
+  transcript.aside('error', problem)
+  if not view.is_open() then
+    ui.warn(problem)
   end
-  local this, target = chat, context or code_place()
-  local params = { text = message, sessionId = chat.session, mode = mode, selection = target and target:selection() }
+end
+
+--- Puts what has come back in the prompt, and brings the bars up to date.
+local function settle()
+  local returned = sessions.shown().returned
+  while returned[1] do
+    view.give_back(table.remove(returned))
+  end
+  status.draw()
+end
+
+---@param id string?
+---@param turns emendo.PastTurn[]
+local function show_session(id, turns)
+  sessions.current = id
+  turn.replay(turns, sessions.shown())
+  require('emendo.chat.permissions').draw()
+  settle()
+end
+
+--- Makes a session current, and shows its history.
+---@param id string? Nil for an empty chat.
+---@param done fun()
+function M.open_session(id, done)
+  if not id then
+    show_session(nil, {})
+    view.open()
+    return done()
+  end
+  client.request('emendo/history', { sessionId = id }, function(history)
+    sessions.describe(id, history.session)
+    show_session(id, history.turns)
+    view.open()
+    done()
+  end, function(problem)
+    report(problem)
+    done()
+  end)
+end
+
+--- Takes up the session of a turn that has started. If it is new, its first events may have come already.
+---@param id string
+function M.follow(id)
+  if sessions.current ~= id then
+    sessions.current = id
+    vim.tbl_map(turn.draw, sessions.shown().latest)
+    require('emendo.chat.permissions').draw()
+    settle()
+  end
+end
+
+---@param message string
+---@param steer boolean?
+---@param done fun()
+---@param on_error fun(problem: string)
+local function send(message, steer, done, on_error)
+  local target, attached = context or code_place(), vim.list_slice(images)
+  local params = {
+    text = message,
+    sessionId = sessions.current,
+    mode = mode,
+    steer = steer,
+    selection = target and target:selection(),
+    images = vim.tbl_map(function(path)
+      return { path = path }
+    end, attached),
+  }
   if target and target ~= context then
     target:release()
   end
-  chat.busy, last_message = true, message
+  view.open()
   client.request('emendo/chat', params, function(started)
-    this.session = started.sessionId
-    if this ~= chat then
-      left[this.session] = true
-      client.request('emendo/cancel', { sessionId = this.session })
-    elseif context == target then
+    images = vim.list_slice(images, #attached + 1)
+    if context == target then
       M.set_context(nil)
     end
-  end, function(problem)
-    this.busy = false
-    view.give_back(message)
-    transcript.add('error', problem)
-  end)
+    M.follow(started.sessionId)
+    done()
+  end, on_error)
+end
+
+--- Sends a message or a command.
+---@param input string
+---@param options { steer: boolean?, typed: boolean? } What was typed goes back in the prompt if it is refused.
+local function enter(input, options)
+  local function take_back()
+    if options.typed then
+      view.give_back(input)
+    end
+  end
+  ---@param done fun()
+  local function run(done)
+    local function refused(problem)
+      take_back()
+      report(problem)
+      done()
+    end
+    local function send_text(message, sent)
+      send(message, options.steer, sent, refused)
+    end
+    if command.is_command(input) then
+      command.run(input, send_text, done, refused)
+    else
+      send_text(input, done)
+    end
+  end
+  last_message = options.typed and input or last_message
+  outbox.add({ text = input, steer = options.steer, run = run, take_back = take_back })
+end
+
+--- Runs a slash command that was not typed in the prompt.
+---@param input string
+function M.command(input)
+  enter(input, {})
 end
 
 --- Opens the chat. A message is sent at once, and the focus stays where it is.
 ---@param target emendo.Target?
 ---@param message string?
-function M.open(target, message)
+---@param steer boolean?
+function M.open(target, message, steer)
   M.set_context(target)
   view.open()
   if message then
-    send(message)
+    enter(message, { typed = true, steer = steer })
   else
     view.focus_prompt()
   end
@@ -122,35 +206,41 @@ function M.toggle()
   end
 end
 
+function M.new()
+  M.command('/new')
+  M.open(nil)
+end
+
 --- Sends what is in the prompt.
-function M.submit()
+---@param steer boolean? Join the running turn, and do not wait for its end.
+function M.submit(steer)
   local draft = view.draft()
   if draft:find('%S') then
     view.set_draft('')
+    require('emendo.chat.complete').reset()
     view.open()
-    send(draft)
+    enter(draft, { typed = true, steer = steer })
   end
 end
 
+--- Puts the latest waiting message back in the prompt.
+function M.withdraw()
+  if outbox.withdraw() then
+    status.draw()
+  elseif sessions.shown().waiting[1] then
+    client.request('emendo/withdraw', { sessionId = sessions.current }, nil, report)
+  else
+    ui.notify(tr('No message is waiting.', '没有排队中的消息。'))
+  end
+end
+
+--- Withdraws a waiting message, or else brings back the last one that was sent.
 function M.recall()
-  view.give_back(last_message)
-end
-
-local function forget()
-  if chat.session then
-    left[chat.session] = true
-    if chat.busy then
-      client.request('emendo/cancel', { sessionId = chat.session })
-    end
+  if outbox.waiting()[1] or sessions.shown().waiting[1] then
+    M.withdraw()
+  else
+    view.give_back(last_message)
   end
-  chat = { busy = false, turns = 0, tokens = 0 }
-  transcript.clear()
-  draw_bars()
-end
-
-function M.new()
-  forget()
-  M.open(nil)
 end
 
 --- Restarts the server. A conversation belongs to its workspace, so it ends if the folder has changed.
@@ -158,16 +248,26 @@ function M.restart()
   local root = client.root()
   client.restart()
   if root and root ~= vim.fn.getcwd(-1, -1) then
-    forget()
+    show_session(nil, {})
   end
+end
+
+---@return string
+function M.mode_name()
+  local names = {
+    agent = tr('Agent mode', '智能体模式'),
+    ask = tr('Ask mode', '问答模式'),
+    plan = tr('Plan mode', '计划模式'),
+  }
+  return names[mode]
 end
 
 ---@param name string? By default, the next one.
 function M.set_mode(name)
   mode = name or M.MODES[(vim.fn.index(M.MODES, mode) + 1) % #M.MODES + 1]
-  draw_bars()
+  status.draw()
   if not view.is_open() then
-    ui.notify(('The chat is in %s mode.'):format(mode))
+    ui.notify(M.mode_name())
   end
 end
 
@@ -175,119 +275,53 @@ end
 function M.apply_block()
   local code = view.has_focus('transcript') and transcript.code_at(vim.fn.line('.'))
   if not code then
-    return ui.warn('The cursor is not in a finished code block.')
+    return ui.warn(tr('The cursor is not in a finished code block.', '光标不在完整的代码块中。'))
   end
   local target = code_place()
   if not target then
-    return ui.warn('Open the file that the code belongs in beside the chat.')
+    return ui.warn(
+      tr(
+        'Open the file that the code belongs in beside the chat.',
+        '请在对话旁打开这段代码所属的文件。'
+      )
+    )
   end
   require('emendo.inline').apply(target, code)
 end
 
----@return string?
-function M.session()
-  return chat.session
-end
-
---- Shows the conversation as the server has it, if that has other turns than the transcript.
-function M.refresh()
-  local this = chat
-  if not this.session then
+--- Tells of a turn that ended out of sight.
+---@param event emendo.Event
+local function announce_end(event)
+  local name, is_shown = sessions.name(event.sessionId), event.sessionId == sessions.current
+  if (is_shown and view.is_open()) or (not sessions.current and outbox.first()) then
     return
   end
-  client.request('emendo/history', { sessionId = this.session }, function(history)
-    if this == chat and not chat.busy and #history.turns ~= chat.turns then
-      chat.turns = #history.turns
-      transcript.clear()
-      for _, turn in ipairs(history.turns) do
-        transcript.add('user', turn.text)
-        transcript.add('reply', turn.reply)
-      end
-    end
-  end)
-end
-
----@param style string
----@param closing string?
-local function finish(style, closing)
-  chat.busy, chat.printed = false, nil
-  set_status(nil)
-  transcript.add(style, closing or '')
-end
-
----@type table<string, fun(event: emendo.Event)>
-local handlers = {
-  turn_started = function(event)
-    chat.session, chat.turns = event.sessionId, chat.turns + 1
-    draw_bars()
-    transcript.add('user', event.text)
-    set_status('Working…')
-  end,
-  assistant_text_delta = function(event)
-    set_status(nil)
-    transcript.stream('reply', event.text)
-  end,
-  assistant_reasoning_delta = function(event)
-    set_status(nil)
-    transcript.stream('reasoning', event.text)
-  end,
-  tool_output = function(event)
-    local all = (chat.printed and chat.printed.id == event.id and chat.printed.text or '')
-      .. event.text:gsub('%z', '^@')
-    chat.printed = { id = event.id, text = vim.fn.slice(all, -OUTPUT_CHARACTERS) }
-    set_status(chat.label)
-  end,
-  tool_status_summary = function(event)
-    set_status(nil)
-    transcript.add('summary', event.text)
-  end,
-  notice = function(event)
-    transcript.add('notice', event.text)
-  end,
-  usage = function(event)
-    chat.tokens = event.inputTokens + event.outputTokens
-    draw_bars()
-  end,
-  assistant_done = function(event)
-    finish('notice', ({ cancelled = 'Cancelled.', limit = 'Stopped at a limit.' })[event.stopReason])
-  end,
-  assistant_error = function(event)
-    finish('error', event.message)
-    if not view.is_open() then
-      ui.warn('The turn failed. Run :Emendo to see why.')
-    end
-  end,
-}
-
-for _, stage in ipairs({ 'start', 'update', 'end' }) do
-  handlers['tool_status_' .. stage] = function(event)
-    if stage == 'end' and chat.printed and chat.printed.id == event.id then
-      chat.printed = nil
-    end
-    transcript.settle()
-    set_status(event.label)
+  local way = is_shown and ':Emendo' or ':Emendo sessions'
+  if event.type == 'assistant_error' then
+    ui.warn(tr('“%s” failed. %s shows why.', '“%s”失败了，可用 %s 查看原因。', name, way))
+  elseif event.stopReason ~= 'cancelled' then
+    ui.notify(tr('“%s” has finished. %s shows it.', '“%s”已完成，可用 %s 查看。', name, way))
   end
 end
 
-for type, handler in pairs(handlers) do
-  M.on[type] = function(event)
-    if chat.busy and not left[event.sessionId] then
-      handler(event)
-    end
-  end
-end
-
---- It also comes between turns, when a permission is revoked.
 ---@param event emendo.Event
-function M.on.permission_status(event)
-  permission_statuses[event.sessionId] = event.text
-  draw_bars()
+function M.take(event)
+  local has_news = sessions.note(event)
+  if event.sessionId == sessions.current then
+    turn.draw(event)
+  end
+  if event.type == 'assistant_done' or event.type == 'assistant_error' then
+    announce_end(event)
+  end
+  if has_news then
+    settle()
+  end
 end
 
 --- Forgets what ended with the server.
 function M.clear()
-  permission_statuses = {}
-  draw_bars()
+  sessions.clear()
+  settle()
 end
 
 return M

@@ -1,7 +1,9 @@
 --- The mappings of the chat's two buffers.
 local chat = require('emendo.chat')
+local complete = require('emendo.chat.complete')
 local events = require('emendo.events')
 local permissions = require('emendo.chat.permissions')
+local tr = require('emendo.locale').tr
 local view = require('emendo.chat.view')
 
 local M = {}
@@ -28,35 +30,68 @@ local function map_if(buf, modes, key, applies, action, description)
   end, { buffer = buf, desc = description, expr = true })
 end
 
+--- Maps a key of Insert mode whose job depends on the completion menu.
+---@param buf integer
+---@param key string
+---@param keys { usual: string, in_menu: string, on_item: string? }
+---@param description string
+local function map_typing(buf, key, keys, description)
+  vim.keymap.set('i', key, function()
+    return complete.has_selection() and keys.on_item or vim.fn.pumvisible() == 1 and keys.in_menu or keys.usual
+  end, { buffer = buf, desc = description, expr = true })
+end
+
 ---@param buf integer
 local function shared(buf)
-  map(buf, 'n', 'q', view.close, 'Close the chat')
-  map_if(buf, { 'n', 'i' }, '<C-c>', events.is_running, 'require("emendo.events").cancel()', 'Cancel the turn')
-  map(buf, { 'n', 'i' }, '<S-Tab>', '<Cmd>Emendo mode<CR>', 'Next mode')
+  map(buf, 'n', 'q', view.close, tr('Close the chat', '关闭对话'))
+  map_if(
+    buf,
+    { 'n', 'i' },
+    '<C-c>',
+    events.is_running,
+    'require("emendo.events").cancel()',
+    tr('Cancel the turn', '取消本轮')
+  )
+  map(buf, 'n', '<S-Tab>', '<Cmd>Emendo mode<CR>', tr('Next mode', '切换模式'))
   for number = 1, 9 do
-    map_if(buf, 'n', tostring(number), function()
-      return permissions.has_choice(number)
-    end, ('require("emendo.chat.permissions").answer(%d)'):format(number), 'Answer the permission request')
+    map_if(
+      buf,
+      'n',
+      tostring(number),
+      function()
+        return permissions.has_choice(number)
+      end,
+      ('require("emendo.chat.permissions").answer(%d)'):format(number),
+      tr('Answer the permission request', '回答权限请求')
+    )
   end
 end
 
 ---@param buf integer
 function M.transcript(buf)
   shared(buf)
-  map(buf, 'n', 'a', chat.apply_block, 'Apply the code block')
-  map(buf, 'n', 'i', view.focus_prompt, 'Write a message')
+  map(buf, 'n', 'a', chat.apply_block, tr('Apply the code block', '应用代码块'))
+  map(buf, 'n', 'i', view.focus_prompt, tr('Write a message', '输入消息'))
 end
 
 ---@param buf integer
 function M.prompt(buf)
   shared(buf)
-  map(buf, 'n', '<CR>', chat.submit, 'Send')
-  map_if(buf, 'i', '<CR>', function()
-    return vim.fn.pumvisible() == 0
-  end, 'require("emendo.chat").submit()', 'Send')
+  local send, steer = '<Cmd>lua require("emendo.chat").submit()<CR>', '<Cmd>lua require("emendo.chat").submit(true)<CR>'
+  map(buf, 'n', '<CR>', send, tr('Send', '发送'))
+  map(buf, 'n', '<C-s>', steer, tr('Steer the running turn', '在本轮中插话'))
+  map_typing(buf, '<CR>', { usual = send, in_menu = '<C-y>' .. send, on_item = '<C-y>' }, tr('Send', '发送'))
+  map_typing(
+    buf,
+    '<C-s>',
+    { usual = steer, in_menu = '<C-y>' .. steer },
+    tr('Steer the running turn', '在本轮中插话')
+  )
+  map_typing(buf, '<Tab>', { usual = '<Tab>', in_menu = '<C-n>' }, tr('Next completion', '下一个补全项'))
+  map_typing(buf, '<S-Tab>', { usual = '<Cmd>Emendo mode<CR>', in_menu = '<C-p>' }, tr('Next mode', '切换模式'))
   map_if(buf, 'i', '<Up>', function()
     return view.draft() == ''
-  end, 'require("emendo.chat").recall()', 'Bring back the last message')
+  end, 'require("emendo.chat").recall()', tr('Bring back the last message', '取回上一条消息'))
 end
 
 return M

@@ -1,10 +1,12 @@
 --- Permission requests, shown one at a time at the end of the chat.
 local api = vim.api
 local client = require('emendo.client')
+local sessions = require('emendo.chat.sessions')
 local text = require('emendo.text')
 local transcript = require('emendo.chat.transcript')
 local ui = require('emendo.ui')
 local view = require('emendo.chat.view')
+local tr = require('emendo.locale').tr
 
 local M = { on = {} }
 
@@ -22,7 +24,7 @@ local guard = assert(vim.uv.new_timer())
 local waiting = {}
 local ready = false
 
-local function draw()
+function M.draw()
   local request = waiting[1]
   if not request then
     return transcript.set_live('permission', nil)
@@ -35,14 +37,29 @@ local function draw()
   local passages = {
     { style = 'permission', text = text.literal(request.title) },
     { style = 'permission', text = table.concat(choices, '\n') },
-    { style = 'hint', text = ready and 'Press a number in Normal mode.' or '' },
+    {
+      style = 'hint',
+      text = ready and tr('Press a number in Normal mode.', '在普通模式下按数字键回答。') or '',
+    },
   }
   if request.detail ~= '' then
     local detail = vim.split(text.literal((request.detail:gsub('\n$', ''))), '\n')
     table.insert(passages, 2, { style = 'detail', text = table.concat(detail, '\n') })
     if #detail > LONG_LINES then
-      table.insert(passages, 2, { style = 'hint', text = ('The choices are below these %d lines.'):format(#detail) })
+      table.insert(
+        passages,
+        2,
+        { style = 'hint', text = tr('The choices are below these %d lines.', '选项在这 %d 行之后。', #detail) }
+      )
     end
+  end
+  if request.sessionId and request.sessionId ~= sessions.current then
+    local asker = tr(
+      'Another session asks (%s):',
+      '另一个会话（%s）请求：',
+      text.literal(sessions.name(request.sessionId))
+    )
+    table.insert(passages, 1, { style = 'hint', text = asker })
   end
   transcript.set_live('permission', passages)
 end
@@ -55,7 +72,7 @@ local function restart_guard()
       if not guard:is_active() then
         vim.on_key(nil, namespace)
         ready = true
-        draw()
+        M.draw()
       end
     end)
   )
@@ -74,11 +91,13 @@ local function set_waiting(requests)
     vim.on_key(restart_guard, namespace)
     restart_guard()
     if not view.has_focus() then
-      ui.warn('Waiting for your permission. Run :Emendo answer.')
+      ui.warn(
+        tr('Waiting for your permission. Run :Emendo answer.', '正在等待你的许可，请运行 :Emendo answer。')
+      )
     end
   end
   transcript.note_request()
-  draw()
+  M.draw()
 end
 
 ---@param request emendo.Permission
@@ -117,8 +136,8 @@ function M.answer(number)
     if request.origin and api.nvim_win_is_valid(request.origin) then
       api.nvim_set_current_win(request.origin)
     end
+    M.on.permission_resolved(request)
     if request.act then
-      M.on.permission_resolved(request)
       request.act(choice.id)
     else
       client.request('emendo/answer', { id = request.id, choice = choice.id, text = words })
@@ -137,7 +156,7 @@ end
 --- Goes to the request, since a menu has no room for all that is being approved. The answer goes back.
 function M.focus()
   if not waiting[1] then
-    return ui.notify('Nothing is waiting for an answer.')
+    return ui.notify(tr('Nothing is waiting for an answer.', '没有等待回答的请求。'))
   end
   waiting[1].origin = api.nvim_get_current_win()
   view.focus_transcript()

@@ -10,11 +10,14 @@ local namespace = api.nvim_create_namespace('emendo.chat')
 -- Keeps Markdown from striking out or slanting parts of a command.
 api.nvim_set_hl(0, 'EmendoLiteral', { nocombine = true, default = true })
 
---- All but replies have a prefix, so nothing in them can open a code block.
+--- All but the first three have a prefix, so nothing in them can open a code block.
 ---@type table<string, { first: string, rest: string, group: string?, literal: boolean? }>
 local styles = {
   reply = { first = '', rest = '' },
+  shown = { first = '', rest = '' },
+  todo = { first = '', rest = '', group = 'EmendoTodo', literal = true },
   user = { first = '▌ ', rest = '▌ ', group = 'EmendoUser' },
+  waiting = { first = '┆ ', rest = '┆ ', group = 'EmendoMuted', literal = true },
   reasoning = { first = '│ ', rest = '│ ', group = 'EmendoMuted' },
   tool = { first = '● ', rest = '  ', group = 'EmendoTool', literal = true },
   summary = { first = '● ', rest = '│ ', group = 'EmendoMuted' },
@@ -75,7 +78,7 @@ end
 ---@param name string
 local function highlight(row, line, name)
   local style = styles[name]
-  local bar = line:match('^(▌) ') or line:match('^(│) ') or line:match('^(┃) ')
+  local bar = line:match('^(▌) ') or line:match('^(│) ') or line:match('^(┃) ') or line:match('^(┆) ')
   api.nvim_buf_set_extmark(buffer, namespace, row, name == 'detail' and #style.rest or 0, {
     end_row = row + 1,
     strict = false,
@@ -98,7 +101,7 @@ local function draw()
     marks[#new] = line_styles[index]
   end
   request_line = nil
-  for _, slot in ipairs({ 'status', 'permission' }) do
+  for _, slot in ipairs({ 'aside', 'status', 'todo', 'waiting', 'permission' }) do
     for index, passage in ipairs(live[slot] or {}) do
       vim.list_extend(new, { '', styles[passage.style].first }, (index == 1 and #lines + #new > 0) and 1 or 2)
       request_line = request_line or (slot == 'permission' and written + #new or nil)
@@ -128,6 +131,9 @@ end
 
 local redraw = ui.batched(draw)
 
+--- Draws at once, for when a menu is about to stop the drawing.
+M.flush = draw
+
 --- Ends the open passage, and a code block that it left open.
 function M.settle()
   if not open then
@@ -143,7 +149,11 @@ function M.settle()
     cut_off[open.first + block.first - 1] = true
     table.insert(lines, block.indent .. block.marker)
   end
-  open = nil
+  local asides = live.aside or {}
+  open, live.aside = nil, nil
+  for _, passage in ipairs(asides) do
+    M.add(passage.style, passage.text)
+  end
   redraw()
 end
 
@@ -173,7 +183,18 @@ function M.add(style, text)
   M.settle()
 end
 
----@param slot 'status'|'permission'
+--- Adds a whole passage without cutting one that is streaming in two. It stays below that until it ends.
+---@param style string
+---@param text string
+function M.aside(style, text)
+  if not open then
+    return M.add(style, text)
+  end
+  live.aside = vim.list_extend(live.aside or {}, { { style = style, text = text } })
+  redraw()
+end
+
+---@param slot 'status'|'todo'|'waiting'|'permission'
 ---@param passages emendo.Passage[]?
 function M.set_live(slot, passages)
   if not vim.deep_equal(live[slot], passages) then
@@ -189,7 +210,7 @@ function M.note_request()
 end
 
 function M.clear()
-  lines, line_styles, written, open, cut_off, live.status = {}, {}, 0, nil, {}, nil
+  lines, line_styles, written, open, cut_off, live.aside = {}, {}, 0, nil, {}, nil
   redraw()
 end
 

@@ -3,6 +3,7 @@ local api = vim.api
 local config = require('emendo.config')
 local sync = require('emendo.sync')
 local text = require('emendo.text')
+local tr = require('emendo.locale').tr
 local transcript = require('emendo.chat.transcript')
 
 local M = {}
@@ -12,7 +13,8 @@ local PROMPT_HEIGHT = 4
 local namespace = api.nvim_create_namespace('emendo.prompt')
 local group = api.nvim_create_augroup('emendo.view', {})
 local buffers = { transcript = -1, prompt = -1 }
-local bars = { transcript = '', prompt = '' }
+--- The options that hold each window's bar and hints.
+local bars = { transcript = {}, prompt = {} }
 local last_code_window = -1
 
 local window_options = {
@@ -37,11 +39,6 @@ local window_options = {
   winfixbuf = true,
   winfixwidth = true,
   wrap = true,
-}
-
-local hints = {
-  transcript = ' %<a apply code · i write · q close',
-  prompt = ' %<Enter send · ^J new line · S-Tab mode · ^C cancel',
 }
 
 api.nvim_create_autocmd('WinLeave', {
@@ -69,7 +66,7 @@ end
 local function draw_placeholder()
   api.nvim_buf_clear_namespace(buffers.prompt, namespace, 0, -1)
   if M.draft() == '' then
-    local placeholder = { { 'Ask, or describe a change', 'EmendoMuted' } }
+    local placeholder = { { tr('Ask, or describe a change', '提问，或描述要做的修改'), 'EmendoMuted' } }
     api.nvim_buf_set_extmark(buffers.prompt, namespace, 0, 0, { virt_text = placeholder, virt_text_pos = 'overlay' })
   end
 end
@@ -89,10 +86,11 @@ local function buffer(name)
   if name == 'transcript' then
     vim.bo[buf].undolevels = -1
     -- Wrapped lines hang under their prefix or list marker.
-    vim.bo[buf].formatlistpat = [[^\s*\([▌│┃●·✗*-]\|\d\+\.\) \(\[\d\] \|› \)\?]]
+    vim.bo[buf].formatlistpat = [[^\s*\([▌│┃┆●·✗○▸✓*-]\|\d\+\.\) \(\[\d\] \|› \)\?]]
     transcript.attach(buf)
     vim.treesitter.start(buf, 'markdown')
   else
+    require('emendo.chat.complete').attach(buf)
     draw_placeholder()
     api.nvim_create_autocmd(
       { 'TextChanged', 'TextChangedI' },
@@ -115,11 +113,9 @@ end
 ---@return integer
 local function open_window(name, place)
   local win = api.nvim_open_win(buffer(name), false, place)
-  for option, value in pairs(window_options) do
+  for option, value in pairs(vim.tbl_extend('error', window_options, bars[name])) do
     vim.wo[win][0][option] = value
   end
-  vim.wo[win][0].winbar = bars[name]
-  vim.wo[win][0].statusline = hints[name]
   vim.wo[win].winfixheight = name == 'prompt'
   -- Last, so that the user's own FileType settings win.
   vim.bo[buffers[name]].filetype = 'emendo-' .. name
@@ -132,6 +128,9 @@ end
 
 --- Shows the chat in this tab page. The focus stays where it is.
 function M.open()
+  if not M.is_open() then
+    require('emendo.chat.status').draw()
+  end
   local width = math.min(config.get().width, math.floor(vim.o.columns / 2))
   local top = window('transcript') or open_window('transcript', { split = 'right', win = -1, width = width })
   if not window('prompt') then
@@ -154,6 +153,13 @@ end
 ---@return boolean
 function M.is_open()
   return window('transcript') ~= nil
+end
+
+--- The columns that the transcript has for text.
+---@return integer
+function M.width()
+  local win = window('transcript')
+  return (win and api.nvim_win_get_width(win) or config.get().width) - #window_options.statuscolumn
 end
 
 ---@param name? string One of the two windows. By default, either.
@@ -204,22 +210,21 @@ function M.give_back(message)
   end
 end
 
---- Sets a window's bar: a title on the left, and a detail on the right.
+--- Sets a window's bar, with the title and the warning on the left and the detail on the right, and its hints.
 ---@param name 'transcript'|'prompt'
----@param title string
----@param detail string
----@param warning? string Follows the title.
-function M.set_bar(name, title, detail, warning)
-  local function escaped(words)
+---@param bar { title: string, warning: string, detail: string, hints: string }
+function M.set_bar(name, bar)
+  bar = vim.tbl_map(function(words)
     return (text.printable(words):gsub('%%', '%%%%'))
-  end
-  bars[name] = (' %s  %%#EmendoPermission#%s%%*%%=%%<%s '):format(
-    escaped(title),
-    escaped(warning or ''),
-    escaped(detail)
-  )
+  end, bar)
+  bars[name] = {
+    winbar = (' %s  %%#EmendoPermission#%s%%*%%=%%<%%#EmendoMuted#%s '):format(bar.title, bar.warning, bar.detail),
+    statusline = ' %<' .. bar.hints,
+  }
   for _, win in ipairs(vim.fn.win_findbuf(buffers[name])) do
-    vim.wo[win][0].winbar = bars[name]
+    for option, value in pairs(bars[name]) do
+      vim.wo[win][0][option] = value
+    end
   end
 end
 

@@ -1,0 +1,63 @@
+--- Makes a command's Markdown easy to read as it is.
+local fence = require('emendo.chat.fence')
+local text = require('emendo.text')
+
+local M = {}
+
+---@param line string
+---@return string[]
+local function cells(line)
+  local found = vim.fn.split(line:sub(2, -2), [[\\\@<!|]], true)
+  return vim.tbl_map(vim.trim, found)
+end
+
+--- A table with its columns lined up. One that would wrap becomes a list, with an item for each row.
+---@param rows string[][] The head, the rule and the body.
+---@param width integer
+---@return string[]
+local function table_lines(rows, width)
+  local lines = vim.tbl_map(function(row)
+    return '| ' .. table.concat(row, ' | ') .. ' |'
+  end, text.aligned(rows))
+  if #lines < 3 or vim.fn.strwidth(lines[1]) <= width then
+    lines[2] = lines[2] and lines[2]:gsub(' ', '-')
+    return lines
+  end
+  return vim.tbl_map(function(row)
+    local named = {}
+    for column = 2, #row do
+      table.insert(named, (rows[1][column] or '') .. ' ' .. row[column])
+    end
+    return ('- %s\n  %s'):format(row[1], table.concat(named, ' · '))
+  end, vim.list_slice(rows, 3))
+end
+
+---@param markdown string
+---@param width integer
+---@return string
+function M.fit_tables(markdown, width)
+  local lines, in_code, rows, fitted = vim.split(markdown, '\n'), {}, {}, {}
+  for _, block in ipairs(fence.blocks(lines)) do
+    for index = block.first, block.last or #lines do
+      in_code[index] = true
+    end
+  end
+  for index = 1, #lines + 1 do
+    if not in_code[index] and (lines[index] or ''):find('^|.*|$') then
+      table.insert(rows, cells(lines[index]))
+    else
+      vim.list_extend(fitted, table_lines(rows, width))
+      rows, fitted[#fitted + 1] = {}, lines[index]
+    end
+  end
+  return table.concat(fitted, '\n')
+end
+
+--- A line without the backslashes that keep it from being markup. Those in code are text.
+---@param line string
+---@return string
+function M.unescaped(line)
+  return vim.fn.substitute(line, [=[\(`\+\).\{-}\1\|\\\([[:punct:]]\)]=], [[\=submatch(2) ?? submatch(0)]], 'g')
+end
+
+return M
