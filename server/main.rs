@@ -2,7 +2,6 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use emendo_cli::{Arguments, Command};
 use tokio::runtime::Builder;
 
@@ -10,7 +9,7 @@ use tokio::runtime::Builder;
 const SERVER_THREADS: usize = 2;
 
 fn main() -> std::io::Result<ExitCode> {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::read();
     let (runtime, status);
     if let Some(Command::Lsp { .. }) = arguments.command {
         runtime = Builder::new_multi_thread().worker_threads(SERVER_THREADS).enable_all().build()?;

@@ -202,8 +202,9 @@ fn the_chat_takes_messages_and_commands_from_a_pipe() {
     assert_eq!(project.told("user")[..2], ["one", "二"]);
 
     let session = word_after(&ran.stderr, "--session ");
-    let ran = project.emendo_with_input(&["--session", &session], "/rewind\n2\nb\nagain\n").exits(0);
+    let ran = project.emendo_with_input(&["--session", &session], "/rewind\n二\nboth\nagain\n").exits(0);
     assert_has(ran.stdout, "-    return x / 2\n+    return x / 3\n");
+    ["▌ one", "Your message was: 二"].iter().for_each(|part| assert_has(&ran.stderr, part));
     assert_eq!((project.read("a.py"), project.told("user").len()), (fixed(&[0]), 2));
 }
 
@@ -293,7 +294,7 @@ fn a_call_ends_with_what_happened_and_no_advice_for_the_model() {
     let project = Project::new(&[]);
     project.reply([shell("echo x > made")]);
     let declined = project.emendo(&["run", "go"]).exits(0).stderr;
-    assert_has(&declined, "nobody is here to answer");
+    assert_has(&declined, "(declined)");
     assert_lacks(declined, "tell the user");
     project.reply([shell("exit 3")]);
     assert_has(project.emendo(&["run", "--yes", "go"]).exits(0).stderr, " (exit status 3)\n");
@@ -317,4 +318,79 @@ fn finding_nothing_names_the_workspace() {
         ["workspace", "inner\n"].iter().for_each(|part| assert_has(&ran.stderr, part));
     }
     assert_eq!(project.emendo(&["undo"]).exits(0).stderr, "");
+}
+
+#[test]
+fn flags_choose_the_session_the_model_and_its_thinking() {
+    let project = Project::new(&[]);
+    assert_has(project.emendo(&["run", "--continue", "go"]).exits(1).stderr, "no earlier session");
+    assert_has(project.emendo(&["run", "--think", "hard", "go"]).exits(1).stderr, "medium");
+    assert_has(project.emendo(&["--continue", "run", "go"]).exits(1).stderr, "after the command");
+    assert_eq!(
+        project.emendo(&["run", "--model", "compatible/other", "--think", "high", "one"]).exits(0).stdout,
+        "ok\n"
+    );
+    project.emendo(&["run", "-c", "two"]).exits(0);
+    project.emendo_with_input(&["--continue"], "three\n").exits(0);
+    assert_eq!(project.told("user"), ["one", "two", "three"]);
+    let requests = project.model.requests();
+    assert_eq!(Vec::from_iter(requests.iter().map(|request| string(&request["model"]))), ["other"; 3]);
+    assert_eq!(requests[0]["reasoning_effort"], "high");
+}
+
+#[test]
+fn sessions_are_listed_exported_and_imported() {
+    let project = Project::new(&[]);
+    assert_eq!(project.emendo(&["sessions"]).exits(0).stdout, "");
+    ["修复购物车", "mend the cart"].iter().for_each(|prompt| drop(project.emendo(&["run", prompt]).exits(0)));
+    let listed = project.emendo(&["sessions"]).exits(0).stdout;
+    ["  mend the cart  just now", "  修复购物车     just now"].iter().for_each(|part| assert_has(&listed, part));
+    let found = project.emendo(&["sessions", "购物车"]).exits(0).stdout;
+    assert_eq!(found.lines().count(), 1);
+
+    let markdown = project.emendo(&["export"]).exits(0).stdout;
+    assert_has(std::fs::read_to_string(markdown.trim_end()).unwrap(), "mend the cart");
+    project.emendo(&["export", "--session", &word_after(&found, ""), "json 副本.json"]).exits(0);
+    let imported = project.emendo(&["import", "json 副本.json"]).exits(0).stdout;
+    project.emendo(&["run", "--session", imported.trim_end(), "more"]).exits(0);
+    assert_eq!(project.told("user"), ["修复购物车", "more"]);
+    assert_has(project.emendo(&["import", "none.json"]).exits(1).stderr, "none.json");
+}
+
+#[test]
+fn models_lists_names_and_nothing_else() {
+    let listed = Project::new(&[]).emendo(&["models"]).exits(0).stdout;
+    assert_eq!(Vec::from_iter(listed.lines().map(|line| word_after(line, ""))), ["compatible/scripted"]);
+}
+
+#[test]
+fn run_attaches_an_image() {
+    let project = Project::new(&[]);
+    project.write("图.gif", b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;");
+    assert_has(project.emendo(&["run", "--image", "none.png", "look"]).exits(1).stderr, "none.png");
+    project.emendo(&["run", "--image", "图.gif", "look"]).exits(0);
+    assert_has(project.all_sent(), "data:image/");
+}
+
+#[test]
+fn help_and_mistakes_are_in_the_chosen_language() {
+    let project = Project::new(&[]);
+    let english = project.emendo(&["help"]).exits(0).stdout;
+    project.configure("language = \"zh\"");
+    let commands = english.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    for arguments in
+        commands.map(|line| format!("{} --help", word_after(line, ""))).chain(["help run".into(), "-h".into()])
+    {
+        let help = project.emendo(&Vec::from_iter(arguments.split(' '))).exits(0).stdout;
+        assert!(help.lines().all(|line| line.is_empty() || !line.is_ascii()), "{help}");
+    }
+    for (arguments, said) in [
+        (&["run"][..], "缺少必需的参数：<PROMPT>"),
+        (&["run", "--mode", "boss", "go"], "不接受 boss，可选值：ask, plan, agent"),
+        (&["sesions"], "你是想用 sessions 吗"),
+        (&["-c", "--session", "x"], "不能与 --session"),
+    ] {
+        assert_has(project.emendo(arguments).exits(2).stderr, said);
+    }
+    assert_has(project.emendo(&["changes"]).exits(0).stderr, "没有待审阅的修改");
 }

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use emendo_doctor::Status;
+use emendo_locale::Phrase;
 
 use crate::style::{self, BOLD, ERROR, GOOD, PLAIN, WARNING, paint};
 
@@ -17,8 +18,9 @@ pub async fn run() -> anyhow::Result<ExitCode> {
         };
         let remedy = finding.remedy.as_ref().map(|remedy| format!("\n  → {remedy}")).unwrap_or_default();
         style::print(&format!(
-            "{mark} {}: {}\n",
+            "{mark} {}{}{}\n",
             paint(BOLD, &finding.area),
+            Phrase(": ", "："),
             paint(PLAIN, &(finding.message.clone() + &remedy))
         ))?;
     }

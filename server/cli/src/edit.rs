@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use emendo_config::Config;
+use emendo_locale::{Phrase, tr};
 use emendo_protocol::{ApplyParams, EditParams, HunkFilter, Position, Range, Request, StopReason};
 
 use crate::args::Setup;
@@ -15,7 +16,7 @@ use crate::terminal::Terminal;
 
 const SAMPLE: &str = "def average(numbers):\n    return sum(numbers) / len(numbers)\n";
 const SAMPLE_NAME: &str = "average.py";
-const SAMPLE_INSTRUCTION: &str = "Return 0 when the list is empty.";
+const SAMPLE_INSTRUCTION: Phrase = Phrase("Return 0 when the list is empty.", "列表为空时返回 0。");
 
 impl Terminal {
     pub async fn edit(&mut self, place: &str, instruction: String) -> Result<ExitCode> {
@@ -25,7 +26,8 @@ impl Terminal {
     }
 
     pub async fn apply_block(&mut self, file: &Path) -> Result<ExitCode> {
-        let code = std::io::read_to_string(std::io::stdin()).context("The code on standard input must be UTF-8.")?;
+        let code = std::io::read_to_string(std::io::stdin())
+            .with_context(|| tr!("The code on standard input must be UTF-8.", "标准输入中的代码必须是 UTF-8 编码。"))?;
         let filter = HunkFilter { uri: Some(self.uri(file)), ..HunkFilter::default() };
         self.propose(Request::Apply(ApplyParams { filter, code: Some(code) })).await
     }
@@ -41,15 +43,16 @@ impl Terminal {
         style::say(style::PLAIN, "");
         files.iter().try_for_each(|file| style::print(&paint_file(file)))?;
         if !self.yes && !is_attended() {
-            style::say(DIM, &format!("Not applied yet. To apply it: emendo apply --turn {}", finished.turn.turn_id));
+            let command = format!("emendo apply --turn {}", finished.turn.turn_id);
+            style::say(DIM, &tr!("Not applied yet. To apply it: {command}", "尚未应用。要应用请运行：{command}"));
             return Ok(ExitCode::SUCCESS);
         }
-        let answer = if self.yes { Some(true) } else { self.input.confirm("Apply it?").await };
+        let answer = if self.yes { Some(true) } else { self.input.confirm(&tr!("Apply it?", "应用吗？")).await };
         if answer == Some(true) {
             return self.review(apply(filter)).await;
         }
         self.request(Request::Undo(filter)).await?;
-        style::say(DIM, "Not applied.");
+        style::say(DIM, &tr!("Not applied.", "未应用。"));
         Ok(if answer.is_some() { ExitCode::SUCCESS } else { ExitCode::from(crate::INTERRUPTED) })
     }
 }
@@ -67,7 +70,10 @@ fn parse_place(place: &str) -> Result<(&str, Range)> {
     match numbers.as_deref() {
         Some(&[line]) => Ok((file, Range { start: at(line - 1), end: at(line - 1) })),
         Some(&[first, last]) if first <= last => Ok((file, Range { start: at(first - 1), end: at(last) })),
-        _ => bail!("{lines:?} is not a line or a range of lines. Write it as {file}:12 or {file}:12-30."),
+        _ => bail!(tr!(
+            "{lines:?} is not a line or a range of lines. Write it as {file}:12 or {file}:12-30.",
+            "{lines:?} 不是行号或行范围。请写成 {file}:12 或 {file}:12-30。"
+        )),
     }
 }
 
@@ -78,7 +84,9 @@ pub async fn demo(yes: bool) -> Result<ExitCode> {
             crate::setup::run(Setup { yes, ..Setup::default() }).await?;
             None
         }
-        connection => Some(connection?).inspect(|found| style::say(DIM, &format!("Using {}.", found.model.name))),
+        connection => {
+            Some(connection?).inspect(|found| style::say(DIM, &tr!("Using {}.", "使用 {}。", found.model.name)))
+        }
     };
     let folder = tempfile::Builder::new().prefix("emendo-demo-").tempdir()?.keep();
     let file = folder.join(SAMPLE_NAME);
@@ -87,13 +95,23 @@ pub async fn demo(yes: bool) -> Result<ExitCode> {
 
     let mut terminal = Terminal::open(folder.clone(), false)?;
     terminal.yes = true;
-    let outcome = terminal.edit(&file.to_string_lossy(), SAMPLE_INSTRUCTION.into()).await;
+    let outcome = terminal.edit(&file.to_string_lossy(), SAMPLE_INSTRUCTION.to_string()).await;
     terminal.agent.stop().await;
     if std::fs::read(&file)? == SAMPLE.as_bytes() {
         outcome?;
-        bail!("The sample was not changed. `emendo doctor` checks the model.");
+        bail!(tr!(
+            "The sample was not changed. `emendo doctor` checks the model.",
+            "示例没有被修改。可用 `emendo doctor` 检查模型。"
+        ));
     }
-    style::say(DIM, &format!("The sample is in {}. There, `emendo undo` takes the change back.", folder.display()));
+    style::say(
+        DIM,
+        &tr!(
+            "The sample is in {}. There, `emendo undo` takes the change back.",
+            "示例位于 {}。在那里运行 `emendo undo` 可撤销修改。",
+            folder.display()
+        ),
+    );
     outcome
 }
 

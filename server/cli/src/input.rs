@@ -1,16 +1,12 @@
-//! What the user types, or a script pipes in its place.
+//! Whole lines: the answer to a single question, or what a script pipes in.
 
 use std::io::{IsTerminal, Write};
 
-use crate::console::{self, Settings};
-use crate::editor::Editor;
 use crate::signals::Signals;
 use crate::style;
 
 #[derive(Default)]
 pub struct Input {
-    /// Opened by the first question.
-    editor: Option<Editor>,
     pub signals: Signals,
 }
 
@@ -31,8 +27,11 @@ pub fn as_choice(answer: &str) -> String {
         '！'..='～' => char::from(b'!' + (c as u32 - '！' as u32) as u8),
         _ => c,
     };
-    let choice = answer.chars().map(narrow).collect::<String>().to_lowercase();
-    if choice == "yes" { "y".into() } else { choice }
+    match answer.chars().map(narrow).collect::<String>().to_lowercase().as_str() {
+        "yes" | "是" => "y".into(),
+        "no" | "否" => "n".into(),
+        choice => choice.into(),
+    }
 }
 
 impl Input {
@@ -41,58 +40,49 @@ impl Input {
         if self.signals.is_ending {
             return None;
         }
-        let mut editor = self.editor.take().or_else(|| is_attended().then(Editor::open)?);
-        let (prompt, settings) = (prompt.to_owned(), editor.as_ref().and_then(|_| Settings::save()));
-        let read = move || {
-            let text = match &mut editor {
-                Some(editor) => editor.read(&prompt).map(|text| text.trim().to_owned()),
-                None => read_unedited(&prompt),
-            };
-            (editor, text)
-        };
+        let prompt = prompt.to_owned();
         tokio::select! {
-            // Signals are caught before the terminal is changed.
+            // Signals are caught before the prompt shows.
             biased;
             () = self.signals.ending_or(tokio::signal::ctrl_c()) => {
                 // A read cannot be cancelled, and would take the answer to any later question.
                 self.signals.is_ending = true;
-                settings.iter().for_each(Settings::restore);
                 style::say(style::PLAIN, "");
                 None
             }
-            read = async { tokio::task::spawn_blocking(read).await } => {
-                let text;
-                (self.editor, text) = read.ok()?;
-                text
-            }
+            read = async { tokio::task::spawn_blocking(move || prompt_for_line(&prompt)).await } => read.ok()?,
         }
     }
 
     /// As [`Self::ask`], but only what is typed after the question counts.
     pub async fn ask_afresh(&mut self, prompt: &str) -> Option<String> {
-        self.editor = self.editor.take().and_then(Editor::afresh);
-        console::discard_typed_ahead();
+        discard_typed_ahead();
         self.ask(prompt).await
     }
 
     pub async fn confirm(&mut self, question: &str) -> Option<bool> {
         self.ask_afresh(&format!("{question} [y/N]")).await.map(|answer| as_choice(&answer) == "y")
     }
-
-    /// Lets the Up key bring the text back.
-    pub fn remember(&mut self, text: &str) {
-        if let Some(editor) = &mut self.editor {
-            editor.remember(text);
-        }
-    }
 }
 
 /// Blocks. `None` at the end of input.
-pub fn read_unedited(prompt: &str) -> Option<String> {
+pub fn prompt_for_line(prompt: &str) -> Option<String> {
     let _ = write!(anstream::stderr(), "{} ", style::paint(style::BOLD, prompt));
     let line = read_line();
     if line.is_none() || !is_attended() {
         style::say(style::PLAIN, "");
     }
     line
+}
+
+#[cfg(unix)]
+fn discard_typed_ahead() {
+    let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+}
+
+#[cfg(windows)]
+fn discard_typed_ahead() {
+    use std::os::windows::io::AsRawHandle;
+    // SAFETY: the handle is this process's standard input, and the call only fails if that is no console.
+    unsafe { windows_sys::Win32::System::Console::FlushConsoleInputBuffer(std::io::stdin().as_raw_handle()) };
 }

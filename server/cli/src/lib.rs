@@ -3,39 +3,47 @@
 mod access;
 mod args;
 mod chat;
-mod console;
 mod doctor;
 mod edit;
-mod editor;
+mod frame;
 mod input;
+mod markdown;
 mod piped;
 mod question;
 mod render;
 mod review;
+mod script;
 mod setup;
 mod signals;
 mod style;
 mod terminal;
+mod usage;
 
 use std::process::ExitCode;
 
-use emendo_protocol::{ChatParams, HunkFilter, RedoParams, Request};
+use emendo_locale::tr;
+use emendo_protocol::{Attachment, ChatParams, HunkFilter, RedoParams, Request};
 
 pub use args::{Arguments, Command};
 
+use crate::args::Start;
 use crate::terminal::Terminal;
 
 /// The usual status of a program stopped with Ctrl+C.
 const INTERRUPTED: u8 = 130;
 
 /// Runs any command but `lsp`, which is another door.
-pub async fn run(Arguments { command, session, offline }: Arguments) -> ExitCode {
+pub async fn run(Arguments { command, start, offline }: Arguments) -> ExitCode {
     let outcome = match command {
-        Some(_) if session.is_some() => Err(anyhow::anyhow!("Put --session after the command.")),
+        Some(_) if start != Start::default() => Err(anyhow::anyhow!(tr!(
+            "Put --session, --continue, --model and --think after the command.",
+            "请把 --session、--continue、--model 和 --think 放在命令之后。"
+        ))),
+        Some(Command::Help { command }) => usage::help(command),
         Some(Command::Doctor) => doctor::run().await,
         Some(Command::Setup(arguments)) => setup::run(arguments).await,
         Some(Command::Demo { yes }) => edit::demo(yes).await,
-        command => in_workspace(command, session, offline).await,
+        command => in_workspace(command, start, offline).await,
     };
     outcome.unwrap_or_else(|error| {
         style::say(style::ERROR, &error.to_string());
@@ -43,13 +51,15 @@ pub async fn run(Arguments { command, session, offline }: Arguments) -> ExitCode
     })
 }
 
-async fn in_workspace(command: Option<Command>, session: Option<String>, offline: bool) -> anyhow::Result<ExitCode> {
+async fn in_workspace(command: Option<Command>, start: Start, offline: bool) -> anyhow::Result<ExitCode> {
     let mut terminal = Terminal::open(std::env::current_dir()?, offline)?;
     let outcome = match command {
-        Some(Command::Run { mode, yes, json, stdin, session, prompt }) => {
+        Some(Command::Run { mode, yes, json, stdin, image, start, prompt }) => {
+            let attach = |path: &std::path::PathBuf| Attachment { path: path.to_string_lossy().into(), data: None };
             let params = ChatParams {
                 text: piped::append_to(prompt.join(" "), stdin).await?,
-                session_id: session,
+                session_id: terminal.prepare(start).await?,
+                images: Some(image.iter().map(attach).collect()),
                 mode: Some(mode.into()),
                 ..ChatParams::default()
             };
@@ -76,7 +86,11 @@ async fn in_workspace(command: Option<Command>, session: Option<String>, offline
         Some(Command::Permissions { revoke, session }) => terminal.permissions(session, revoke).await,
         Some(Command::Trust { yes, revoke }) => terminal.trust(yes, revoke).await,
         Some(Command::Key { id, remove }) => terminal.key(id, remove).await,
-        _ => terminal.chat(session).await,
+        Some(Command::Sessions { words }) => terminal.sessions(&words).await,
+        Some(Command::Export { session, format, path }) => terminal.export(session, format, path.as_deref()).await,
+        Some(Command::Import { file }) => terminal.import(&file).await,
+        Some(Command::Models) => terminal.models().await,
+        _ => terminal.chat(start).await,
     };
     terminal.agent.stop().await;
     outcome

@@ -4,6 +4,7 @@ use std::io::{BufRead, IsTerminal, Read, stdin};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use emendo_locale::tr;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
@@ -25,15 +26,20 @@ pub async fn append_to(prompt: String, wait: bool) -> Result<String> {
     let read = match timeout(PATIENCE, &mut reading).await {
         Ok(read) => read,
         Err(_) => {
-            style::say(DIM, "Reading standard input to its end…");
+            style::say(DIM, &tr!("Reading standard input to its end…", "正在读取标准输入，直到结束…"));
             reading.await
         }
     };
-    let bytes = read?.context("Standard input could not be read, so nothing was sent.")?;
+    let bytes = read?.with_context(|| {
+        tr!("Standard input could not be read, so nothing was sent.", "无法读取标准输入，因此未发送任何内容。")
+    })?;
     ensure!(
         bytes.len() <= LIMIT_KIB * 1024,
-        "Standard input has more than {LIMIT_KIB} KiB, so nothing was sent. \
-         Pipe in less, or save it and name the file in the prompt."
+        tr!(
+            "Standard input has more than {LIMIT_KIB} KiB, so nothing was sent. \
+             Pipe in less, or save it and name the file in the prompt.",
+            "标准输入超过 {LIMIT_KIB} KiB，因此未发送任何内容。请减少输入，或存成文件后在消息中写明文件名。"
+        )
     );
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
     let text = text.trim_start_matches('\u{feff}').trim_end();
@@ -43,7 +49,13 @@ pub async fn append_to(prompt: String, wait: bool) -> Result<String> {
 async fn begins() -> bool {
     let first = spawn_blocking(|| stdin().lock().fill_buf().is_ok_and(|bytes| !bytes.is_empty()));
     let Ok(has_text) = timeout(PATIENCE, first).await else {
-        style::say(WARNING, "Standard input was silent for a second, so it is left out. `--stdin` waits for it.");
+        style::say(
+            WARNING,
+            &tr!(
+                "Standard input was silent for a second, so it is left out. `--stdin` waits for it.",
+                "标准输入一秒内没有内容，已忽略。用 `--stdin` 可一直等待。"
+            ),
+        );
         return false;
     };
     has_text.unwrap_or_default()

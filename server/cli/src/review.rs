@@ -4,18 +4,19 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use emendo_protocol::{ApplyParams, FileChanges, HunkFilter, Request, Response};
+use emendo_locale::{Phrase, tr};
+use emendo_protocol::{ApplyParams, FileChanges, Hunk, HunkFilter, HunkState, Request, Reviewed};
 
 use crate::args::Hunks;
 use crate::style::{self, BOLD, DIM, paint, paint_diff};
-use crate::terminal::Terminal;
+use crate::terminal::{Terminal, answer};
 
 pub fn apply(filter: HunkFilter) -> Request {
     Request::Apply(ApplyParams { filter, code: None })
 }
 
 pub fn paint_file(file: &FileChanges) -> String {
-    let diff = file.diff.as_deref().filter(|diff| !diff.is_empty()).unwrap_or(style::EMPTY_FILE);
+    let diff = file.diff.as_deref().filter(|diff| !diff.is_empty()).unwrap_or(style::EMPTY_FILE.get());
     format!("{}\n{}", paint(BOLD, &file.path), paint_diff(diff))
 }
 
@@ -31,38 +32,31 @@ impl Terminal {
     }
 
     pub async fn changes(&self, filter: HunkFilter) -> Result<Vec<FileChanges>> {
-        let Response::Changes(changes) = self.request(Request::Changes(filter)).await? else {
-            bail!("No changes came back.")
-        };
-        Ok(changes.files)
+        Ok(answer!(Changes, self.request(Request::Changes(filter)).await?).files)
     }
 
     pub async fn show_changes(&self, filter: HunkFilter) -> Result<()> {
         let files = self.changes(filter).await?;
         if files.is_empty() {
-            style::say(DIM, "There are no changes to review.");
+            style::say(DIM, &tr!("There are no changes to review.", "没有待审阅的修改。"));
             self.name_workspace();
         }
         for file in &files {
             style::print(&paint_file(file))?;
-            for hunk in &file.hunks {
-                let (state, line) = (format!("{:?}", hunk.state).to_lowercase(), hunk.range.start.line + 1);
-                let conflict = if hunk.conflict { ", since rewritten" } else { "" };
-                let about = format!("hunk {} at line {line}: {state}{conflict} (turn {})\n", hunk.id, hunk.turn_id);
-                style::print(&paint(DIM, &about))?;
-            }
+            file.hunks.iter().try_for_each(|hunk| style::print(&paint(DIM, &describe(hunk))))?;
         }
         Ok(())
     }
 
     /// Fails if any hunk had to be left alone.
     pub async fn review(&self, request: Request) -> Result<ExitCode> {
-        let Response::Reviewed(reviewed) = self.request(request).await? else { bail!("That request reviews nothing.") };
-        if !reviewed.conflicts.is_empty() {
-            bail!("{} (Hunks: {})", reviewed.message, reviewed.conflicts.join(", "));
+        let had_none = self.changes(HunkFilter::default()).await?.is_empty();
+        let Reviewed { conflicts, message, .. } = answer!(Reviewed, self.request(request).await?);
+        if !conflicts.is_empty() {
+            bail!(tr!("{message} (Hunks: {})", "{message}（修改块：{}）", conflicts.join(", ")));
         }
-        style::print(&paint(style::PLAIN, &format!("{}\n", reviewed.message)))?;
-        if reviewed.message.starts_with("There is nothing") {
+        style::print(&paint(style::PLAIN, &format!("{message}\n")))?;
+        if had_none && self.changes(HunkFilter::default()).await?.is_empty() {
             self.name_workspace();
         }
         Ok(ExitCode::SUCCESS)
@@ -70,7 +64,22 @@ impl Terminal {
 
     /// Finding nothing often means that the command was run in a subfolder.
     fn name_workspace(&self) {
-        let root = self.agent.workspace().root();
-        style::say(DIM, &format!("The workspace is the current folder: {}", root.display()));
+        let root = self.agent.workspace().root().display().to_string();
+        style::say(DIM, &tr!("The workspace is the current folder: {root}", "工作区是当前文件夹：{root}"));
     }
+}
+
+fn describe(hunk: &Hunk) -> String {
+    let state = match hunk.state {
+        HunkState::Proposed => Phrase("proposed", "已提议"),
+        HunkState::Applied => Phrase("applied", "已应用"),
+        HunkState::Kept => Phrase("kept", "已保留"),
+        HunkState::Undone => Phrase("undone", "已撤销"),
+    };
+    let conflict = if hunk.conflict { Phrase(", since rewritten", "，之后被改写").get() } else { "" };
+    let (id, line, turn) = (&hunk.id, hunk.range.start.line + 1, &hunk.turn_id);
+    tr!(
+        "hunk {id} at line {line}: {state}{conflict} (turn {turn})\n",
+        "修改块 {id} 在第 {line} 行：{state}{conflict}（轮 {turn}）\n"
+    )
 }

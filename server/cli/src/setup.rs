@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use emendo_config::Config;
 use emendo_local::{SetupOptions, SetupUi};
+use emendo_locale::tr;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::Setup;
@@ -17,7 +18,10 @@ struct Screen {
 pub async fn run(Setup { yes, gguf, model }: Setup) -> anyhow::Result<ExitCode> {
     let name =
         emendo_local::setup(&Config::load()?, SetupOptions { gguf, model }, &mut Screen { yes, bar: None }).await?;
-    style::say(style::GOOD, &format!("{name} is ready. Emendo starts and stops it as needed."));
+    style::say(
+        style::GOOD,
+        &tr!("{name} is ready. Emendo starts and stops it as needed.", "{name} 已就绪。Emendo 会按需启动和停止它。"),
+    );
     Ok(ExitCode::SUCCESS)
 }
 
@@ -39,7 +43,7 @@ impl SetupUi for Screen {
         if self.yes {
             return true;
         }
-        input::read_unedited("[y/N]").is_some_and(|answer| input::as_choice(&answer) == "y")
+        input::prompt_for_line("[y/N]").is_some_and(|answer| input::as_choice(&answer) == "y")
     }
 
     fn step(&mut self, text: &str) {

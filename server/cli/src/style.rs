@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
+use emendo_locale::Phrase;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -14,7 +15,7 @@ pub const ERROR: Style = AnsiColor::Red.on_default();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 
 /// Stands for the diff of a file that was made or removed, and has no lines.
-pub const EMPTY_FILE: &str = "(empty file)";
+pub const EMPTY_FILE: Phrase = Phrase("(empty file)", "（空文件）");
 
 /// Spells out the characters with which a model or a file could redraw the screen or reorder a line.
 pub fn inert(text: &str) -> Cow<'_, str> {
@@ -30,6 +31,11 @@ pub fn inert(text: &str) -> Cow<'_, str> {
 
 pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", inert(text))
+}
+
+/// Those that are not empty, with dots between them.
+pub fn dotted<const N: usize>(parts: [&str; N]) -> String {
+    parts.into_iter().map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
 /// A line on standard error, where all goes that is not a command's result.

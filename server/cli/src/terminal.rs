@@ -5,23 +5,34 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use emendo_agent::{Agent, Approvals, Events};
 use emendo_protocol::{Event, EventBody, Request, Response, SessionParams, StopReason, TurnStarted};
 
 use crate::input::{Input, is_attended};
+use crate::question::{self, Question};
 use crate::render::Renderer;
-use crate::{question, style};
+use crate::style::{self, DIM, WARNING};
+
+/// What is inside the answer, which has the one kind that its request gets.
+macro_rules! answer {
+    ($kind:ident, $response:expr) => {
+        match $response {
+            emendo_protocol::Response::$kind(answer) => answer,
+            other => unreachable!("{other:?} is not {}", stringify!($kind)),
+        }
+    };
+}
+pub(crate) use answer;
 
 pub struct Terminal {
     pub agent: Arc<Agent>,
-    events: Events,
+    pub events: Events,
     pub input: Input,
+    pub renderer: Renderer,
     /// Approve without asking.
     pub yes: bool,
     pub json: bool,
-    /// What is unusual about the session's approvals, for the prompt.
-    pub status: String,
 }
 
 pub struct Finished {
@@ -43,68 +54,87 @@ impl Finished {
 impl Terminal {
     pub fn open(folder: PathBuf, offline: bool) -> Result<Self> {
         let (agent, events) = Agent::start(&[folder], offline)?;
-        Ok(Self { agent, events, input: Input::default(), yes: false, json: false, status: String::new() })
+        Ok(Self { agent, events, input: Input::default(), renderer: Renderer::new(), yes: false, json: false })
     }
 
-    pub async fn request(&self, request: Request) -> Result<Response> {
+    pub fn request(&self, request: Request) -> impl Future<Output = Result<Response>> + use<> {
         let approvals = match (self.yes, is_attended()) {
             (true, _) => Approvals::Approve,
             (false, true) => Approvals::Ask,
             (false, false) => Approvals::Decline,
         };
-        Ok(self.agent.handle(request, approvals).await?)
+        let answer = self.agent.handle(request, approvals);
+        async { Ok(answer.await?) }
     }
 
-    /// Starts a turn and draws it to its end. Ctrl+C cancels it, as does a signal to end.
+    pub async fn cancel(&self, session: &str) -> Result<()> {
+        self.request(Request::Cancel(SessionParams { session_id: session.into() })).await.map(drop)
+    }
+
+    /// Starts a turn and draws it to its end.
     pub async fn turn(&mut self, request: Request) -> Result<Finished> {
-        let mut ctrl_c = std::pin::pin!(tokio::signal::ctrl_c());
-        let Response::Turn(turn) = self.request(request).await? else { bail!("That request starts no turn.") };
-        let cancel = Request::Cancel(SessionParams { session_id: turn.session_id.clone() });
-        let (mut renderer, mut cancelled) = (Renderer::new(), false);
+        let turn = answer!(Turn, self.request(request).await?);
+        let stop = self.follow(&turn.session_id, |_| {}).await?;
+        Ok(Finished { turn, stop })
+    }
+
+    /// Draws the running turn to its end. Ctrl+C cancels it, as does a signal to end. `None` after an error.
+    pub async fn follow(&mut self, session: &str, mut note: impl FnMut(&Event)) -> Result<Option<StopReason>> {
+        let (mut ctrl_c, mut cancelled) = (std::pin::pin!(tokio::signal::ctrl_c()), false);
         loop {
             let batch = tokio::select! {
-                batch = self.events.next_batch() => batch,
+                // Signals are caught before anything shows.
+                biased;
                 () = self.input.signals.ending_or(&mut ctrl_c), if !cancelled => {
                     cancelled = true;
-                    self.request(cancel.clone()).await?;
+                    self.cancel(session).await?;
                     continue;
                 }
+                batch = self.events.next_batch() => batch,
             };
+            let mut stop = None;
             for event in batch {
-                self.show(&event, &mut renderer)?;
+                note(&event);
+                self.show(&event)?;
                 match event.body {
                     EventBody::PermissionRequest { id, title, detail, choices } => {
-                        let answer = self.choose(id, &choices, question::reminder(&title, &detail)).await;
-                        self.request(answer.map_or_else(|| cancel.clone(), Request::Answer)).await?;
+                        match self.choose(&Question { id, title, detail, choices }).await? {
+                            Some(answer) => drop(self.request(answer).await?),
+                            None => self.cancel(session).await?,
+                        }
                     }
-                    EventBody::PermissionStatus { text } => self.status = text,
-                    EventBody::AssistantDone { stop_reason } => return Ok(Finished { turn, stop: Some(stop_reason) }),
-                    EventBody::AssistantError { message } => {
-                        style::say(style::ERROR, &message);
-                        return Ok(Finished { turn, stop: None });
-                    }
+                    EventBody::AssistantDone { stop_reason } => stop = Some(Some(stop_reason)),
+                    EventBody::AssistantError { .. } => stop = Some(None),
                     _ => {}
                 }
             }
-        }
-    }
-
-    /// Takes in the events that a request outside any turn has caused.
-    pub fn catch_up(&mut self) {
-        for event in self.events.waiting() {
-            if let EventBody::PermissionStatus { text } = event.body {
-                self.status = text;
+            if let Some(stop) = stop {
+                return Ok(stop);
             }
         }
     }
 
-    fn show(&self, event: &Event, renderer: &mut Renderer) -> Result<()> {
+    fn show(&mut self, event: &Event) -> Result<()> {
         if self.json {
             writeln!(std::io::stdout(), "{}", serde_json::to_string(event)?)?;
         }
-        if !self.json || matches!(event.body, EventBody::PermissionRequest { .. }) {
-            renderer.draw(&event.body)?;
+        if !self.json || matches!(event.body, EventBody::AssistantError { .. }) {
+            self.renderer.draw(&event.body)?;
         }
         Ok(())
+    }
+
+    /// Any answer but a letter declines. `None` at the end of input, or on Ctrl+C.
+    async fn choose(&mut self, question: &Question) -> Result<Option<Request>> {
+        self.renderer.write(&question.painted())?;
+        style::say(DIM, &question.menu());
+        question.reminder().inspect(|reminder| style::say(WARNING, reminder));
+        let Some(typed) = self.input.ask_afresh(question::PROMPT.get()).await else { return Ok(None) };
+        let choice = question.chosen(&typed);
+        let text = match choice.and_then(|choice| choice.prompt.as_ref()) {
+            Some(prompt) => self.input.ask(prompt).await.map(Some),
+            None => Some(None),
+        };
+        Ok(text.map(|text| Request::Answer(question.answer(choice, text))))
     }
 }

@@ -1,0 +1,109 @@
+//! Carries out what a slash command asks for.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use emendo_locale::tr;
+use emendo_protocol::{Effect, PickOption};
+
+use super::Chat;
+use super::menu::{Item, Menu};
+use crate::frame::Rows;
+use crate::markdown::paint_markdown;
+use crate::style::{BOLD, DIM, paint};
+
+pub enum Dialog {
+    Pick { title: String, menu: Menu },
+    Ask { prompt: String, command: String },
+}
+
+impl Dialog {
+    pub fn prompt(&self) -> String {
+        match self {
+            Self::Pick { .. } => tr!("choose>", "选择>"),
+            Self::Ask { prompt, .. } => format!("{prompt}>"),
+        }
+    }
+
+    /// The command that an answer runs, if any.
+    pub fn command(&self, typed: &str) -> Option<String> {
+        match self {
+            Self::Pick { menu, .. } => menu.chosen(typed).map(|item| item.value.clone()),
+            Self::Ask { command, .. } => (!typed.is_empty()).then(|| format!("{command} {typed}")),
+        }
+    }
+}
+
+impl Chat<'_> {
+    pub(super) async fn carry_out(&mut self, effects: Vec<Effect>, steer: bool) -> Result<()> {
+        for effect in effects {
+            match effect {
+                Effect::Show { text } => self.terminal.renderer.print(&paint_markdown(&text))?,
+                Effect::Pick { title, options } => self.pick(title, options)?,
+                Effect::Ask { prompt, value, command } => {
+                    self.begin(Dialog::Ask { prompt, command });
+                    if self.keyboard.is_some() {
+                        self.draft.put_above(&value);
+                    }
+                }
+                Effect::OpenSession { session_id } => self.open_session(session_id).await?,
+                Effect::SetMode { mode } => self.mode = mode,
+                Effect::Draft { text } => self.give_back(text)?,
+                Effect::Send { text } => self.send(text, steer).await?,
+                Effect::OpenFile { uri } => self.open_file(&uri).await?,
+                Effect::Turn { session_id, .. } => self.current = Some(session_id),
+            }
+        }
+        Ok(())
+    }
+
+    fn pick(&mut self, title: String, options: Vec<PickOption>) -> Result<()> {
+        let item = |PickOption { label, detail, command }| Item { label, detail, value: command };
+        let menu = Menu { items: options.into_iter().map(item).collect(), selected: self.keyboard.as_ref().map(|_| 0) };
+        if self.keyboard.is_none() {
+            self.terminal.renderer.write(&format!("{}\n{}", paint(BOLD, &title), menu.listing()))?;
+        }
+        self.begin(Dialog::Pick { title, menu });
+        Ok(())
+    }
+
+    fn begin(&mut self, dialog: Dialog) {
+        self.set_draft_aside();
+        self.dialog = Some(dialog);
+    }
+
+    pub(super) fn set_draft_aside(&mut self) {
+        while !self.draft.is_empty() {
+            self.set_aside.push(self.draft.take());
+        }
+    }
+
+    /// Opens the file in the user's editor, or names it if they have set none.
+    async fn open_file(&mut self, uri: &str) -> Result<()> {
+        let path = crate::script::path_of(uri);
+        let editor =
+            ["VISUAL", "EDITOR"].iter().find_map(|name| std::env::var(name).ok().filter(|set| !set.is_empty()));
+        let Some(editor) = editor.filter(|_| self.keyboard.is_some()) else {
+            let said = tr!(
+                "Open {}, or set EDITOR to have it opened.",
+                "请打开 {}，或设置 EDITOR 以自动打开。",
+                path.display()
+            );
+            return Ok(self.terminal.renderer.line(DIM, &said)?);
+        };
+        let mut words = if Path::new(&editor).is_file() { vec![&*editor] } else { editor.split(' ').collect() };
+        let mut command = tokio::process::Command::new(words.remove(0));
+        command.args(words).arg(path);
+        let status = self.lend_terminal(async { command.status().await }).await?;
+        status.map(drop).with_context(|| tr!("Cannot start your editor, {editor}.", "无法启动编辑器 {editor}。"))
+    }
+
+    /// Leaves the screen and the keyboard to another program while `work` runs.
+    pub(super) async fn lend_terminal<T>(&mut self, work: impl Future<Output = T>) -> Result<T> {
+        self.terminal.renderer.frame.iter_mut().try_for_each(|frame| frame.draw(Rows::default()))?;
+        self.keyboard.iter_mut().for_each(|keyboard| keyboard.release());
+        let outcome = work.await;
+        self.keyboard.iter_mut().try_for_each(|keyboard| keyboard.take())?;
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,246 @@
+//! The interactive chat: what is sent, and which session is shown.
+
+mod draft;
+mod effects;
+mod footer;
+mod keyboard;
+mod keys;
+mod live;
+mod menu;
+mod sessions;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use emendo_locale::{Phrase, tr};
+use emendo_protocol::{ChatParams, Event, EventBody, InputParams, Mode, Request, SessionParams};
+
+use self::draft::Draft;
+use self::effects::Dialog;
+use self::keyboard::Keyboard;
+use self::sessions::{Session, Sessions};
+use crate::args::Start;
+use crate::input::{as_choice, is_attended};
+use crate::style::{self, BOLD, DIM, ERROR, PLAIN, paint};
+use crate::terminal::{Terminal, answer};
+
+/// A Chinese input method gives one of the last two for the slash key.
+const SLASHES: [char; 3] = ['/', '／', '、'];
+/// Of a session that is opened. The earlier ones would only flood the screen.
+const TURNS_SHOWN: usize = 20;
+
+struct Chat<'a> {
+    terminal: &'a mut Terminal,
+    /// `None` for a terminal or a pipe that gives whole lines.
+    keyboard: Option<Keyboard>,
+    /// `None` until the first message.
+    current: Option<String>,
+    sessions: Sessions,
+    mode: Mode,
+    draft: Draft,
+    /// It takes the next line.
+    dialog: Option<Dialog>,
+    /// What was being typed when a dialog or a question took the input.
+    set_aside: Vec<String>,
+    /// Those that have come, and have not been shown yet.
+    unseen: Vec<Event>,
+}
+
+impl Terminal {
+    pub async fn chat(&mut self, start: Start) -> Result<ExitCode> {
+        let session = self.prepare(start).await?;
+        if is_attended() {
+            self.agent.name_sessions();
+        }
+        let mut chat = Chat {
+            terminal: self,
+            keyboard: None,
+            current: None,
+            sessions: Sessions::default(),
+            mode: Mode::Agent,
+            draft: Draft::default(),
+            dialog: None,
+            set_aside: Vec::new(),
+            unseen: Vec::new(),
+        };
+        let root = chat.terminal.agent.workspace().root().display().to_string();
+        let greeting = tr!(
+            "Emendo in {root}. /help lists the commands, and /quit leaves.",
+            "Emendo 的工作区是 {root}。/help 列出命令，/quit 退出。"
+        );
+        style::say(DIM, &greeting);
+        if session.is_some() {
+            chat.open_session(session).await?;
+        }
+        chat.keyboard = Keyboard::open();
+        let outcome = if chat.keyboard.is_some() { live::run(&mut chat).await } else { chat.read_lines().await };
+        chat.say_goodbye();
+        outcome?;
+        Ok(if self.input.signals.is_ending { ExitCode::from(crate::INTERRUPTED) } else { ExitCode::SUCCESS })
+    }
+}
+
+impl Chat<'_> {
+    /// Each turn runs to its end before the next line is read.
+    async fn read_lines(&mut self) -> Result<()> {
+        loop {
+            let prompt = self.prompt();
+            let Some(line) = self.terminal.input.ask(&prompt).await.filter(|line| !is_quit(line)) else {
+                return Ok(());
+            };
+            if let Err(error) = self.take_line(line).await {
+                style::say(ERROR, &error.to_string());
+            }
+            self.catch_up();
+            for event in std::mem::take(&mut self.unseen) {
+                self.show(&event)?;
+            }
+            if let Some(session) = self.current.clone().filter(|_| self.is_running()) {
+                self.terminal.follow(&session, |event| self.sessions.note(event)).await?;
+            }
+        }
+    }
+
+    async fn take_line(&mut self, line: String) -> Result<()> {
+        let command = match self.dialog.take() {
+            Some(dialog) => dialog.command(&line),
+            None if line.starts_with(SLASHES) => Some(line),
+            None if line.is_empty() => None,
+            None => return self.send(line, false).await,
+        };
+        let Some(command) = command else { return Ok(()) };
+        let response = self.terminal.request(Request::Command(self.input(command))).await?;
+        self.carry_out(answer!(Effects, response).effects, false).await
+    }
+
+    fn input(&self, text: String) -> InputParams {
+        InputParams { text, session_id: self.current.clone() }
+    }
+
+    fn session(&self) -> Option<&Session> {
+        self.sessions.0.get(self.current.as_ref()?)
+    }
+
+    fn is_running(&self) -> bool {
+        self.session().is_some_and(|session| session.is_running)
+    }
+
+    fn prompt(&self) -> String {
+        if let Some(dialog) = &self.dialog {
+            return dialog.prompt();
+        }
+        let mode = match self.mode {
+            Mode::Agent => Phrase("agent", "智能体"),
+            Mode::Ask => Phrase("ask", "问答"),
+            Mode::Plan => Phrase("plan", "计划"),
+        };
+        match self.session().map(|session| &session.status).filter(|status| !status.is_empty()) {
+            Some(status) => tr!("{mode} ({})>", "{mode}（{}）>", status.to_lowercase()),
+            None => format!("{mode}>"),
+        }
+    }
+
+    /// A message that is refused goes back in the input.
+    async fn send(&mut self, text: String, steer: bool) -> Result<()> {
+        let (session_id, mode, steer) = (self.current.clone(), Some(self.mode), Some(steer));
+        let params = ChatParams { text: text.clone(), session_id, mode, steer, ..ChatParams::default() };
+        let response = self.terminal.request(Request::Chat(params)).await;
+        if response.is_err() && self.keyboard.is_some() {
+            self.give_back(text)?;
+        }
+        self.current = Some(answer!(Turn, response?).session_id);
+        Ok(())
+    }
+
+    fn give_back(&mut self, text: String) -> Result<()> {
+        if self.keyboard.is_none() {
+            self.terminal.renderer.line(DIM, &tr!("Your message was: {text}", "你的消息是：{text}"))?;
+        } else {
+            self.set_aside.push(text);
+        }
+        Ok(())
+    }
+
+    fn catch_up(&mut self) {
+        let events = self.terminal.events.waiting();
+        self.take_in(events);
+    }
+
+    fn take_in(&mut self, events: Vec<Event>) {
+        events.iter().for_each(|event| self.sessions.note(event));
+        self.unseen.extend(events);
+    }
+
+    fn show(&mut self, event: &Event) -> Result<()> {
+        if self.current.as_ref() == Some(&event.session_id) {
+            return Ok(self.terminal.renderer.draw(&event.body)?);
+        }
+        Ok(())
+    }
+
+    /// Shows its history, and its latest turn as far as that has come.
+    async fn open_session(&mut self, id: Option<String>) -> Result<()> {
+        let Some(id) = id else {
+            self.current = None;
+            self.terminal.renderer.leave_session()?;
+            return Ok(self.terminal.renderer.write(&heading(&tr!("New session", "新会话")))?);
+        };
+        let request = Request::History(SessionParams { session_id: id.clone() });
+        let mut history = answer!(History, self.terminal.request(request).await?);
+        self.catch_up();
+        // What they would draw is part of the history or of the latest turn.
+        let is_question = |body: &EventBody| {
+            matches!(body, EventBody::PermissionRequest { .. } | EventBody::PermissionResolved { .. })
+        };
+        self.unseen.retain(|event| event.session_id != id || is_question(&event.body));
+
+        let (session, renderer) = (self.sessions.of(&id), &mut self.terminal.renderer);
+        let is_latest = history.turns.pop_if(|turn| Some(&*turn.turn_id) == session.latest_turn_id()).is_some();
+        let replayed = if is_latest || session.is_running { &session.latest_turn[..] } else { &[] };
+        renderer.leave_session()?;
+        if !history.turns.is_empty() || !replayed.is_empty() {
+            renderer.write(&heading(if history.session.title.is_empty() { &id } else { &history.session.title }))?;
+        }
+        let skipped = history.turns.len().saturating_sub(TURNS_SHOWN);
+        if skipped > 0 {
+            renderer.line(
+                DIM,
+                &tr!("Earlier turns: {skipped}. /export has them.", "更早的 {skipped} 轮可用 /export 查看。"),
+            )?;
+        }
+        for turn in &history.turns[skipped..] {
+            renderer.message(&turn.text)?;
+            renderer.line(PLAIN, &turn.reply)?;
+        }
+        renderer.info = history.session.clone();
+        replayed.iter().try_for_each(|event| renderer.draw(event))?;
+        (session.title, renderer.info) = (history.session.title.clone(), history.session);
+        self.current = Some(id);
+        Ok(())
+    }
+
+    /// Whatever was typed and not sent stays on the screen.
+    fn say_goodbye(&mut self) {
+        self.keyboard = None;
+        self.catch_up();
+        let mut unsent = [std::mem::take(&mut self.set_aside), vec![self.draft.take()]].concat();
+        for (_, session) in self.sessions.0.drain() {
+            unsent.extend(session.returned.into_iter().chain(session.waiting.into_iter().map(|waiting| waiting.text)));
+        }
+        for text in unsent.iter().filter(|text| !text.trim().is_empty()) {
+            style::say(PLAIN, &tr!("Not sent: {text}", "未发送：{text}"));
+        }
+        if let Some(session) = &self.current {
+            style::say(DIM, &tr!("To go on: emendo --session {session}", "继续此会话：emendo --session {session}"));
+        }
+    }
+}
+
+/// The one command that is not the server's.
+fn is_quit(line: &str) -> bool {
+    line.strip_prefix(SLASHES).is_some_and(|name| ["quit", "exit"].contains(&&*as_choice(name)))
+}
+
+fn heading(title: &str) -> String {
+    format!("\n{}\n", paint(BOLD, &format!("── {title} ──")))
+}
