@@ -66,13 +66,17 @@ impl Store {
 
     /// Erases all that was said. The ids that hunks name stay, so that those can still be kept and undone.
     pub fn delete_session(&self, session: &str) -> Result<()> {
+        self.zero_freed_space()?;
+        // Taking text out of the index is slow, so other sessions and processes get to write in between.
+        let some = "DELETE FROM passages WHERE number IN (SELECT number FROM passages WHERE session_id = ? LIMIT 8)";
+        while self.execute(some, [session])? > 0 {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
         let mut connection = self.connection.lock();
-        connection.pragma_update(None, "secure_delete", true)?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         for sql in [
             "DELETE FROM messages WHERE turn_id IN (SELECT id FROM turns WHERE session_id = ?)",
             "DELETE FROM requests WHERE turn_id IN (SELECT id FROM turns WHERE session_id = ?)",
-            "DELETE FROM passages WHERE session_id = ?",
             "DELETE FROM seen WHERE session_id = ?",
             "DELETE FROM remedies WHERE session_id = ?",
             "DELETE FROM grants WHERE session_id = ?",
@@ -87,6 +91,11 @@ impl Store {
         Ok(connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 
+    /// Must be on while a session is written too: SQLite moves rows about, and old copies would outlast a deletion.
+    fn zero_freed_space(&self) -> Result<()> {
+        Ok(self.connection.lock().pragma_update(None, "secure_delete", true)?)
+    }
+
     pub fn is_deleted(&self, session: &str) -> Result<bool> {
         Ok(self.one("SELECT 1 FROM sessions WHERE id = ? AND deleted", [session], |_| Ok(()))?.is_some())
     }
@@ -96,6 +105,7 @@ impl Store {
     }
 
     pub fn add_turn(&self, session: &str, turn: &TurnRow) -> Result<()> {
+        self.zero_freed_space()?;
         let sql = "INSERT INTO turns (id, session_id, kind, mode, text, started_at) VALUES (?, ?, ?, ?, ?, ?)";
         self.execute(sql, params![turn.id, session, turn.kind, turn.mode, turn.text, now()]).map(drop)
     }

@@ -108,3 +108,21 @@ fn a_word_too_common_for_the_index_is_still_found_in_the_newest_session() {
         assert!(found.iter().map(|found| &found.id).eq([&new, &old]), "{word}");
     }
 }
+
+#[test]
+fn a_long_session_leaves_no_trace_in_the_file() {
+    let home = tempfile::tempdir().unwrap();
+    let (store, mut random) = (Store::open(home.path()).unwrap(), fastrand::Rng::with_seed(7));
+    let sessions = ["斑马线", "长颈鹿"].map(|word| (store.add_session(Path::new("/w")).unwrap(), word));
+    for (session, word) in sessions.iter().cycle().take(100) {
+        let text: String = (0..random.usize(1..200)).map(|_| format!("{word}{} ", random.u16(..))).collect();
+        let turn = TurnRow { id: new_id(), kind: "chat".into(), mode: "ask".into(), text };
+        store.add_turn(session, &turn).unwrap();
+        store.add_message(&turn.id, MessageKind::Steering, &format!(r#"{{"text": "{}"}}"#, turn.text)).unwrap();
+        store.set_seen(session, Path::new("a"), &turn.text).unwrap();
+    }
+    store.delete_session(&sessions[0].0).unwrap();
+    let bytes = [DATABASE, "emendo.db-wal"].map(|name| fs::read(home.path().join(name)).unwrap()).concat();
+    let stored = String::from_utf8_lossy(&bytes);
+    assert_eq!(sessions.map(|(_, word)| stored.matches(word).count().min(99)), [0, 99]);
+}

@@ -37,6 +37,14 @@ fn commands_and_their_arguments_are_completed() {
 }
 
 #[test]
+fn models_are_completed_once_they_are_listed() {
+    let project = Project::shapes();
+    let mut chat = Chat::start(&project);
+    assert_eq!(chat.labels("/model")[0], "compatible/scripted");
+    assert_eq!(chat.completed("/model scri"), ["/model compatible/scripted"]);
+}
+
+#[test]
 fn paths_are_completed_after_an_at_sign() {
     let names =
         ["src/main.rs", "src/domain.rs", "文档/设计说明.md", "my notes/a b.txt", "out/main.o", ".env", "hush/x"];

@@ -55,6 +55,7 @@ impl Store {
 
     /// Adds all of it or nothing, under new ids. Returns the session's.
     pub fn add_copy(&self, workspace: &Path, copy: &SessionCopy) -> Result<String> {
+        self.zero_freed_space()?;
         let (session, now) = (new_id(), now());
         let mut connection = self.connection.lock();
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
