@@ -164,7 +164,9 @@ impl Workspace {
     /// A file without a copy is named before the first command, and then only before those that name it.
     fn warnings(&self, gaps: &Gaps, named: &Named) -> Vec<String> {
         let known = self.known_gaps();
-        let (mut at_risk, others): (Vec<_>, Vec<_>) = gaps.at_risk.iter().cloned().partition(|it| named.reaches(it));
+        // A build names its own output each time.
+        let is_threatened = |path: &PathBuf| named.reaches(path) && (named.removes() || known.get(path) != Some(&true));
+        let (mut at_risk, others): (Vec<_>, Vec<_>) = gaps.at_risk.iter().cloned().partition(is_threatened);
         at_risk.extend(others.into_iter().filter(|path| !known.contains_key(path)));
         gaps.refusals.iter().cloned().chain(self.list(AT_RISK, &at_risk)).collect()
     }

@@ -20,6 +20,10 @@ pub(crate) struct Named {
 }
 
 impl Named {
+    pub fn removes(&self) -> bool {
+        self.sweeps || self.cleans_ignored
+    }
+
     /// Whether the command looks set to change `path`, or something in it.
     pub fn reaches(&self, path: &Path) -> bool {
         self.cleans_ignored

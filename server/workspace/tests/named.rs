@@ -43,16 +43,17 @@ async fn a_file_from_outside_that_is_then_replaced_is_not_the_commands() {
 async fn a_file_without_a_copy_is_warned_of_again_only_when_a_command_names_it() {
     let (_scratch, workspace) =
         workspace("mkdir -p app/data; touch app/data/1 a.db; printf 'data\\n*.db' > .gitignore");
-    run(&workspace, "true").await;
+    run(&workspace, "touch built.db").await;
     for (line, named) in [
         ("cargo build", ""),
         ("npm test .", ""),
         ("git clean -fd", ""),
         ("sqlite3 a.db 'drop table t'", "a.db."),
-        ("rm *.db", "a.db."),
+        ("cc -o built.db a.c", ""),
+        ("rm *.db", "a.db, built.db."),
         ("echo >app/data/1", "app/data."),
         ("rm -r app", "app/data."),
-        ("git clean -fdx", "a.db, app/data."),
+        ("git clean -fdx", "a.db, app/data, built.db."),
     ] {
         let warning = workspace.cover_warnings_for(line).await.concat();
         assert_eq!(warning.split_once(": ").unwrap_or_default().1, named, "{line}");
