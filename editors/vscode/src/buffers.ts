@@ -2,8 +2,10 @@
 
 import { setTimeout as sleep, setImmediate as syncSent } from "node:timers/promises";
 import {
+  DiagnosticSeverity,
   Disposable,
   FileSystemError,
+  languages,
   TabInputText,
   type TextDocument,
   WorkspaceEdit,
@@ -19,7 +21,8 @@ import {
   TextDocumentEdit,
 } from "vscode-languageclient/node";
 import { normalUri, toRange } from "./editor";
-import type { DocumentParams, GuardedEdit, Saved } from "./protocol";
+import type { Diagnostics, DocumentParams, GuardedEdit, Saved } from "./protocol";
+import { t } from "./text";
 
 // The language client queues a change's notification a few promises after the change, so by the next
 // turn of the event loop (`syncSent`) it is ahead of any answer.
@@ -71,13 +74,24 @@ export async function reload({ uri }: DocumentParams, client: LanguageClient): P
     if (withLf(disk) === withLf(document.getText())) break;
     if (Date.now() > deadline) {
       throw new Error(
-        `VS Code did not reload ${workspace.asRelativePath(document.uri)}. Close it and open it again.`,
+        t("VS Code did not reload {0}. Close it and open it again.", workspace.asRelativePath(document.uri)),
       );
     }
     await sleep(RELOAD_POLL_MS);
   }
   await syncSent();
   return null;
+}
+
+export function diagnostics(): Diagnostics {
+  const errors = languages
+    .getDiagnostics()
+    .flatMap(([uri, found]) =>
+      found
+        .filter(({ severity }) => uri.scheme === "file" && severity === DiagnosticSeverity.Error)
+        .map(({ range, message }) => ({ uri: uri.toString(), line: range.start.line, message })),
+    );
+  return { errors };
 }
 
 async function readDisk({ uri, encoding }: TextDocument): Promise<string | undefined> {

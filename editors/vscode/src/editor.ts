@@ -1,8 +1,9 @@
 // Conversions between the protocol and VS Code, and how failures reach the user.
 
-import { commands, Range, type TextEditor, Uri, window } from "vscode";
+import { commands, type QuickPickOptions, Range, type TextEditor, Uri, window } from "vscode";
 import { MissingProgram } from "./program";
 import type * as protocol from "./protocol";
+import { t } from "./text";
 
 export function toRange({ start, end }: protocol.Range): Range {
   return new Range(start.line, start.character, end.line, end.character);
@@ -35,7 +36,7 @@ export function activeFileEditor(): TextEditor | undefined {
 
 export function requireFileEditor(): TextEditor {
   const editor = activeFileEditor();
-  if (!editor) throw new Error("Open a file first. An untitled one must be saved once.");
+  if (!editor) throw new Error(t("Open a file first. An untitled one must be saved once."));
   return editor;
 }
 
@@ -53,13 +54,25 @@ export function withoutIcons(text: string): string {
   return text.replaceAll("$(", "$\u200b(");
 }
 
+export async function choose<Row extends { label: string; detail: string }>(
+  rows: Row[],
+  options: QuickPickOptions,
+): Promise<Row | undefined> {
+  const items = rows.map((row) => ({
+    row,
+    label: withoutIcons(row.label),
+    description: withoutIcons(row.detail),
+  }));
+  return (await window.showQuickPick(items, { ...options, matchOnDescription: true }))?.row;
+}
+
 export function showMessage(message: string): void {
   void window.showInformationMessage(`Emendo: ${withoutLinks(message)}`);
 }
 
 export function showError(message: string): void {
   // Without a button, a notification is cut to one line.
-  void window.showErrorMessage(`Emendo: ${withoutLinks(message)}`, "Close");
+  void window.showErrorMessage(`Emendo: ${withoutLinks(message)}`, t("Close"));
 }
 
 export async function reportFailure(action: () => unknown): Promise<void> {
@@ -67,7 +80,7 @@ export async function reportFailure(action: () => unknown): Promise<void> {
     await action();
   } catch (error) {
     if (!(error instanceof MissingProgram)) return showError(messageOf(error));
-    void window.showErrorMessage(error.message, "Open Settings").then((chosen) => {
+    void window.showErrorMessage(error.message, t("Open Settings")).then((chosen) => {
       if (chosen) void commands.executeCommand("workbench.action.openSettings", "emendo.serverPath");
     });
   }

@@ -1,8 +1,11 @@
 import { commands, type ExtensionContext, window } from "vscode";
 import { Access } from "./access/access";
 import { Prompts } from "./access/prompts";
+import { attachImages } from "./chat/attach";
 import { Conversation } from "./chat/conversation";
+import { Inputs } from "./chat/inputs";
 import { ChatPanel } from "./chat/panel";
+import { ChatView } from "./chat/view";
 import { reportFailure } from "./editor";
 import { InlineEdits } from "./inline-edits";
 import { Changes } from "./review/changes";
@@ -11,6 +14,24 @@ import { Insets } from "./review/insets";
 import { Previews } from "./review/previews";
 import { Review } from "./review/review";
 import { Server } from "./server";
+
+/** Commands of the palette that only run one of the server's. */
+const SLASH_COMMANDS = {
+  newChat: "/new",
+  sessions: "/sessions",
+  rename: "/rename",
+  fork: "/fork",
+  delete: "/delete",
+  export: "/export",
+  import: "/import",
+  compact: "/compact",
+  model: "/model",
+  think: "/think",
+  usage: "/usage",
+  permissions: "/permissions",
+  settings: "/settings",
+  help: "/help",
+};
 
 let running: Server | undefined;
 
@@ -22,15 +43,23 @@ export function activate(context: ExtensionContext): void {
   const previews = new Previews(server, insets);
   const review = new Review(server, hunks);
   const edits = new InlineEdits(server);
-  const conversation = new Conversation(server);
+  const conversation = new Conversation(server, context.workspaceState);
   const prompts = new Prompts(server);
   const access = new Access(server, conversation, prompts);
-  const panel = new ChatPanel(context.extensionUri, { prompts, conversation, changes, review, edits });
+  const view = new ChatView(context.extensionUri);
+  const inputs = new Inputs(server, conversation, view);
+  const panel = new ChatPanel(view, { prompts, conversation, inputs, changes, review, edits });
 
   const handlers: Record<string, (argument: never) => unknown> = {
-    chat: () => panel.focus(),
-    plan: () => panel.focus("plan"),
-    newChat: () => Promise.all([conversation.clear(), panel.focus()]),
+    ...Object.fromEntries(
+      Object.entries(SLASH_COMMANDS).map(([name, text]) => [name, () => inputs.run(text)]),
+    ),
+    chat: () => view.focus(),
+    plan: () => {
+      inputs.setMode("plan");
+      return view.focus();
+    },
+    attach: () => attachImages(view),
     edit: () => edits.editSelection(),
     stop: () => Promise.all([conversation.stop(), edits.stop()]),
     stopEdit: () => edits.stop(),
@@ -46,7 +75,6 @@ export function activate(context: ExtensionContext): void {
     undoAll: () => review.decide("undo", {}),
     redo: () => review.redo().then(() => conversation.redraw()),
     answer: () => panel.focusPrompt(),
-    permissions: () => access.permissions(),
     trust: () => access.trust(() => panel.focusPrompt()),
     setKey: () => access.setKey(),
     restart: () => server.restart(),
@@ -61,7 +89,7 @@ export function activate(context: ExtensionContext): void {
     prompts,
     access,
     panel,
-    window.registerWebviewViewProvider(ChatPanel.id, panel, {
+    window.registerWebviewViewProvider(ChatView.id, view, {
       webviewOptions: { retainContextWhenHidden: true },
     }),
     ...Object.entries(handlers).map(([name, handler]) =>

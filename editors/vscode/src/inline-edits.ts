@@ -2,6 +2,7 @@ import { commands, StatusBarAlignment, window } from "vscode";
 import { requireFileEditor, selectionOf, showError, showMessage } from "./editor";
 import type { Event } from "./protocol";
 import { SERVER_STOPPED, type Server } from "./server";
+import { t } from "./text";
 
 /** Inline edits and applied code blocks. Each has its own session, so it can run beside the chat. */
 export class InlineEdits {
@@ -12,8 +13,8 @@ export class InlineEdits {
 
   constructor(private readonly server: Server) {
     this.status.name = "Emendo";
-    this.status.text = "$(loading~spin) Emendo is editing";
-    this.status.tooltip = "Stop the edit";
+    this.status.text = `$(loading~spin) ${t("Emendo is editing")}`;
+    this.status.tooltip = t("Stop the edit");
     this.status.command = "emendo.stopEdit";
     server.onEvent((event) => this.follow(event));
     server.onStop(() => {
@@ -26,8 +27,8 @@ export class InlineEdits {
   async editSelection(): Promise<void> {
     const editor = requireFileEditor();
     const instruction = await window.showInputBox({
-      title: "Edit with Emendo",
-      placeHolder: "What should change?",
+      title: t("Edit with Emendo"),
+      placeHolder: t("What should change?"),
       value: this.instruction,
     });
     if (!instruction?.trim()) return;

@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { t } from "./text";
 
 export class MissingProgram extends Error {}
 
@@ -13,8 +14,13 @@ export function findProgram(configured: string, extensionPath: string): string {
   if (found) return found;
   throw new MissingProgram(
     configured
-      ? `Emendo cannot run ${configured}. Set emendo.serverPath to the full path of the emendo program, or clear it.`
-      : "Emendo cannot find the emendo program. Put it on PATH, or set emendo.serverPath to its full path.",
+      ? t(
+          "Emendo cannot run {0}. Set emendo.serverPath to the full path of the emendo program, or clear it.",
+          configured,
+        )
+      : t(
+          "Emendo cannot find the emendo program. Put it on PATH, or set emendo.serverPath to its full path.",
+        ),
   );
 }
 

@@ -7,10 +7,11 @@ import {
   State,
   type StaticFeature,
 } from "vscode-languageclient/node";
-import { applyEdit, reload, save } from "./buffers";
+import { applyEdit, diagnostics, reload, save } from "./buffers";
 import { reportFailure } from "./editor";
 import { findProgram } from "./program";
 import type * as protocol from "./protocol";
+import { t } from "./text";
 
 type Method = protocol.Request["method"];
 type Params<M extends Method> = Extract<protocol.Request, { method: M }>["params"];
@@ -26,12 +27,14 @@ type Answers = {
   "emendo/rewind": protocol.Rewound;
   "emendo/answer": null;
   "emendo/cancel": null;
-  "emendo/permissions": protocol.Items;
+  "emendo/withdraw": null;
+  "emendo/command": protocol.Effects;
+  "emendo/complete": protocol.Completions;
   "emendo/trust": protocol.Trust;
   "emendo/keys": protocol.Items;
 };
 
-export const SERVER_STOPPED = "The server stopped before this was finished.";
+export const SERVER_STOPPED = t("The server stopped before this was finished.");
 
 /** Runs `emendo lsp`. The language client restarts it when it dies, unless it keeps dying. */
 export class Server {
@@ -111,6 +114,7 @@ export class Server {
     });
     client.onNotification("emendo/event", (event: protocol.Event) => this.events.fire(event));
     client.onRequest("emendo/save", save);
+    client.onRequest("emendo/diagnostics", diagnostics);
     client.onRequest("emendo/reload", (params: protocol.DocumentParams) => reload(params, client));
     client.onDidChangeState(({ oldState }) => {
       if (oldState === State.Running) this.stopped.fire();

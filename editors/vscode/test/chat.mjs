@@ -63,7 +63,7 @@ export function chatTests(world) {
     await code.openFile("ask.txt", "first line\nchosen line\nlast line\n");
     await code.press("ArrowDown", "Shift+End", "Alt+m");
     await shows(code.chat.locator(".context"), /^ask.txt:2$/);
-    await code.chat.getByLabel("Mode").selectOption("ask");
+    await code.chat.getByRole("combobox").selectOption("ask");
     const read = { call: "read", arguments: { path: "ask.txt" } };
     await model.script(
       [read],
@@ -74,7 +74,7 @@ export function chatTests(world) {
     await shows(code.chat.locator(".tools .live"), /^Reading ask.txt$/);
     await model.open("next");
     await code.turnEnded();
-    await code.chat.getByLabel("Mode").selectOption("agent");
+    await code.chat.getByRole("combobox").selectOption("agent");
 
     await gone(code.chat.locator(".live"));
     await shows(code.chat.locator(".tools summary"), /^Read 1/);
@@ -128,8 +128,9 @@ export function chatTests(world) {
     await code.button("Chat and files").click();
     await becomes(() => code.turns.count(), 1);
     await becomes(() => code.disk("rewind.txt"), "one\n");
-    assert.equal(await code.input.inputValue(), "Second");
+    await becomes(() => code.input.inputValue(), "Second");
 
+    await code.input.fill("");
     await code.command("Emendo: Redo");
     await shows(code.turns, /Hello.[\s\S]*Second[\s\S]*Changed./);
     await becomes(() => code.disk("rewind.txt"), "two\n");

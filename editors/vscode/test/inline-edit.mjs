@@ -48,7 +48,7 @@ export function inlineEditTests(world) {
     await code.instruct("Add a type");
     await code.insetButton("Keep").click();
     await becomes(() => code.disk("action.py"), AFTER);
-    assert.match(JSON.stringify((await model.requests()).at(-1).messages), /Add a type/);
+    assert.match(await model.heard(), /Add a type/);
   });
 
   it("cancels an inline edit by its button or Escape", async () => {

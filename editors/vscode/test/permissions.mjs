@@ -11,7 +11,6 @@ const SETTINGS = '[permissions]\ncommands = ["touch *"]\n';
 
 export function permissionTests(world) {
   const exists = (path) => existsSync(join(world.code.folder, path));
-  const heard = async () => JSON.stringify((await world.model.requests()).at(-1).messages);
   const run = async (command) => {
     await world.model.script([shell(command)], DONE);
     await world.code.send("Run it");
@@ -70,7 +69,7 @@ export function permissionTests(world) {
     await code.quickInput.fill("先跑测试");
     await code.keyboard.press("Enter");
     await code.turnEnded();
-    assert.match(await heard(), /先跑测试/);
+    assert.match(await world.model.heard(), /先跑测试/);
     assert.equal(exists("reason.txt"), false);
   });
 
@@ -99,7 +98,7 @@ export function permissionTests(world) {
     await shows(code.request, new RegExp(url));
     await code.answer("Allow once");
     await code.turnEnded();
-    assert.match(await heard(), /A local page/);
+    assert.match(await world.model.heard(), /A local page/);
     await gone(code.statusBar.getByText("Emendo is waiting"));
   });
 
@@ -143,7 +142,7 @@ export function permissionTests(world) {
     await code.ask("Again");
     await code.command("Emendo: Permissions");
     await code.pickerRow("touch").click();
-    await code.toasts.waitFor();
+    await code.shown.waitFor();
     await run("touch always.txt");
     await code.answer("Decline");
     await code.turnEnded();

@@ -12,14 +12,18 @@ export function serverTests(world) {
     await model.script([edit("crash.txt", "one", "ONE")], [heldEdit("crash.txt", "two", "TWO MORE", "TWO")]);
     await code.send("Before the crash");
     await shows(code.insets, /writing[\s\S]*TWO/);
+    await code.enter("Queued at the crash");
+    await shows(code.waiting, /Queued at the crash/);
     process.kill(Number(readFileSync(join(root, "server.pid"), "utf8")), "SIGKILL");
     await shows(code.chat.getByRole("alert"), /server stopped/);
+    await becomes(() => code.input.inputValue(), "Queued at the crash");
+    await gone(code.waiting);
     await gone(code.insets.filter({ hasText: "writing" }));
 
     await model.script(say("Still here."));
     await code.ask("After the crash");
     await shows(code.turns, /Still here/);
-    assert.match(JSON.stringify((await model.requests()).at(-1).messages), /Before the crash/);
+    assert.match(await model.heard(), /Before the crash/);
     await code.insetButton("Undo").click();
     await becomes(() => code.disk("crash.txt"), "one\n-\n-\ntwo\n");
   });

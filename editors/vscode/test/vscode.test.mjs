@@ -5,12 +5,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, before, describe } from "node:test";
 import { chatTests } from "./chat.mjs";
+import { commandTests } from "./commands.mjs";
+import { imageTests } from "./images.mjs";
 import { inlineEditTests } from "./inline-edit.mjs";
+import { languageTests } from "./language.mjs";
 import { permissionTests } from "./permissions.mjs";
 import { reviewTests } from "./review.mjs";
 import { serverTests } from "./server.mjs";
+import { sessionTests } from "./sessions.mjs";
 import { startBrowser, startModel, startVsCode } from "./support/programs.mjs";
 import { Workbench } from "./support/workbench.mjs";
+import { turnTests } from "./turns.mjs";
 
 describe("VS Code", () => {
   const world = { root: realpathSync(mkdtempSync(join(tmpdir(), "emendo-vscode-"))) };
@@ -43,8 +48,13 @@ describe("VS Code", () => {
   });
 
   chatTests(world);
+  turnTests(world);
+  commandTests(world);
+  imageTests(world);
+  sessionTests(world);
   reviewTests(world);
   inlineEditTests(world);
   permissionTests(world);
   serverTests(world);
+  languageTests(world);
 });

@@ -1,79 +1,104 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Mode } from "../src/protocol";
+import { useCompletion } from "./completion";
 import { Icon, IconButton, Note } from "./controls";
 import { loadDraft, post, saveDraft, useHost } from "./host";
+import { Thumbnails, useImages } from "./images";
+import { t } from "./text";
 
 const MODES: Record<Mode, { name: string; prompt: string }> = {
-  agent: { name: "Agent", prompt: "Describe a change" },
-  ask: { name: "Ask", prompt: "Ask about the code" },
-  plan: { name: "Plan", prompt: "Describe what to plan" },
+  agent: { name: t("Agent"), prompt: t("Describe a change") },
+  ask: { name: t("Ask"), prompt: t("Ask about the code") },
+  plan: { name: t("Plan"), prompt: t("Describe what to plan") },
 };
 
 /** Safari ends a composition before the Enter that ends it, and marks that key only with this code. */
 const IME_KEY_CODE = 229;
+const STEER_KEY = navigator.userAgent.includes("Mac") ? "⌘Enter" : "Ctrl+Enter";
 
-export function Composer({ running }: { running: boolean }) {
+export function Composer({ running, hasWaiting }: { running: boolean; hasWaiting: boolean }) {
   const input = useRef<HTMLTextAreaElement>(null);
   const [draft, setDraft] = useState(loadDraft);
   const [sending, setSending] = useState(false);
   const [failure, setFailure] = useState<string>();
   const [context, setContext] = useState<string>();
   const [withContext, setWithContext] = useState(true);
+  const { images, reading, remove } = useImages(setFailure);
   const editText = (edit: (text: string) => string) => setDraft((old) => ({ ...old, text: edit(old.text) }));
+  const setMode = (mode: Mode) => setDraft((old) => ({ ...old, mode }));
 
   useLayoutEffect(() => saveDraft(draft), [draft]);
+  useLayoutEffect(() => post({ type: "mode", mode: draft.mode }), [draft.mode]);
   useHost((message) => {
     switch (message.type) {
       case "sent":
-        // The text stays until the server has it. What was typed meanwhile stays after that too.
+        // What was typed meanwhile stays.
         editText((text) => (text.startsWith(message.text) ? text.slice(message.text.length) : text));
         return setSending(false);
       case "sendFailed":
         setFailure(message.message);
         return setSending(false);
-      case "rewound":
-        editText((text) => (text && text !== message.text ? `${message.text}\n\n${text}` : message.text));
-        return input.current?.focus();
+      case "draft":
+        return editText((text) => [message.text, text].filter(Boolean).join("\n\n"));
       case "context":
         return setContext(message.label);
+      case "mode":
+        return setMode(message.mode);
       case "focus":
-        setDraft((old) => ({ ...old, mode: message.mode ?? old.mode }));
         return input.current?.focus();
     }
   });
 
-  const canSend = !running && !sending && draft.text.trim() !== "";
-  const send = () => {
+  const canSend = !sending && !reading && (draft.text.trim() !== "" || images.length > 0);
+  const send = (steer = false) => {
     if (!canSend) return;
+    completion.close();
     setSending(true);
     setFailure(undefined);
-    post({ type: "send", ...draft, withContext });
+    post({ type: "send", text: draft.text, images, withContext, steer });
   };
+  const completion = useCompletion(input, send);
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === IME_KEY_CODE)
-      return;
+    if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (!completion.onKey(event)) {
+      if (event.key === "Enter" && !event.shiftKey) send(event.ctrlKey || event.metaKey);
+      else if (event.key === "ArrowUp" && hasWaiting && !draft.text && !event.repeat)
+        post({ type: "withdraw" });
+      else return;
+    }
     event.preventDefault();
-    send();
+    // VS Code would run its own command for the key too.
+    event.stopPropagation();
   };
 
   return (
     <>
       {failure && <Note kind="error" text={failure} />}
       <div class="composer">
+        {completion.list}
+        <Thumbnails images={images} remove={remove} />
         <textarea
           ref={input}
-          aria-label="Message"
-          placeholder={MODES[draft.mode].prompt}
+          aria-label={t("Message")}
+          aria-autocomplete="list"
+          aria-controls="completions"
+          aria-activedescendant={completion.activeId}
+          placeholder={running ? t("Enter queues, {0} steers", STEER_KEY) : MODES[draft.mode].prompt}
           rows={2}
           value={draft.text}
-          onInput={({ currentTarget: { value } }) => editText(() => value)}
+          onInput={({ currentTarget: { value } }) => {
+            editText(() => value);
+            if (!value) setFailure(undefined);
+            completion.update();
+          }}
           onKeyDown={onKeyDown}
+          onBlur={completion.close}
         />
         <footer>
           <select
-            aria-label="Mode"
+            aria-label={t("Mode")}
             value={draft.mode}
-            onChange={({ currentTarget: { value } }) => setDraft((old) => ({ ...old, mode: value as Mode }))}
+            onChange={({ currentTarget: { value } }) => setMode(value as Mode)}
           >
             {Object.entries(MODES).map(([mode, { name }]) => (
               <option key={mode} value={mode}>
@@ -86,7 +111,9 @@ export function Composer({ running }: { running: boolean }) {
               type="button"
               class="context"
               title={
-                withContext ? "Sent with the message. Click to leave it out" : "Left out. Click to send it"
+                withContext
+                  ? t("Sent with the message. Click to leave it out")
+                  : t("Left out. Click to send it")
               }
               aria-pressed={withContext}
               onClick={() => setWithContext(!withContext)}
@@ -95,11 +122,23 @@ export function Composer({ running }: { running: boolean }) {
               <span class="clip">{context}</span>
             </button>
           )}
-          {running ? (
-            <IconButton icon="stop-circle" label="Stop" onClick={() => post({ type: "stop" })} />
-          ) : (
-            <IconButton icon="send" label="Send" disabled={!canSend} onClick={send} />
-          )}
+          <div class="actions">
+            <IconButton icon="attach" label={t("Attach images")} onClick={() => post({ type: "attach" })} />
+            {running && canSend && (
+              <IconButton icon="git-merge" label={t("Steer the running turn")} onClick={() => send(true)} />
+            )}
+            {(!running || canSend) && (
+              <IconButton
+                icon="send"
+                label={running ? t("Send after this turn") : t("Send")}
+                disabled={!canSend}
+                onClick={() => send()}
+              />
+            )}
+            {running && (
+              <IconButton icon="stop-circle" label={t("Stop")} onClick={() => post({ type: "stop" })} />
+            )}
+          </div>
         </footer>
       </div>
     </>

@@ -14,7 +14,7 @@ export function IconButton({ icon, label, disabled, onClick }: IconButtonProps) 
   );
 }
 
-type ButtonProps = { primary?: boolean; onClick: () => void; children: ComponentChildren };
+type ButtonProps = { primary?: boolean; onClick: (event: MouseEvent) => void; children: ComponentChildren };
 
 export function Button({ primary, onClick, children }: ButtonProps) {
   return (

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { ChangedFile } from "../src/chat/messages";
 import { Button, IconButton } from "./controls";
 import { post, useHost } from "./host";
+import { t } from "./text";
 
 export function ChangedFiles() {
   const [files, setFiles] = useState<ChangedFile[]>([]);
@@ -10,13 +11,13 @@ export function ChangedFiles() {
   });
   if (files.length === 0) return null;
   return (
-    <section class="files" aria-label="Changed files">
+    <section class="files" aria-label={t("Changed files")}>
       <header>
-        <span class="clip">{files.length === 1 ? "1 file" : `${files.length} files`}</span>
+        <span class="clip">{files.length === 1 ? t("1 file") : t("{0} files", files.length)}</span>
         <Button primary onClick={() => post({ type: "keep" })}>
-          Keep all
+          {t("Keep all")}
         </Button>
-        <Button onClick={() => post({ type: "undo" })}>Undo all</Button>
+        <Button onClick={() => post({ type: "undo" })}>{t("Undo all")}</Button>
       </header>
       <ul>
         {files.map((file) => (
@@ -38,8 +39,8 @@ function FileRow({ file: { uri, path, added, removed } }: { file: ChangedFile })
         {added > 0 && <span class="added">+{added}</span>}
         {removed > 0 && <span class="removed">−{removed}</span>}
       </button>
-      <IconButton icon="check" label={`Keep ${path}`} onClick={() => post({ type: "keep", uri })} />
-      <IconButton icon="discard" label={`Undo ${path}`} onClick={() => post({ type: "undo", uri })} />
+      <IconButton icon="check" label={t("Keep {0}", path)} onClick={() => post({ type: "keep", uri })} />
+      <IconButton icon="discard" label={t("Undo {0}", path)} onClick={() => post({ type: "undo", uri })} />
     </li>
   );
 }

@@ -3,9 +3,9 @@ import type { FromView, ToView } from "../src/chat/messages";
 import type { Mode } from "../src/protocol";
 
 /** What VS Code keeps for the webview when it is destroyed or the window reloads. */
-export type Draft = { text: string; mode: Mode };
+export type Saved = { text: string; mode: Mode };
 
-const vscode = acquireVsCodeApi<Draft>();
+const vscode = acquireVsCodeApi<Saved>();
 
 export function post(message: FromView): void {
   vscode.postMessage(message);
@@ -20,10 +20,10 @@ export function useHost(listener: (message: ToView) => void): void {
   }, []);
 }
 
-export function loadDraft(): Draft {
+export function loadDraft(): Saved {
   return vscode.getState() ?? { text: "", mode: "agent" };
 }
 
-export function saveDraft(draft: Draft): void {
+export function saveDraft(draft: Saved): void {
   vscode.setState(draft);
 }

@@ -1,11 +1,16 @@
 import { render } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Prompt } from "../src/chat/messages";
+import type { OtherChat, Prompt, Status } from "../src/chat/messages";
 import type { Rewound } from "../src/protocol";
 import { Composer } from "./composer";
+import { IconButton } from "./controls";
 import { ChangedFiles } from "./files";
 import { post, useHost } from "./host";
+import { Markdown } from "./markdown";
 import { PromptCard } from "./prompt";
+import { Queue } from "./queue";
+import { Header, StatusLine } from "./session";
+import { t } from "./text";
 import { type Turn, withEvent } from "./transcript";
 import { TurnView } from "./turn";
 
@@ -16,6 +21,11 @@ function Chat() {
   const [turns, setTurns] = useState<Turn[]>([]);
   const [rewind, setRewind] = useState<{ turnId: string; preview: Rewound }>();
   const [prompt, setPrompt] = useState<Prompt>();
+  const [shown, setShown] = useState<string>();
+  const [{ status, others }, setStatus] = useState<{ status: Status; others: OtherChat[] }>({
+    status: { title: "", model: "", usage: "", waiting: [] },
+    others: [],
+  });
   const scroller = useRef<HTMLElement>(null);
   const following = useRef(true);
 
@@ -25,8 +35,12 @@ function Chat() {
       setRewind(message);
     }
     if (message.type === "prompt") setPrompt(message.prompt);
-    if (message.type === "sent") following.current = true;
+    if (message.type === "status") setStatus(message);
+    if (message.type === "show") setShown(message.text);
+    if (message.type === "sent" || message.type === "show") following.current = true;
     if (message.type !== "events") return;
+    if (message.replace) following.current = true;
+    if (message.replace || message.events.some(({ type }) => type === "turn_started")) setShown(undefined);
     setRewind(undefined);
     setTurns((old) => message.events.reduce(withEvent, message.replace ? [] : old));
   });
@@ -51,32 +65,42 @@ function Chat() {
 
   useLayoutEffect(() => {
     const main = scroller.current;
-    const card = main?.querySelector(".permission");
-    // A request that is taller than the view is read from its start.
+    const card = main?.querySelector(".permission") ?? main?.querySelector(".shown");
+    // A card that is taller than the view is read from its start.
     following.current = (card?.clientHeight ?? 0) <= (main?.clientHeight ?? 0);
     card?.scrollIntoView();
-  }, [prompt?.id]);
+  }, [prompt?.id, shown]);
 
   const running = turns.at(-1)?.running ?? false;
   return (
     <>
+      <Header title={status.title} others={others} />
       <main ref={scroller}>
         <div role="log">
-          {turns.length === 0 && !prompt && <Welcome />}
+          {turns.length === 0 && !prompt && !shown && <Welcome />}
           {turns.map((turn) => (
             <TurnView
               key={turn.id}
               turn={turn}
+              isLast={turn === turns.at(-1)}
               canRewind={!running}
               rewind={rewind?.turnId === turn.id ? rewind.preview : undefined}
               closeRewind={() => setRewind(undefined)}
             />
           ))}
+          {shown && (
+            <section class="shown">
+              <IconButton icon="close" label={t("Close")} onClick={() => setShown(undefined)} />
+              <Markdown text={shown} />
+            </section>
+          )}
           {prompt && <PromptCard key={prompt.id} prompt={prompt} />}
         </div>
       </main>
       <ChangedFiles />
-      <Composer running={running} />
+      <Queue messages={status.waiting} />
+      <Composer running={running} hasWaiting={status.waiting.length > 0} />
+      <StatusLine status={status} />
     </>
   );
 }
@@ -84,8 +108,16 @@ function Chat() {
 function Welcome() {
   return (
     <div class="welcome">
-      <h1>What shall we change?</h1>
-      <p>Keep typing while Emendo works. You can keep or undo each change on its own.</p>
+      <h1>{t("What shall we change?")}</h1>
+      <p>{t("Keep typing while Emendo works. You can keep or undo each change on its own.")}</p>
+      <p class="hints">
+        <span>
+          <kbd>/</kbd> {t("commands")}
+        </span>
+        <span>
+          <kbd>@</kbd> {t("files")}
+        </span>
+      </p>
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { type ComponentChild, h } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Icon } from "./controls";
 import { post } from "./host";
+import { t } from "./text";
 
 // Raw HTML is only text, an image is only a link, and only web addresses are links.
 const parser = new MarkdownIt({ html: false }).disable("image");
@@ -59,15 +60,16 @@ function CodeBlock({ language, code }: { language: string; code: string }) {
         <span class="clip">{language}</span>
         <button type="button" onClick={copy}>
           <Icon name={copied ? "check" : "copy"} />
-          Copy
+          {t("Copy")}
         </button>
         <button
           type="button"
-          title="Merge into the active file"
+          class="apply"
+          title={t("Merge into the active file")}
           onClick={() => post({ type: "apply", code })}
         >
           <Icon name="git-pull-request-go-to-changes" />
-          Apply
+          {t("Apply")}
         </button>
       </header>
       <pre>{code}</pre>

@@ -3,6 +3,7 @@ import { splitLines } from "../src/lines";
 import type { Rewound } from "../src/protocol";
 import { Button, Icon } from "./controls";
 import { post } from "./host";
+import { t } from "./text";
 
 type Props = { turnId: string; preview: Rewound; close: () => void };
 
@@ -23,7 +24,7 @@ export function RewindCard({ turnId, preview, close }: Props) {
     <section class="card rewind" ref={card}>
       <h2>
         <Icon name="history" />
-        Rewind to before this message?
+        {t("Rewind to before this message?")}
       </h2>
       <p>{preview.message}</p>
       {preview.files.map(({ uri, path, diff }) => (
@@ -44,13 +45,13 @@ export function RewindCard({ turnId, preview, close }: Props) {
       <div class="choices">
         {hasFiles && (
           <Button primary onClick={() => rewind(true)}>
-            Chat and files
+            {t("Chat and files")}
           </Button>
         )}
         <Button primary={!hasFiles} onClick={() => rewind(false)}>
-          {hasFiles ? "Chat only" : "Rewind"}
+          {hasFiles ? t("Chat only") : t("Rewind")}
         </Button>
-        <Button onClick={close}>Cancel</Button>
+        <Button onClick={close}>{t("Cancel")}</Button>
       </div>
     </section>
   );

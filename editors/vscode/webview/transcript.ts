@@ -1,14 +1,17 @@
 // Folds events into turns. A turn that an event does not touch keeps its identity, and is not drawn again.
 
-import type { ChatEvent } from "../src/chat/messages";
-import type { ToolCall, ToolStatus } from "../src/protocol";
+import type { ChatEvent, Thumbnail } from "../src/chat/messages";
+import type { StopReason, Todo, ToolCall, ToolStatus, TurnKind } from "../src/protocol";
 
 export type Call = ToolCall & { status?: ToolStatus; output?: string };
-export type Part = { kind: "text" | "notice" | "error"; text: string };
+export type Part = { kind: "text" | "notice" | "error" | "steered"; text: string; images?: Thumbnail[] };
 
 export type Turn = {
   id: string;
+  kind: TurnKind;
   question: string;
+  images?: Thumbnail[];
+  todos: Todo[];
   reasoning: string;
   calls: Call[];
   summary?: string;
@@ -18,18 +21,28 @@ export type Turn = {
   /** What the model is streaming now. Text after anything else starts a new part. */
   streaming?: "text" | "reasoning";
   running: boolean;
+  stopReason?: StopReason;
 };
 
 const PRINTED_CHARACTERS = 4000;
 
-const STOP_NOTICES = { end: undefined, cancelled: "Stopped.", limit: "Stopped at a limit." };
-
 export function withEvent(turns: Turn[], event: ChatEvent): Turn[] {
   if (event.type === "turn_started") {
-    const { turnId: id, text: question } = event;
+    const { turnId: id, kind, text: question, images } = event;
     return [
       ...turns,
-      { id, question, reasoning: "", calls: [], parts: [], printed: new Map(), running: true },
+      {
+        id,
+        kind,
+        question,
+        images,
+        todos: [],
+        reasoning: "",
+        calls: [],
+        parts: [],
+        printed: new Map(),
+        running: true,
+      },
     ];
   }
   const turn = turns.at(-1);
@@ -41,8 +54,8 @@ function updated(calls: Call[], update: Call): Call[] {
 }
 
 function changeOf(turn: Turn, event: ChatEvent): Partial<Turn> {
-  const adding = (kind: Part["kind"], text?: string) => ({
-    parts: text ? [...turn.parts, { kind, text }] : turn.parts,
+  const adding = (kind: Part["kind"], text: string) => ({
+    parts: [...turn.parts, { kind, text, images: event.images }],
     streaming: undefined,
   });
   switch (event.type) {
@@ -75,8 +88,12 @@ function changeOf(turn: Turn, event: ChatEvent): Partial<Turn> {
       return { summary: event.text };
     case "notice":
       return adding("notice", event.text);
+    case "steered":
+      return adding("steered", event.text);
+    case "todo_updated":
+      return { todos: event.items };
     case "assistant_done":
-      return { ...adding("notice", STOP_NOTICES[event.stopReason]), running: false };
+      return { stopReason: event.stopReason, streaming: undefined, running: false };
     case "assistant_error":
       return { ...adding("error", event.message), printed: new Map(), running: false };
     default:

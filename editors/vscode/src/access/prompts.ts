@@ -1,6 +1,7 @@
 import { CancellationTokenSource, commands, EventEmitter, StatusBarAlignment, window } from "vscode";
 import type { Prompt } from "../chat/messages";
 import type { Server } from "../server";
+import { t } from "../text";
 
 type Answer = (choice: string, text?: string) => Promise<unknown>;
 type Open = { prompt: Prompt; answer: Answer; closed: CancellationTokenSource };
@@ -8,28 +9,33 @@ type Open = { prompt: Prompt; answer: Answer; closed: CancellationTokenSource };
 /** What waits for the user's answer, from any session. The chat shows one at a time. */
 export class Prompts {
   private readonly changed = new EventEmitter<void>();
+  private readonly requested = new EventEmitter<void>();
   readonly onChange = this.changed.event;
+  /** Fires when the server asks and nothing else was waiting in that session. */
+  readonly onRequest = this.requested.event;
 
   private open: Open[] = [];
   private readonly status = window.createStatusBarItem("waiting", StatusBarAlignment.Left);
 
   constructor(server: Server) {
-    this.status.name = "Emendo Request";
-    this.status.text = "$(bell-dot) Emendo is waiting";
-    this.status.tooltip = "Answer the request";
+    this.status.name = t("Emendo Request");
+    this.status.text = `$(bell-dot) ${t("Emendo is waiting")}`;
+    this.status.tooltip = t("Answer the request");
     this.status.command = "emendo.answer";
     server.onEvent((event) => {
       if (event.type === "permission_resolved") this.close(({ id }) => id === event.id);
       if (event.type !== "permission_request") return;
       const answer: Answer = (choice, text) =>
         server.request("emendo/answer", { id: event.id, choice, text });
+      const first = !this.all.some(({ sessionId }) => sessionId === event.sessionId);
       this.show([...this.open, { prompt: event, answer, closed: new CancellationTokenSource() }]);
+      if (first) this.requested.fire();
     });
     server.onStop(() => this.close(() => true));
   }
 
-  get current(): Prompt | undefined {
-    return this.open[0]?.prompt;
+  get all(): Prompt[] {
+    return this.open.map(({ prompt }) => prompt);
   }
 
   /** Asks something that the user called for, ahead of the server's requests. */
@@ -66,12 +72,10 @@ export class Prompts {
   }
 
   private show(open: Open[]): void {
-    const before = this.current;
     this.open = open;
-    if (this.current === before) return;
-    if (this.current) this.status.show();
+    if (open.length > 0) this.status.show();
     else this.status.hide();
-    void commands.executeCommand("setContext", "emendo.waiting", this.current !== undefined);
+    void commands.executeCommand("setContext", "emendo.waiting", open.length > 0);
     this.changed.fire();
   }
 }

@@ -1,139 +1,163 @@
-import { EventEmitter } from "vscode";
+import { EventEmitter, type Memento } from "vscode";
 import type { ChatParams, Event, RewindParams, Rewound } from "../protocol";
 import { SERVER_STOPPED, type Server } from "../server";
-import type { ChatEvent } from "./messages";
+import { t } from "../text";
+import type { ChatEvent, Draft, Image } from "./messages";
+import { Session } from "./session";
 
-/** Events that are drawn apart from the conversation, or not at all. */
-const NOT_IN_CHAT = new Set<Event["type"]>([
-  "edit_preview",
-  "edit_preview_end",
-  "changes_updated",
-  "permission_request",
-  "permission_resolved",
-  "usage",
-]);
+const LAST_SESSION = "lastSession";
 
-/** The chat's session and its events. They live here because VS Code can destroy the webview at any time. */
+/** Follows every session of the server, and says which one the chat shows. */
 export class Conversation {
   private readonly appended = new EventEmitter<ChatEvent>();
   private readonly replaced = new EventEmitter<void>();
-  private readonly permissionStatus = new EventEmitter<string>();
+  private readonly changed = new EventEmitter<void>();
+  private readonly returned = new EventEmitter<Draft>();
   readonly onAppend = this.appended.event;
   readonly onReplace = this.replaced.event;
-  /** Fires with an empty text when there is nothing to warn of. */
-  readonly onPermissionStatus = this.permissionStatus.event;
+  /** Fires when anything about any session may have changed. */
+  readonly onChange = this.changed.event;
+  /** Fires with a message of the shown session that will not be sent. */
+  readonly onReturn = this.returned.event;
 
-  sessionId: string | undefined;
-  private log: ChatEvent[] = [];
-  private running = false;
-  /** Events that arrive before the answer that names the new session. */
-  private early: Event[] | undefined;
+  current = new Session();
+  private readonly sessions = new Map<string, Session>();
+  /** Messages with images that no turn has taken yet. Events carry only their text. */
+  private illustrated: (Draft & { sessionId?: string })[] = [];
+  /** Rises with each choice of a session, so that a slow one cannot replace a later one. */
+  private choice = 0;
 
-  constructor(private readonly server: Server) {
-    server.onEvent((event) => this.follow(event));
+  constructor(
+    private readonly server: Server,
+    private readonly memory: Memento,
+  ) {
+    server.onEvent((event) => this.follow(event.sessionId, event));
     server.onStop(() => {
-      this.permissionStatus.fire("");
-      if (this.running) this.append({ type: "assistant_error", message: SERVER_STOPPED });
+      for (const [id, { status, running }] of this.sessions) {
+        this.follow(id, { type: "permission_status", text: "" });
+        this.follow(id, { type: "queue_updated", messages: [] });
+        for (const { text } of status.waiting.toReversed())
+          this.follow(id, { type: "message_returned", text });
+        if (running) this.follow(id, { type: "assistant_error", message: SERVER_STOPPED });
+      }
     });
   }
 
-  get events(): ChatEvent[] {
-    return this.log;
+  get sessionId(): string | undefined {
+    return this.current.id;
   }
 
-  async send(params: Omit<ChatParams, "sessionId">): Promise<void> {
-    if (this.sessionId) {
-      await this.server.request("emendo/chat", { ...params, sessionId: this.sessionId });
-      return;
-    }
-    const early: Event[] = [];
-    this.early = early;
+  /** The chats that are not shown, and are working or have an unseen outcome. Inline edits are not chats. */
+  get others(): Session[] {
+    return [...this.sessions.values()].filter(
+      (session) =>
+        session !== this.current && session.kind !== "edit" && (session.running || session.outcome),
+    );
+  }
+
+  async send(params: Omit<ChatParams, "sessionId" | "images">, images: Image[]): Promise<void> {
+    const { sessionId } = this;
+    const choice = ++this.choice;
+    const message = { text: params.text, images, sessionId };
+    if (images.length > 0) this.illustrated.push(message);
     try {
-      this.sessionId = (await this.server.request("emendo/chat", params)).sessionId;
-    } finally {
-      this.early = undefined;
+      const started = await this.server.request("emendo/chat", {
+        ...params,
+        sessionId,
+        images: images.map(({ name, data }) => ({ path: name, data })),
+      });
+      if (choice === this.choice) this.followTurnOf(started.sessionId);
+    } catch (error) {
+      this.illustrated = this.illustrated.filter((other) => other !== message);
+      throw error;
     }
-    for (const event of early) this.follow(event);
   }
 
-  async stop(): Promise<void> {
-    if (this.running && this.sessionId)
-      await this.server.request("emendo/cancel", { sessionId: this.sessionId });
+  /** Shows a session in which a turn has just been started. */
+  followTurnOf(sessionId: string): void {
+    if (sessionId !== this.sessionId) this.show(this.session(sessionId));
   }
 
-  async clear(): Promise<void> {
-    const stopping = this.stop();
-    this.sessionId = undefined;
-    this.running = false;
-    this.permissionStatus.fire("");
-    this.replace([]);
-    await stopping;
+  /** Shows a session as the server has it, or an empty chat. The one that was shown goes on working. */
+  async open(sessionId: string | null): Promise<void> {
+    const choice = ++this.choice;
+    if (sessionId === null) return this.show(new Session());
+    const session = this.session(sessionId);
+    // If it has been deleted, it must not stay on offer.
+    session.outcome = undefined;
+    this.changed.fire();
+    await session.reload(() => this.server.request("emendo/history", { sessionId }));
+    if (choice === this.choice) this.show(session);
   }
 
-  async rewind(params: Omit<RewindParams, "sessionId">): Promise<Rewound> {
-    if (!this.sessionId) throw new Error("There is no conversation to rewind.");
-    return this.server.request("emendo/rewind", { ...params, sessionId: this.sessionId });
+  /** Opens the session that this window showed last. It may have been deleted since. */
+  async resume(): Promise<void> {
+    const last = this.memory.get<string>(LAST_SESSION);
+    if (last && this.choice === 0)
+      await this.open(last).catch(() => this.memory.update(LAST_SESSION, undefined));
   }
 
   /** Shows the turns that the server now has, after a rewind or a redo. */
   async redraw(): Promise<void> {
-    const sessionId = this.sessionId;
-    if (!sessionId) return;
-    const { turns } = await this.server.request("emendo/history", { sessionId });
-    if (this.running || sessionId !== this.sessionId) return;
-    // The history has no tool calls or errors, so a turn that is already drawn stays as it is.
-    const drawn = byTurn(this.log);
-    this.replace(
-      turns.flatMap(
-        ({ turnId, text, reply }): ChatEvent[] =>
-          drawn.get(turnId) ?? [
-            { type: "turn_started", turnId, kind: "chat", text },
-            { type: "assistant_text_delta", text: reply },
-            { type: "assistant_done", stopReason: "end" },
-          ],
-      ),
-    );
+    if (this.sessionId) await this.open(this.sessionId);
   }
 
-  private follow(event: Event): void {
-    if (NOT_IN_CHAT.has(event.type)) return;
-    if (event.sessionId !== this.sessionId) this.early?.push(event);
-    else if (event.type === "permission_status") this.permissionStatus.fire(event.text);
-    else this.append(event);
+  async stop(): Promise<void> {
+    const { id: sessionId, running } = this.current;
+    if (running && sessionId) await this.server.request("emendo/cancel", { sessionId });
   }
 
-  private append(event: ChatEvent): void {
-    if (event.type === "turn_started") this.running = true;
-    if (event.type === "assistant_done" || event.type === "assistant_error") this.running = false;
-    // A command can print without end, and its output is shown only while it runs.
-    if (event.type !== "tool_output") pushJoined(this.log, event);
-    this.appended.fire(event);
+  async withdraw(id?: string): Promise<void> {
+    if (this.sessionId) await this.server.request("emendo/withdraw", { sessionId: this.sessionId, id });
   }
 
-  private replace(events: ChatEvent[]): void {
-    this.log = events;
+  async rewind(params: Omit<RewindParams, "sessionId">): Promise<Rewound> {
+    if (!this.sessionId) throw new Error(t("There is no conversation to rewind."));
+    return this.server.request("emendo/rewind", { ...params, sessionId: this.sessionId });
+  }
+
+  private session(id: string): Session {
+    const session = this.sessions.get(id) ?? new Session(id);
+    this.sessions.set(id, session);
+    return session;
+  }
+
+  private show(session: Session): void {
+    this.current.outcome = undefined;
+    this.current = session;
+    void this.memory.update(LAST_SESSION, session.id);
     this.replaced.fire();
+    this.announce();
   }
-}
 
-/** Appends an event, joining a delta to the one before it. */
-export function pushJoined(events: ChatEvent[], event: ChatEvent): void {
-  const last = events.at(-1);
-  const isDelta = event.type === "assistant_text_delta" || event.type === "assistant_reasoning_delta";
-  if (isDelta && last?.type === event.type)
-    events[events.length - 1] = { type: event.type, text: last.text + event.text };
-  else events.push(event);
-}
-
-function byTurn(events: ChatEvent[]): Map<string, ChatEvent[]> {
-  const turns = new Map<string, ChatEvent[]>();
-  let current: ChatEvent[] = [];
-  for (const event of events) {
-    if (event.type === "turn_started") {
-      current = [];
-      turns.set(event.turnId, current);
+  private follow(sessionId: string, event: Event | ChatEvent): void {
+    const session = this.session(sessionId);
+    let shown: ChatEvent = event;
+    if (event.type === "message_returned") {
+      session.returned.push({ text: event.text, images: this.takeImages(sessionId, event.text, Infinity) });
+    } else if (event.type === "turn_started" || event.type === "steered") {
+      const images = this.takeImages(sessionId, event.text, 1);
+      if (event.type === "turn_started" && images.length > 0)
+        session.unanswered = { text: event.text, images };
+      shown = { ...event, images: images.map(({ name, url }) => ({ name, url })) };
     }
-    current.push(event);
+    if (session.follow(shown) && session === this.current) this.appended.fire(shown);
+    this.announce();
   }
-  return turns;
+
+  private announce(): void {
+    for (const draft of this.current.returned.splice(0)) this.returned.fire(draft);
+    this.changed.fire();
+  }
+
+  /** Several returned messages come as one text. */
+  private takeImages(sessionId: string, text: string, messages: number): Image[] {
+    const taken = this.illustrated
+      .filter(
+        (message) => (message.sessionId ?? sessionId) === sessionId && text.includes(message.text.trim()),
+      )
+      .slice(0, messages);
+    this.illustrated = this.illustrated.filter((message) => !taken.includes(message));
+    return taken.flatMap(({ images }) => images);
+  }
 }

@@ -1,28 +1,25 @@
 import { basename } from "node:path";
-import {
-  commands,
-  Disposable,
-  env,
-  Uri,
-  type Webview,
-  type WebviewView,
-  type WebviewViewProvider,
-  window,
-} from "vscode";
+import { commands, Disposable, env, Uri, window } from "vscode";
 import type { Prompts } from "../access/prompts";
 import { batched } from "../batch";
-import { activeFileEditor, messageOf, reportFailure, selectionOf, toLines } from "../editor";
+import { activeFileEditor, reportFailure, toLines } from "../editor";
 import type { InlineEdits } from "../inline-edits";
 import { splitLines } from "../lines";
-import type { FileChanges, Mode } from "../protocol";
+import type { FileChanges } from "../protocol";
 import type { Changes } from "../review/changes";
 import { type Review, showOutcome } from "../review/review";
-import { type Conversation, pushJoined } from "./conversation";
-import type { ChangedFile, ChatEvent, FromView, ToView } from "./messages";
+import { t } from "../text";
+import { attachImages } from "./attach";
+import type { Conversation } from "./conversation";
+import type { Inputs } from "./inputs";
+import type { ChangedFile, ChatEvent, FromView, OtherChat, Prompt } from "./messages";
+import { pushJoined } from "./session";
+import type { ChatView } from "./view";
 
 type Parts = {
   prompts: Prompts;
   conversation: Conversation;
+  inputs: Inputs;
   changes: Changes;
   review: Review;
   edits: InlineEdits;
@@ -31,85 +28,79 @@ type Parts = {
 const FRAME_MS = 40;
 
 /** Feeds the chat's webview, and carries out what is clicked in it. */
-export class ChatPanel implements WebviewViewProvider {
-  static readonly id = "emendo.panel";
-
-  /** Set while a webview is loaded and listening. */
-  private webview: Webview | undefined;
-  private view: WebviewView | undefined;
+export class ChatPanel {
   private unsent: ChatEvent[] = [];
-  private focusWhenReady: ToView | undefined;
   private readonly subscriptions: Disposable;
 
   constructor(
-    private readonly extensionUri: Uri,
+    private readonly view: ChatView,
     private readonly parts: Parts,
   ) {
-    const postEventsSoon = batched(FRAME_MS, () => this.postUnsent());
+    const { conversation, inputs, prompts, changes } = parts;
     const postContextSoon = batched(FRAME_MS, () => this.postContext());
     this.subscriptions = Disposable.from(
-      parts.conversation.onAppend((event) => {
-        pushJoined(this.unsent, event);
-        postEventsSoon();
-      }),
-      parts.conversation.onReplace(() => this.postConversation()),
-      parts.prompts.onChange(() => this.announcePrompt()),
-      parts.changes.onChange(batched(FRAME_MS, () => this.postFiles())),
+      view.onMessage((message) => reportFailure(() => this.handle(message))),
+      conversation.onAppend((event) => pushJoined(this.unsent, event)),
+      conversation.onChange(batched(FRAME_MS, () => this.postNews())),
+      conversation.onReplace(() => this.postConversation()),
+      conversation.onReturn((draft) => inputs.giveBack(draft)),
+      prompts.onChange(() => this.postNews()),
+      prompts.onRequest(() => this.announceRequest()),
+      changes.onChange(batched(FRAME_MS, () => this.postFiles())),
       window.onDidChangeActiveTextEditor(postContextSoon),
       window.onDidChangeTextEditorSelection(postContextSoon),
     );
   }
 
-  resolveWebviewView(view: WebviewView): void {
-    this.view = view;
-    const { webview } = view;
-    const dist = Uri.joinPath(this.extensionUri, "dist");
-    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
-    webview.onDidReceiveMessage((message: FromView) => reportFailure(() => this.handle(message, webview)));
-    view.onDidDispose(() => {
-      if (this.view === view) this.view = undefined;
-      if (this.webview === webview) this.webview = undefined;
-    });
-    webview.html = page(webview, dist);
-  }
-
-  focus(mode?: Mode): Promise<void> {
-    return this.reveal({ type: "focus", mode });
-  }
-
-  focusPrompt(): Promise<void> {
-    return this.reveal({ type: this.parts.prompts.current ? "focusPrompt" : "focus" });
+  /** Goes to the chat that asks, if the one that is shown does not. */
+  async focusPrompt(): Promise<void> {
+    const asking = this.prompt ? undefined : this.parts.prompts.all[0]?.sessionId;
+    if (asking) await this.parts.conversation.open(asking);
+    await this.view.focus(this.prompt ? "focusPrompt" : "focus");
   }
 
   dispose(): void {
     this.subscriptions.dispose();
   }
 
-  private async reveal(focus: ToView): Promise<void> {
-    await commands.executeCommand(`${ChatPanel.id}.focus`);
-    if (this.webview) this.post(focus);
-    else this.focusWhenReady = focus;
+  /** Another chat's request is answered in that chat, where the user can see what led to it. */
+  private get prompt(): Prompt | undefined {
+    const { prompts, conversation } = this.parts;
+    return prompts.all.find(({ sessionId }) => !conversation.others.some(({ id }) => id === sessionId));
   }
 
-  private announcePrompt(): void {
-    const prompt = this.parts.prompts.current;
-    this.postUnsent();
-    this.post({ type: "prompt", prompt });
-    if (!prompt || prompt.calledFor || this.view?.visible) return;
-    void window.showWarningMessage("Emendo is waiting for your permission.", "Show").then((chosen) => {
-      if (chosen) return this.focusPrompt();
+  private announceRequest(): void {
+    if (this.view.visible) return;
+    void window.showWarningMessage(t("Emendo is waiting for your permission."), t("Show")).then((chosen) => {
+      if (chosen) return reportFailure(() => this.focusPrompt());
     });
   }
 
-  private handle(message: FromView, webview: Webview): unknown {
-    const { prompts, conversation, review, edits } = this.parts;
+  private handle(message: FromView): unknown {
+    const { prompts, conversation, inputs, review, edits } = this.parts;
     switch (message.type) {
       case "ready":
-        return this.attach(webview);
+        this.postConversation();
+        this.postFiles();
+        this.postContext();
+        return conversation.resume();
       case "send":
-        return this.send(message);
+        return inputs.submit(message);
+      case "mode":
+        inputs.mode = message.mode;
+        return;
+      case "command":
+        return inputs.run(message.text);
+      case "complete":
+        return inputs.complete(message.text);
       case "stop":
         return conversation.stop();
+      case "withdraw":
+        return conversation.withdraw(message.id);
+      case "openChat":
+        return conversation.open(message.id);
+      case "attach":
+        return attachImages(this.view, message.uris);
       case "answer":
         return prompts.answer(message.id, message.choice);
       case "copy":
@@ -128,27 +119,6 @@ export class ChatPanel implements WebviewViewProvider {
     }
   }
 
-  private attach(webview: Webview): void {
-    this.webview = webview;
-    this.postConversation();
-    this.post({ type: "prompt", prompt: this.parts.prompts.current });
-    this.postFiles();
-    this.postContext();
-    if (this.focusWhenReady) this.post(this.focusWhenReady);
-    this.focusWhenReady = undefined;
-  }
-
-  private async send({ text, mode, withContext }: Extract<FromView, { type: "send" }>): Promise<void> {
-    const editor = withContext ? activeFileEditor() : undefined;
-    try {
-      await this.parts.conversation.send({ text, mode, selection: editor && selectionOf(editor) });
-      this.postUnsent();
-      this.post({ type: "sent", text });
-    } catch (error) {
-      this.post({ type: "sendFailed", message: messageOf(error) });
-    }
-  }
-
   private async open(uri: string): Promise<void> {
     const first = this.parts.changes.hunksIn(uri)[0];
     const lines = first && toLines(first.range);
@@ -159,35 +129,42 @@ export class ChatPanel implements WebviewViewProvider {
 
   private async previewRewind(turnId: string): Promise<void> {
     const preview = await this.parts.conversation.rewind({ turnId, files: true, preview: true });
-    this.post({ type: "rewindPreview", turnId, preview });
+    this.view.post({ type: "rewindPreview", turnId, preview });
   }
 
   private async rewind(turnId: string, files: boolean): Promise<void> {
     const rewound = await this.parts.conversation.rewind({ turnId, files });
     showOutcome(rewound);
-    this.post({ type: "rewound", text: rewound.text });
+    this.view.deliver({ type: "draft", text: rewound.text, images: [] });
+    this.view.post({ type: "focus" });
     await this.parts.conversation.redraw();
   }
 
   private postConversation(): void {
     this.unsent = [];
-    this.post({ type: "events", events: this.parts.conversation.events, replace: true });
+    this.view.post({ type: "events", events: this.parts.conversation.current.events, replace: true });
+    this.postNews();
   }
 
-  private postUnsent(): void {
-    if (this.unsent.length > 0) this.post({ type: "events", events: this.unsent.splice(0), replace: false });
+  private postNews(): void {
+    const { conversation, prompts } = this.parts;
+    const { status, title } = conversation.current;
+    const others = conversation.others.map(({ id = "", title, running, outcome = "done" }): OtherChat => {
+      const asking = prompts.all.some(({ sessionId }) => sessionId === id);
+      return { id, title, state: asking ? "asking" : running ? "running" : outcome };
+    });
+    if (this.unsent.length > 0)
+      this.view.post({ type: "events", events: this.unsent.splice(0), replace: false });
+    this.view.post({ type: "status", status: { ...status, title }, others });
+    this.view.post({ type: "prompt", prompt: this.prompt });
   }
 
   private postFiles(): void {
-    this.post({ type: "files", files: this.parts.changes.files.map(summarise) });
+    this.view.post({ type: "files", files: this.parts.changes.files.map(summarise) });
   }
 
   private postContext(): void {
-    this.post({ type: "context", label: contextLabel() });
-  }
-
-  private post(message: ToView): void {
-    void this.webview?.postMessage(message);
+    this.view.post({ type: "context", label: contextLabel() });
   }
 }
 
@@ -204,19 +181,4 @@ function contextLabel(): string | undefined {
   if (editor.selection.isEmpty) return name;
   const { start, end } = toLines(editor.selection);
   return start.line === end.line ? `${name}:${start.line + 1}` : `${name}:${start.line + 1}-${end.line + 1}`;
-}
-
-function page(webview: Webview, dist: Uri): string {
-  const asset = (name: string) => webview.asWebviewUri(Uri.joinPath(dist, name));
-  const nonce = crypto.randomUUID();
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<link rel="stylesheet" href="${asset("style.css")}">
-</head>
-<body><script nonce="${nonce}" src="${asset("main.js")}"></script></body>
-</html>`;
 }

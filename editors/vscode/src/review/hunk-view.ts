@@ -16,6 +16,7 @@ import {
 import { toLines } from "../editor";
 import { splitLines } from "../lines";
 import type { Hunk } from "../protocol";
+import { t } from "../text";
 import type { Changes } from "./changes";
 import type { Inset, InsetContent, Insets } from "./insets";
 
@@ -100,12 +101,12 @@ export class HunkView {
       .filter((hunk) => !this.drawn.has(hunk.id))
       .flatMap(({ id, range }) => [
         new CodeLens(toLines(range), {
-          title: "Keep Change",
+          title: t("Keep Change"),
           command: "emendo.keep",
           arguments: [{ hunkIds: [id] }],
         }),
         new CodeLens(toLines(range), {
-          title: "Undo Change",
+          title: t("Undo Change"),
           command: "emendo.undo",
           arguments: [{ hunkIds: [id] }],
         }),
@@ -131,11 +132,11 @@ function insetOf(hunk: Hunk): InsetContent {
   const proposed = hunk.state === "proposed";
   const { start, end } = toLines(hunk.range);
   const below = start.line === 0 || (proposed && presentText(hunk) !== "");
-  const place = start.line === 0 && !presentText(hunk) ? " above line 1" : "";
-  const conflict = hunk.conflict ? " (these lines have changed since)" : "";
+  const action = proposed ? t("Emendo proposes") : t("Emendo removed");
+  const title = start.line === 0 && !presentText(hunk) ? t("{0} above line 1", action) : action;
   return {
     afterLine: below ? end.line : start.line - 1,
-    title: `Emendo ${proposed ? "proposes" : "removed"}${place}${conflict}`,
+    title: hunk.conflict ? t("{0} (these lines have changed since)", title) : title,
     sign: proposed ? "+" : "-",
     lines: splitLines(absentText(hunk)),
   };

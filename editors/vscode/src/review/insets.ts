@@ -7,6 +7,7 @@ import {
   Range,
   Uri,
 } from "vscode";
+import { t } from "../text";
 
 export type InsetContent = {
   afterLine: number;
@@ -50,7 +51,7 @@ export class Inset {
       .slice(-tail)
       .map((line) => `${sign}    ${line}`)
       .join("\n");
-    const label = lines.length === 1 ? "1 line" : `${lines.length} lines`;
+    const label = lines.length === 1 ? t("1 line") : t("{0} lines", lines.length);
     // Setting the same body again would make it flicker.
     if (label + diff === this.shown) return;
     this.shown = label + diff;

@@ -4,6 +4,7 @@ import { normalUri, toLines, toRange } from "../editor";
 import { splitLines } from "../lines";
 import type { Event, Range } from "../protocol";
 import type { Server } from "../server";
+import { t } from "../text";
 import type { Inset, InsetContent, Insets } from "./insets";
 
 type Preview = {
@@ -106,7 +107,7 @@ function insetOf({ range, text, linesBelow }: Preview): InsetContent {
   const { start, end } = toLines(range);
   return {
     afterLine: Math.max(start.line, end.line - linesBelow),
-    title: "Emendo is writing…",
+    title: t("Emendo is writing…"),
     sign: "+",
     lines: splitLines(text),
     tail: SHOWN_LINES,

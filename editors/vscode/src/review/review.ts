@@ -1,7 +1,8 @@
 import { type CommentThread, type TextEditor, window } from "vscode";
-import { requireFileEditor, selectionOf, toLines, withoutLinks } from "../editor";
+import { requireFileEditor, selectionOf, toLines, withoutIcons, withoutLinks } from "../editor";
 import type { Hunk, HunkFilter, Reviewed } from "../protocol";
 import type { Server } from "../server";
+import { t } from "../text";
 import type { HunkView } from "./hunk-view";
 
 type Decision = "apply" | "keep" | "undo";
@@ -24,7 +25,7 @@ export class Review {
   async hunk(decision: Decision, target?: { hunkIds: string[] } | CommentThread): Promise<void> {
     const hunkIds = await this.hunkIdsOf(target);
     if (hunkIds.length > 0) await this.decide(decision, { hunkIds });
-    else showStatus("No change is in view.");
+    else showStatus(t("No change is in view."));
   }
 
   async activeFile(decision: Decision): Promise<void> {
@@ -54,7 +55,7 @@ export function showOutcome({ conflicts, message }: Reviewed): void {
 }
 
 function showStatus(message: string): void {
-  window.setStatusBarMessage(`Emendo: ${message}`, STATUS_MS);
+  window.setStatusBarMessage(`Emendo: ${withoutIcons(message)}`, STATUS_MS);
 }
 
 /** The hunks that the selection touches, or else the nearest one on the screen. */

@@ -45,11 +45,13 @@ export async function startModel() {
     const response = await fetch(new URL(path, url), { method: "POST", body });
     assert.ok(response.ok, await response.text());
   };
+  const requests = async () => (await fetch(new URL("/requests", url))).json();
   return {
     url,
     script: (...replies) => post("/script", JSON.stringify(replies)),
     open: (gate) => post(`/open/${gate}`),
-    requests: async () => (await fetch(new URL("/requests", url))).json(),
+    requests,
+    heard: async () => JSON.stringify((await requests()).at(-1).messages),
     stop: () => child.stdin.end(),
   };
 }
@@ -87,6 +89,7 @@ export async function startVsCode(root, serverEnvironment) {
     "--disable-update-check",
   ];
   execFileSync(node, [...common, "--install-extension", VSIX], { env });
+  offerChinese(join(root, "user"));
   const serve = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-proxy", "--disable-workspace-trust"];
   // Its own process group, so that the extension host and the server end with it.
   const child = spawn(node, [...common, ...serve], {
@@ -105,6 +108,17 @@ export async function startVsCode(root, serverEnvironment) {
       await once(child, "exit");
     },
   };
+}
+
+/** An empty language pack. A browser that asks for Chinese gets an English workbench whose language is zh-cn. */
+function offerChinese(userData) {
+  const vscode = join(userData, "no-translations.json");
+  writeFileSync(vscode, JSON.stringify({ contents: {} }));
+  const extensions = [{ extensionIdentifier: { id: "test.empty" }, version: "1.0.0" }];
+  const pack = { hash: "empty", extensions, translations: { vscode } };
+  writeFileSync(join(userData, "languagepacks.json"), JSON.stringify({ "zh-cn": pack }));
+  // Without this file, code-server ignores the browser's language.
+  writeFileSync(join(userData, "User/argv.json"), "{}");
 }
 
 export function startBrowser() {

@@ -24,3 +24,11 @@ export const heldRewrite = (first, rest) => [
   { gate: "edit" },
   { text: `${rest}\`\`\`` },
 ];
+
+/** A reply that waits at a gate between two pieces of text. */
+export const held = (first, gate, rest = "") => [{ text: first }, { gate }, { text: rest }];
+
+export const todo = (...lines) => ({
+  call: "call_tool",
+  arguments: { name: "todo", arguments: { items: lines.join("\n") } },
+});

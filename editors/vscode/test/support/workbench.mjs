@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { becomes, eventually, gone, PATIENCE_MS } from "./wait.mjs";
@@ -6,9 +7,10 @@ const RETRY_MS = 5000;
 
 /** One VS Code window, driven as a user would. */
 export class Workbench {
-  static async open(browser, url, folder) {
+  static async open(browser, url, folder, locale = "en-US") {
     mkdirSync(folder, { recursive: true });
     const context = await browser.newContext({
+      locale,
       viewport: { width: 1200, height: 800 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
@@ -29,7 +31,13 @@ export class Workbench {
     this.chat = page
       .frameLocator('iframe.webview.ready[src*="extensionId=emendo.emendo"]')
       .frameLocator("#active-frame");
-    this.input = this.chat.getByRole("textbox", { name: "Message" });
+    this.input = this.chat.getByRole("textbox");
+    this.title = this.chat.locator(".session .title");
+    this.otherChats = this.chat.locator(".session nav button");
+    this.waiting = this.chat.locator(".queue li");
+    this.completions = this.chat.getByRole("listbox").getByRole("option");
+    this.attached = this.chat.locator(".composer img");
+    this.shown = this.chat.locator(".shown");
     this.turns = this.chat.locator(".turn");
     this.files = this.chat.locator(".files li");
     this.request = this.chat.locator(".permission");
@@ -112,6 +120,12 @@ export class Workbench {
     return this.request.getByRole("button", { name: text }).first().click();
   }
 
+  async answerBox(text) {
+    await this.page.locator(".quick-input-message").getByText("to confirm").waitFor();
+    await this.quickInput.fill(text);
+    await this.quickInput.press("Enter");
+  }
+
   pickerRow(text) {
     return this.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text }).first();
   }
@@ -120,10 +134,16 @@ export class Workbench {
     return this.insets.locator(".review-actions").getByText(name);
   }
 
+  /** Enters a message or a command, and waits until the server has accepted it. */
+  async enter(text, key = "Enter") {
+    await this.input.fill(text);
+    await this.input.press(key);
+    await eventually(async () => assert.notEqual(await this.input.inputValue(), text));
+  }
+
   async send(text) {
     const before = await this.turns.count();
-    await this.input.fill(text);
-    await this.input.press("Enter");
+    await this.enter(text);
     await becomes(() => this.turns.count(), before + 1);
   }
 
@@ -137,11 +157,33 @@ export class Workbench {
     await this.turnEnded();
   }
 
+  titleButton(name) {
+    return this.page.locator(`.sidebar .title-actions a[aria-label*="${name}"]`);
+  }
+
+  /** A command's last effect is to focus the message box. */
+  async newChat() {
+    await this.input.blur();
+    await this.titleButton("New Chat").click();
+    await this.chat.locator("textarea:focus").waitFor();
+    await gone(this.turns);
+  }
+
   /** Leaves no turn, hunk, editor or notification for the next test. */
   async reset() {
-    await this.page.locator('.sidebar .title-actions a[aria-label*="New Chat"]').click();
-    await gone(this.turns);
+    await this.keyboard.press("Escape");
+    for (;;) {
+      if ((await this.button("Stop").count()) > 0) await this.command("Emendo: Stop");
+      await this.turnEnded();
+      await this.newChat();
+      const others = await this.otherChats.count();
+      if (others === 0) break;
+      await this.otherChats.first().click();
+      await becomes(() => this.otherChats.count(), others - 1);
+    }
     await this.input.fill("");
+    for (const button of (await this.chat.locator(".thumbnails button").all()).reverse())
+      await button.click();
     if ((await this.files.count()) > 0) await this.button("Keep all").click();
     await gone(this.files);
     for (let open = await this.tabs.count(); open > 0; open--) {

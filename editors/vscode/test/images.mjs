@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { it } from "node:test";
+import { held, say } from "./support/replies.mjs";
+import { becomes, gone, shows } from "./support/wait.mjs";
+
+export function imageTests(world) {
+  const picture = () => world.code.page.screenshot({ clip: { x: 0, y: 0, width: 120, height: 80 } });
+  const paste = async () => {
+    const { code } = world;
+    await code.page.bringToFront();
+    await code.page.evaluate(
+      (bytes) =>
+        navigator.clipboard.write([
+          new ClipboardItem({ "image/png": new Blob([new Uint8Array(bytes)], { type: "image/png" }) }),
+        ]),
+      [...(await picture())],
+    );
+    await code.input.click();
+    await code.keyboard.press("Control+v");
+  };
+  /** From outside the browser, with Shift held: otherwise VS Code keeps the file for its editors. */
+  const drop = async (path) => {
+    const { page, input, folder } = world.code;
+    const { x, y } = await input.boundingBox();
+    const devtools = await page.context().newCDPSession(page);
+    const data = { items: [], files: [join(folder, path)], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "dragOver", "drop"])
+      await devtools.send("Input.dispatchDragEvent", { type, x: x + 9, y: y + 9, data, modifiers: 8 });
+    await devtools.detach();
+  };
+  const names = (images) => images.evaluateAll((all) => all.map(({ alt }) => alt));
+
+  it("attaches images by paste, drop and picker, and sends those that were not removed", async () => {
+    const { code, model } = world;
+    code.write("dropped.png", await picture());
+    code.write("选中.png", await picture());
+    await paste();
+    await becomes(() => code.attached.count(), 1);
+    await drop("dropped.png");
+    await becomes(() => code.attached.count(), 2);
+    await code.button("Attach images").click();
+    await code.pickerRow("dropped.png").waitFor();
+    await code.pickerRow("选中.png").click();
+    await becomes(() => names(code.attached), ["image.png", "dropped.png", "选中.png"]);
+    await becomes(
+      () => code.attached.evaluateAll((all) => all.every((image) => image.naturalWidth > 0)),
+      true,
+    );
+    await code.button("Remove dropped.png").click();
+
+    await model.script(say("Two pictures."));
+    await code.ask("What is this?");
+    await gone(code.attached);
+    assert.deepEqual(await names(code.turns.locator("img")), ["image.png", "选中.png"]);
+    assert.equal((await model.heard()).match(/data:image\//g).length, 2);
+  });
+
+  it("refuses what is no image, and keeps an image whose message was refused or came back", async () => {
+    const { code, model } = world;
+    code.write("notes.txt", "words");
+    await drop("notes.txt");
+    await shows(code.chat.getByRole("alert"), /notes.txt is not a PNG/);
+
+    // The browser can draw an icon, and the server takes none.
+    const png = await picture();
+    const header = Buffer.from([0, 0, 1, 0, 1, 0, 120, 80, 0, 0, 1, 0, 32, 0, 0, 0, 0, 0, 22, 0, 0, 0]);
+    header.writeUInt32LE(png.length, 14);
+    code.write("icon.ico", Buffer.concat([header, png]));
+    await drop("icon.ico");
+    await becomes(() => names(code.attached), ["icon.ico"]);
+    await code.input.fill("An icon");
+    await code.input.press("Enter");
+    await shows(code.turns.getByRole("alert"), /icon.ico/);
+    await becomes(() => code.input.inputValue(), "An icon");
+    await becomes(() => names(code.attached), ["icon.ico"]);
+    await code.button("Remove icon.ico").click();
+
+    await model.script(held("Looking.", "never"));
+    await code.send("Start");
+    await paste();
+    await becomes(() => code.attached.count(), 1);
+    await code.enter("And this");
+    await gone(code.attached);
+    await code.button("Take back").click();
+    await becomes(() => names(code.attached), ["image.png"]);
+    assert.equal(await code.input.inputValue(), "And this");
+  });
+}

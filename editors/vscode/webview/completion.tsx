@@ -1,0 +1,104 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { COMMAND_START } from "../src/chat/messages";
+import type { Completion, Completions } from "../src/protocol";
+import { post, useHost } from "./host";
+import { t } from "./text";
+
+/** `text` is the input up to the cursor. With `chosen` at -1, Enter still sends. */
+type Offer = Completions & { text: string; chosen: number };
+
+const ARROWS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+
+/** The server's completions for `/` and `@` at the cursor. */
+export function useCompletion(input: RefObject<HTMLTextAreaElement | null>, send: () => void) {
+  const [offer, setOffer] = useState<Offer>();
+  /** The text whose completions are wanted. An answer for any other is stale. */
+  const wanted = useRef<string>(undefined);
+  /** Tab or Enter, pressed while the list was behind the typing. It acts on the next list. */
+  const heldKey = useRef<string>(undefined);
+  const beforeCursor = () => input.current?.value.slice(0, input.current.selectionEnd) ?? "";
+
+  const close = () => {
+    wanted.current = heldKey.current = undefined;
+    setOffer(undefined);
+  };
+  const update = () => {
+    const text = beforeCursor();
+    if (!COMMAND_START.test(text) && !/[@＠]/.test(text.slice(text.lastIndexOf("\n") + 1))) return close();
+    wanted.current = text;
+    heldKey.current = undefined;
+    post({ type: "complete", text });
+  };
+  const insert = ({ text, replaces }: Offer, item: Completion) => {
+    if (text !== beforeCursor()) return;
+    close();
+    input.current?.setSelectionRange(text.length - replaces.length, text.length);
+    const isFolder = /\/"?$/.test(item.insert);
+    // Nothing else leaves a step for Ctrl+Z.
+    document.execCommand("insertText", false, isFolder ? item.insert : `${item.insert} `);
+  };
+  const confirm = (offer: Offer, key: string) => {
+    const item = offer.items[key === "Tab" ? Math.max(offer.chosen, 0) : offer.chosen];
+    if (item && (key === "Tab" || item.insert !== offer.replaces)) return insert(offer, item);
+    close();
+    if (key === "Enter") send();
+  };
+
+  useHost((message) => {
+    if (message.type === "completions" && message.text === wanted.current)
+      setOffer({ ...message, chosen: message.replaces ? 0 : -1 });
+  });
+  useLayoutEffect(() => {
+    if (offer && heldKey.current && offer.text === wanted.current) confirm(offer, heldKey.current);
+    document.getElementById(optionId(offer?.chosen))?.scrollIntoView({ block: "nearest" });
+  }, [offer]);
+  useLayoutEffect(() => {
+    document.addEventListener("selectionchange", () => wanted.current !== beforeCursor() && close());
+  }, []);
+
+  const open = offer?.items.length ? offer : undefined;
+  /** Returns whether the key was for the list. */
+  const onKey = ({ key, shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean => {
+    if (!open || shiftKey || ctrlKey || metaKey || altKey) return false;
+    const step = ARROWS[key];
+    const count = open.items.length;
+    if (step)
+      setOffer({ ...open, chosen: (Math.max(open.chosen, step < 0 ? 0 : -1) + step + count) % count });
+    else if (key === "Escape") close();
+    else if (key !== "Tab" && key !== "Enter") return false;
+    else if (open.text === wanted.current) confirm(open, key);
+    else heldKey.current = key;
+    return true;
+  };
+
+  const list = open && (
+    <div class="completions" id="completions" role="listbox" aria-label={t("Completions")} tabIndex={-1}>
+      {open.items.map((item, index) => (
+        <div
+          key={index}
+          id={optionId(index)}
+          role="option"
+          tabIndex={-1}
+          aria-selected={index === open.chosen}
+          title={item.detail || item.label}
+          onMouseDown={(event) => {
+            // The message box keeps the focus.
+            event.preventDefault();
+            insert(open, item);
+          }}
+        >
+          <span class={item.detail ? "clip" : "clip path"}>
+            <bdi>{item.label}</bdi>
+          </span>
+          <span class="clip detail">{item.detail}</span>
+        </div>
+      ))}
+    </div>
+  );
+  return { list, activeId: open && optionId(open.chosen), update, close, onKey };
+}
+
+function optionId(index?: number): string {
+  return `completion-${index}`;
+}
