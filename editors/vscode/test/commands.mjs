@@ -87,7 +87,8 @@ export function commandTests(world) {
     await code.ask("Again");
     assert.equal((await model.requests()).at(-1).model, "other");
     await shownModel.click();
-    await code.pickerRow(/compatible\/m\b/).click();
+    await code.pickerRow("Type a name").click();
+    await code.answerBox("compatible/m");
     await shows(shownModel, /\bm\b/);
 
     await code.chat.locator(".usage:has(.ring)").click();

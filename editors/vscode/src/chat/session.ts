@@ -29,6 +29,8 @@ export class Session {
     switch (event.type) {
       case "session_updated":
         this.status = { ...this.status, title: event.title, model: event.model, usage: event.usage };
+        // The last request was for the summary, and says nothing of how full the window is now.
+        if (this.kind === "compact") this.status.share = undefined;
         return false;
       case "usage":
         this.status = { ...this.status, usage: event.text, share: event.contextTokens / event.contextWindow };
