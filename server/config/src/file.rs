@@ -133,6 +133,7 @@ fn located(path: &Path, text: &str, span: Option<Range<usize>>, message: &str) -
     let line = before.matches('\n').count();
     let line_text = text.lines().nth(line).unwrap_or_default().trim_start();
     let key = line_text.split_once('=').map(|(key, _)| key.trim());
+    let message = reworded(message);
     let message = match key {
         Some("api_key") => {
             tr!(
@@ -144,7 +145,29 @@ fn located(path: &Path, text: &str, span: Option<Range<usize>>, message: &str) -
         None if line_text.starts_with('[') => {
             format!("{}: {message}", line_text.split_inclusive(']').next().unwrap_or_default())
         }
-        None => message.into(),
+        None => message,
     };
     ConfigError::File { path: path.into(), line: line + 1, message }
+}
+
+/// serde's commonest complaints in the user's language and TOML's terms, and without the value, which may be a key.
+fn reworded(message: &str) -> String {
+    let expected = message.rsplit_once(", expected ").map_or("", |(_, expected)| expected);
+    if let Some(field) = message.strip_prefix("missing field ") {
+        tr!("{field} is missing", "缺少 {field}")
+    } else if message.starts_with("unknown field") {
+        let known = expected.trim_start_matches("one of ").replace(" or ", ", ").replace('`', "");
+        tr!("unknown field; use one of {known}", "未知的设置项；请使用以下之一：{known}")
+    } else if message.starts_with("invalid type") || message.starts_with("invalid value") {
+        match expected {
+            "a boolean" => tr!("expected true or false", "应为 true 或 false"),
+            "a string" => tr!("expected a text in quotes", "应为带引号的文本"),
+            "a sequence" => tr!("expected a list in square brackets", "应为方括号括起的列表"),
+            "u8" => tr!("expected a whole number from 0 to 255", "应为 0 到 255 的整数"),
+            _ if expected.starts_with("a nonzero") => tr!("expected a whole number above 0", "应为大于 0 的整数"),
+            _ => tr!("expected a table", "应为一个表"),
+        }
+    } else {
+        message.into()
+    }
 }

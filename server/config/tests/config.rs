@@ -66,6 +66,17 @@ fn an_error_gives_the_file_the_line_and_the_key_but_not_the_value() {
         ("[providers.ollama]\nbase_url = 'SECRET:80'", "config.toml:2: base_url: expected an address"),
         ("[providers.openai]\napi_key = 'SECRET'", "config.toml:2: api_key: keys never live in a file"),
         ("[providers.openai]\napi_key_env = 'sk-SECRET'", "config.toml:2: api_key_env: expected the name"),
+        ("\nmodel = 'nobody/SECRET'", "config.toml:2: model: unknown provider"),
+        ("[agent]\n\nvision_model = 'nobody/SECRET'", "config.toml:3: vision_model: unknown provider"),
+        ("[agent]\nmax_cost = nan", "config.toml:2: max_cost: expected a number"),
+        ("language = 'SECRET'", "config.toml:1: language: expected"),
+        ("[providers.'../a']", "config.toml:1: [providers.'../a']: a provider's name"),
+        ("[providers.glm.models.a]\nwire = 'SECRET'", "config.toml:2: wire: use one of chat"),
+        ("[providers.glm.models.a]\n\ntemprature = 1", "config.toml:3: temprature: unknown field"),
+        ("[providers.glm]\nprices = { input = -1, output = 1 }", "config.toml:2: prices: expected a number"),
+        ("[providers.glm.headers]\nX-Key = 'SECRET${'", "config.toml:2: X-Key: expected a variable"),
+        ("[providers.glm]\nheaders = 'SECRET'", "config.toml:2: headers: expected a table"),
+        ("[agent]\ntitles = 'SECRET'", "config.toml:2: titles: expected true or false"),
         ("[permissions]\nlevel = 'SECRET'", "config.toml:2: level: expected \"ask\" or \"auto\""),
         ("[permissions]\nhost = ['SECRET']", "config.toml:2: host: unknown field"),
         ("[permissions]\nroots = [\n'~',\n'SECRET']", "config.toml:2: roots: expected an absolute path"),
@@ -141,5 +152,36 @@ fn what_is_no_host_is_refused() {
     for host in ["", "https://docs.rs", "docs.rs/a", "*.rs", ".rs", "a b", "me@docs.rs", "a:99999", "a:", "::1"] {
         let error = load(&home_with(format!("permissions.hosts = ['{host}']")), &[]).unwrap_err();
         assert!(error.to_string().contains("expected a host"), "{host}: {error}");
+    }
+}
+
+#[test]
+fn recording_the_model_keeps_the_rest_and_refuses_an_unknown_provider() {
+    let home = home_with("# 我的\r\n[providers.Work]\r\nbase_url = 'http://a'\r\n");
+    let config = load(&home, &[]).unwrap();
+    assert!(config.record_model("wrok/m").unwrap_err().to_string().contains("local, work"));
+    config.record_model("WORK/a\"b").unwrap();
+    assert_eq!(load(&home, &[]).unwrap().model.unwrap().to_string(), "work/a\"b");
+    assert!(fs::read_to_string(&config.paths.config_file).unwrap().contains("# 我的\r\n[providers.Work]\r\n"));
+}
+
+#[test]
+fn a_named_endpoint_has_its_own_key_and_its_headers_secrets_are_keys() {
+    let home = home_with(
+        "[providers.'公司']\nbase_url = 'https://a.example'\napi_key_env = 'WORK'\n\
+         headers = { X-Auth = 'Bearer written-out', X-Via = 'a ${VIA} b', X-Team = 'no-secret' }",
+    );
+    let config = load(&home, &[("WORK", "the-own-key"), ("VIA", "from-a-variable"), ("OPENAI_API_KEY", "k")]).unwrap();
+    assert_eq!(config.key_place(&"公司".parse().unwrap()).fetch().unwrap().unwrap().reveal(), "the-own-key");
+    assert_eq!(config.key_values(), ["from-a-variable", "the-own-key", "written-out"]);
+    assert!(config.secret_variables().contains(&"VIA".into()) && !format!("{config:?}").contains("written-out"));
+}
+
+#[test]
+fn azures_key_goes_only_to_azure() {
+    for (endpoint, gets_key) in [("https://r.openai.azure.com/", true), ("https://r.openai.azure.com.example", false)] {
+        let variables = [("AZURE_OPENAI_ENDPOINT", endpoint), ("AZURE_OPENAI_API_KEY", "k")];
+        let config = load(&tempdir().unwrap(), &variables).unwrap();
+        assert_eq!(config.key_place(&ProviderName::Azure).source().is_some(), gets_key);
     }
 }

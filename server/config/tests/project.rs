@@ -127,6 +127,20 @@ fn a_project_adds_to_the_users_permissions_from_what_was_read() {
 }
 
 #[test]
+fn a_projects_check_replaces_the_users_and_is_shown_whole() {
+    let machine = Machine::with(&[(SETTINGS, "[agent]\ncheck = \"make   test\\nrm x\"")]);
+    let mut config = machine.config();
+    config.agent.check = Some("mine".into());
+    config.add_project(&machine.project()).unwrap();
+    assert_eq!(config.agent.check.unwrap(), "make   test\nrm x");
+    assert!(
+        machine.project().describe().starts_with("It runs this command after Emendo changes files: make test\\nrm x")
+    );
+    let error = Machine::with(&[(SETTINGS, "[agent]\nvision_model = 'openai/m'")]).permissions().unwrap_err();
+    assert!(error.contains("config.toml:2: vision_model: unknown field"), "{error}");
+}
+
+#[test]
 fn a_project_can_set_nothing_but_permissions() {
     for text in [
         "model = 'compatible/m'",

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use emendo_config::Environment;
 use emendo_local::find_program;
+use emendo_locale::tr;
 use serde_json::Value;
 use tokio::process::Command;
 use tokio::time::timeout;
@@ -33,15 +34,22 @@ pub(crate) async fn check(environment: &Environment) -> Vec<Finding> {
         findings.push(neovim(&program, environment).await);
     }
     if findings.is_empty() {
-        let remedy = "Install VS Code or Neovim 0.11, or use `emendo` in the terminal.";
-        findings.push(Finding::warning("Editors", "Neither VS Code nor Neovim was found.", remedy));
+        let remedy = tr!(
+            "Install VS Code or Neovim 0.11, or use `emendo` in the terminal.",
+            "请安装 VS Code 或 Neovim 0.11，或在终端中使用 `emendo`。"
+        );
+        findings.push(Finding::warning(
+            tr!("Editors", "编辑器"),
+            tr!("Neither VS Code nor Neovim was found.", "未找到 VS Code 或 Neovim。"),
+            remedy,
+        ));
     }
     findings.push(match find_program(environment, "emendo") {
-        Some(path) => Finding::ok("PATH", format!("Editors will start {}.", path.display())),
+        Some(path) => Finding::ok("PATH", tr!("Editors will start {}.", "编辑器将启动 {}。", path.display())),
         None => Finding::warning(
             "PATH",
-            "`emendo` is not on the PATH, where editors look for it.",
-            "Add its folder to the PATH, or set emendo.serverPath in VS Code and vim.g.emendo.cmd in Neovim.",
+            tr!("`emendo` is not on the PATH, where editors look for it.", "编辑器会在 PATH 中查找 `emendo`，但它不在其中。"),
+            tr!("Add its folder to the PATH, or set emendo.serverPath in VS Code and vim.g.emendo.cmd in Neovim.", "请把它所在的文件夹加入 PATH，或在 VS Code 中设置 emendo.serverPath、在 Neovim 中设置 vim.g.emendo.cmd。"),
         ),
     });
     findings
@@ -54,11 +62,17 @@ fn vs_code(environment: &Environment) -> Vec<Finding> {
     let present = VS_CODE_KIN.into_iter().filter_map(|(name, command, folder)| {
         let extensions = home.join(folder).join("extensions");
         extensions.is_dir().then(|| match installed_version(&extensions) {
-            Some(version) => Finding::ok(name, format!("The extension {EXTENSION} {version} is installed.")),
+            Some(version) => Finding::ok(
+                name,
+                tr!("The extension {EXTENSION} {version} is installed.", "已安装扩展 {EXTENSION} {version}。"),
+            ),
             None => Finding::warning(
                 name,
-                format!("The extension {EXTENSION} is not installed."),
-                format!("Package it in editors/vscode, then run `{command} --install-extension` on the .vsix file."),
+                tr!("The extension {EXTENSION} is not installed.", "未安装扩展 {EXTENSION}。"),
+                tr!(
+                    "Package it in editors/vscode, then run `{command} --install-extension` on the .vsix file.",
+                    "请在 editors/vscode 中打包，然后对 .vsix 文件运行 `{command} --install-extension`。"
+                ),
             ),
         })
     });
@@ -84,13 +98,24 @@ async fn neovim(program: &Path, environment: &Environment) -> Finding {
     let stdout = output.ok().and_then(Result::ok).map(|output| output.stdout).unwrap_or_default();
     let said = |word| String::from_utf8_lossy(&stdout).contains(word);
     if said("<ready>") {
-        Finding::ok(AREA, "The plugin is installed.")
+        Finding::ok(AREA, tr!("The plugin is installed.", "已安装插件。"))
     } else if said("<missing>") {
-        let remedy = "Add the folder editors/nvim to 'runtimepath', or give it to your plugin manager.";
-        Finding::warning(AREA, "The plugin is not installed.", remedy)
+        let remedy = tr!(
+            "Add the folder editors/nvim to 'runtimepath', or give it to your plugin manager.",
+            "请把文件夹 editors/nvim 加入 'runtimepath'，或交给插件管理器。"
+        );
+        Finding::warning(AREA, tr!("The plugin is not installed.", "未安装插件。"), remedy)
     } else if said("<old>") {
-        Finding::warning(AREA, format!("{} is too old.", program.display()), "Install Neovim 0.11 or later.")
+        Finding::warning(
+            AREA,
+            tr!("{} is too old.", "{} 版本太旧。", program.display()),
+            tr!("Install Neovim 0.11 or later.", "请安装 Neovim 0.11 或更高版本。"),
+        )
     } else {
-        Finding::warning(AREA, format!("{} did not answer.", program.display()), "Run `:checkhealth emendo` in Neovim.")
+        Finding::warning(
+            AREA,
+            tr!("{} did not answer.", "{} 没有响应。", program.display()),
+            tr!("Run `:checkhealth emendo` in Neovim.", "请在 Neovim 中运行 `:checkhealth emendo`。"),
+        )
     }
 }

@@ -10,6 +10,10 @@ use std::io;
 use std::path::Path;
 
 use emendo_config::{Config, ConfigError, Environment};
+use emendo_locale::{Phrase, tr};
+
+const SETTINGS: Phrase = Phrase("Settings", "设置");
+const DATA: Phrase = Phrase("Data", "数据");
 
 #[derive(Debug, Clone)]
 pub struct Finding {
@@ -60,44 +64,53 @@ async fn with_settings(mut config: Config, root: &Path) -> Vec<Finding> {
 
 fn settings(config: &Config) -> Finding {
     let file = &config.paths.config_file;
-    let state = if file.exists() { "is valid" } else { "does not exist, so the defaults hold" };
-    Finding::ok("Settings", format!("{} {state}.", file.display()))
+    let message = match file.exists() {
+        true => tr!("{} is valid.", "{} 有效。", file.display()),
+        false => tr!("{} does not exist, so the defaults hold.", "{} 不存在，因此使用默认设置。", file.display()),
+    };
+    Finding::ok(SETTINGS, message)
 }
 
 fn bad_settings(error: &ConfigError) -> Finding {
     let remedy = match error {
-        ConfigError::Variable { name, .. } => format!("Correct or unset {name}."),
-        ConfigError::File { .. } => "Correct or remove that line.".into(),
-        _ => "Mend the file's permissions, or set EMENDO_HOME to another folder.".into(),
+        ConfigError::Variable { name, .. } => tr!("Correct or unset {name}.", "请更正或取消 {name}。"),
+        ConfigError::File { .. } => tr!("Correct or remove that line.", "请更正或删除该行。"),
+        _ => tr!(
+            "Mend the file's permissions, or set EMENDO_HOME to another folder.",
+            "请修正该文件的权限，或把 EMENDO_HOME 设为其他文件夹。"
+        ),
     };
-    Finding::problem("Settings", error.to_string(), remedy)
+    Finding::problem(SETTINGS, error.to_string(), remedy)
 }
 
 fn data_folder(folder: &Path) -> Finding {
     if let Err(error) = emendo_store::Store::open(folder) {
-        return Finding { remedy: None, ..Finding::problem("Data", error.to_string(), "") };
+        return Finding { remedy: None, ..Finding::problem(DATA, error.to_string(), "") };
     }
     let write = || -> io::Result<()> { io::Write::write_all(&mut tempfile::tempfile_in(folder)?, b"test") };
     match write() {
-        Ok(()) => Finding::ok("Data", format!("{} is writable.", folder.display())),
+        Ok(()) => Finding::ok(DATA, tr!("{} is writable.", "{} 可写入。", folder.display())),
         Err(error) => Finding::problem(
-            "Data",
-            format!("Cannot write in {}: {error}.", folder.display()),
-            "Mend its permissions, free some space, or set EMENDO_HOME to another folder.",
+            DATA,
+            tr!("Cannot write in {}: {error}.", "无法写入 {}：{error}。", folder.display()),
+            tr!(
+                "Mend its permissions, free some space, or set EMENDO_HOME to another folder.",
+                "请修正其权限、腾出一些空间，或把 EMENDO_HOME 设为其他文件夹。"
+            ),
         ),
     }
 }
 
 impl Finding {
-    fn ok(area: &str, message: impl Into<String>) -> Finding {
-        Finding { area: area.into(), status: Status::Ok, message: message.into(), remedy: None }
+    fn ok(area: impl ToString, message: impl Into<String>) -> Finding {
+        Finding { area: area.to_string(), status: Status::Ok, message: message.into(), remedy: None }
     }
 
-    fn warning(area: &str, message: impl Into<String>, remedy: impl Into<String>) -> Finding {
+    fn warning(area: impl ToString, message: impl Into<String>, remedy: impl Into<String>) -> Finding {
         Finding { status: Status::Warning, remedy: Some(remedy.into()), ..Finding::ok(area, message) }
     }
 
-    fn problem(area: &str, message: impl Into<String>, remedy: impl Into<String>) -> Finding {
+    fn problem(area: impl ToString, message: impl Into<String>, remedy: impl Into<String>) -> Finding {
         Finding { status: Status::Problem, ..Finding::warning(area, message, remedy) }
     }
 }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use emendo_locale::tr;
 use ring::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY, SHA256};
 use tokio::fs::{self, File};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufWriter};
 
-use crate::error::{Error, cannot};
+use crate::error::{CREATE, Error, READ, REMOVE, WRITE, cannot};
 use crate::hub::{Hub, Package, RemoteFile};
 
 /// How often in a row a download may fail without getting further.
@@ -26,7 +27,7 @@ pub(crate) struct LocalFile {
 
 impl LocalFile {
     pub async fn read(name: &str, path: &Path) -> Result<LocalFile, Error> {
-        let size = fs::metadata(path).await.map_err(cannot("read", path))?.len();
+        let size = fs::metadata(path).await.map_err(cannot(READ, path))?.len();
         Ok(LocalFile { name: name.into(), path: path.into(), size, sha256: hash(Context::new(&SHA256), path).await? })
     }
 }
@@ -38,7 +39,7 @@ pub(crate) async fn download(
     folder: &Path,
     progress: &mut (dyn FnMut(u64) + Send),
 ) -> Result<Vec<LocalFile>, Error> {
-    fs::create_dir_all(folder).await.map_err(cannot("create", folder))?;
+    fs::create_dir_all(folder).await.map_err(cannot(CREATE, folder))?;
     let mut files: Vec<LocalFile> = Vec::new();
     for remote in &package.files {
         let before: u64 = files.iter().map(|file| file.size).sum();
@@ -65,11 +66,13 @@ impl Transfer<'_> {
                 progress(file.size);
                 return Ok(file);
             }
-            fs::remove_file(&self.path).await.map_err(cannot("remove", &self.path))?;
+            fs::remove_file(&self.path).await.map_err(cannot(REMOVE, &self.path))?;
         }
-        Err(Error::Failed(format!(
+        Err(Error::Failed(tr!(
             "{} of {} arrived damaged twice: its size or hash is wrong. Try again later, or change HF_ENDPOINT.",
-            self.remote.path, self.repository
+            "{1} 的 {0} 两次下载均已损坏：大小或哈希不符。请稍后重试，或更换 HF_ENDPOINT。",
+            self.remote.path,
+            self.repository
         )))
     }
 
@@ -92,7 +95,7 @@ impl Transfer<'_> {
     }
 
     async fn fetch_rest(&self, progress: &mut (dyn FnMut(u64) + Send)) -> Result<(), Error> {
-        let unwritable = cannot("write", &self.path);
+        let unwritable = cannot(WRITE, &self.path);
         let mut done = self.length().await;
         if done > 0 && done >= self.remote.size {
             return Ok(());
@@ -134,10 +137,10 @@ impl Transfer<'_> {
 }
 
 async fn hash(mut context: Context, path: &Path) -> Result<String, Error> {
-    let mut file = File::open(path).await.map_err(cannot("read", path))?;
+    let mut file = File::open(path).await.map_err(cannot(READ, path))?;
     let mut buffer = vec![0; BUFFER_BYTES];
     loop {
-        match file.read(&mut buffer).await.map_err(cannot("read", path))? {
+        match file.read(&mut buffer).await.map_err(cannot(READ, path))? {
             0 => return Ok(context.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()),
             read => context.update(&buffer[..read]),
         }

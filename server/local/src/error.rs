@@ -2,25 +2,33 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use emendo_config::ConfigError;
+use emendo_locale::{Phrase, tr};
 use emendo_model::ModelError;
+
+pub(crate) const CREATE: Phrase = Phrase("create", "创建");
+pub(crate) const READ: Phrase = Phrase("read", "读取");
+pub(crate) const REMOVE: Phrase = Phrase("remove", "删除");
+pub(crate) const WRITE: Phrase = Phrase("write", "写入");
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(
+    #[error("{}", tr!(
         "No model is set up. Run `emendo setup` to install a local one, store a vendor's key with `emendo key`, or \
-         set one such as ANTHROPIC_API_KEY, OPENAI_API_KEY or DEEPSEEK_API_KEY."
-    )]
+         set one such as ANTHROPIC_API_KEY, OPENAI_API_KEY or DEEPSEEK_API_KEY.",
+        "尚未设置模型。可运行 `emendo setup` 安装本地模型，用 `emendo key` 保存厂商的密钥，或设置 ANTHROPIC_API_KEY、OPENAI_API_KEY、DEEPSEEK_API_KEY 等变量。"
+    ))]
     NoModel,
-    #[error("Setup was declined, and nothing was installed.")]
+    #[error("{}", tr!("Setup was declined, and nothing was installed.", "已取消，未安装任何内容。"))]
     Declined,
     /// The hub does not have a model, or will not hand it out.
-    #[error(
+    #[error("{}", tr!(
         "The download of {repository} was refused (HTTP {status}). Check the name, set HF_ENDPOINT to a mirror, or \
-         give `emendo setup` a GGUF file."
-    )]
+         give `emendo setup` a GGUF file.",
+        "下载 {repository} 被拒绝（HTTP {status}）。请检查名称、把 HF_ENDPOINT 设为镜像站，或给 `emendo setup` 指定一个 GGUF 文件。"
+    ))]
     Refused { repository: String, status: u16 },
-    #[error("Cannot {action} {}: {source}", path.display())]
-    Io { action: &'static str, path: PathBuf, source: io::Error },
+    #[error("{}", tr!("Cannot {action} {}: {source}", "无法{action} {}：{source}", path.display()))]
+    Io { action: Phrase, path: PathBuf, source: io::Error },
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]
@@ -37,7 +45,7 @@ impl Error {
 }
 
 /// For `map_err`: says what was being done to which file.
-pub(crate) fn cannot(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Error {
+pub(crate) fn cannot(action: Phrase, path: &Path) -> impl Fn(io::Error) -> Error {
     move |source| Error::Io { action, path: path.into(), source }
 }
 

@@ -4,8 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
 
 use emendo_config::Config;
+use emendo_locale::Phrase;
 
-use crate::error::{Error, cannot};
+use crate::error::{CREATE, Error, cannot};
 
 pub(crate) struct Folders {
     /// Also the home folder that Ollama sees.
@@ -24,13 +25,18 @@ impl Folders {
 
     /// Takes a lock that ends with the file or the process. `None` if another holds it.
     pub fn try_lock(&self, name: &str) -> Result<Option<File>, Error> {
-        fs::create_dir_all(&self.root).map_err(cannot("create", &self.root))?;
+        fs::create_dir_all(&self.root).map_err(cannot(CREATE, &self.root))?;
         let path = self.root.join(name);
-        let file = File::options().append(true).read(true).create(true).open(&path).map_err(cannot("open", &path))?;
+        let file = File::options()
+            .append(true)
+            .read(true)
+            .create(true)
+            .open(&path)
+            .map_err(cannot(Phrase("open", "打开"), &path))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(cannot("lock", &path)(error)),
+            Err(TryLockError::Error(error)) => Err(cannot(Phrase("lock", "锁定"), &path)(error)),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use emendo_config::{BaseUrl, Config};
+use emendo_locale::tr;
 use emendo_model::http;
 use emendo_model::http::reqwest::{self, Client, Response};
 use serde::Deserialize;
@@ -52,20 +53,25 @@ impl Hub {
 
     pub async fn package(&self, repository: &str) -> Result<Package, Error> {
         if repository.split('/').count() != 2 || !repository.split('/').all(is_plain_name) {
-            return Err(Error::Failed(format!(
-                "{repository:?} is not a Hugging Face repository. Write it as owner/name."
+            return Err(Error::Failed(tr!(
+                "{repository:?} is not a Hugging Face repository. Write it as owner/name.",
+                "{repository:?} 不是 Hugging Face 仓库。请写成 owner/name 的形式。"
             )));
         }
         let response = self.get(repository, &format!("/api/models/{repository}/tree/main"), 0).await?;
         let listing =
             serde_json::from_slice(&http::body_start(response, MAX_LISTING_BYTES).await).map_err(|error| {
-                Error::Failed(format!(
+                Error::Failed(tr!(
                     "{} did not list the files of {repository}: {error}. Check HF_ENDPOINT.",
+                    "{} 没有列出 {repository} 的文件：{error}。请检查 HF_ENDPOINT。",
                     self.base
                 ))
             })?;
         let files = choose(listing).ok_or_else(|| {
-            Error::Failed(format!("{repository} has no single GGUF file and no safetensors weights. Choose another."))
+            Error::Failed(tr!(
+                "{repository} has no single GGUF file and no safetensors weights. Choose another.",
+                "{repository} 既没有单个 GGUF 文件，也没有 safetensors 权重。请另选一个。"
+            ))
         })?;
         Ok(Package { repository: repository.into(), files })
     }
@@ -99,8 +105,9 @@ impl Package {
 }
 
 fn unreachable(base: &BaseUrl, error: reqwest::Error) -> Error {
-    Error::Failed(format!(
+    Error::Failed(tr!(
         "Cannot download from {base}: {}. Run `emendo setup` again to resume, or set HF_ENDPOINT to a mirror.",
+        "无法从 {base} 下载：{}。请再次运行 `emendo setup` 继续下载，或把 HF_ENDPOINT 设为镜像站。",
         http::root_cause(error)
     ))
 }

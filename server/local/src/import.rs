@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::{fs, io};
 
+use emendo_locale::{Phrase, tr};
 use emendo_model::http::{self, reqwest::RequestBuilder};
 use serde_json::{Value, json};
 
 use crate::download::LocalFile;
-use crate::error::{Error, cannot};
+use crate::error::{Error, READ, cannot};
 use crate::folders::Folders;
 use crate::format;
 use crate::server::Server;
@@ -25,7 +26,7 @@ pub(crate) async fn import(
     window: u32,
 ) -> Result<(), Error> {
     let created = create(server, folders, name, files, window).await;
-    remove_unused_blobs(folders).map_err(cannot("tidy", &folders.models))?;
+    remove_unused_blobs(folders).map_err(cannot(Phrase("tidy", "整理"), &folders.models))?;
     created
 }
 
@@ -37,7 +38,8 @@ pub(crate) async fn has_chat_format(server: &Server, name: &str) -> Result<bool,
 }
 
 async fn create(server: &Server, folders: &Folders, name: &str, files: &[LocalFile], window: u32) -> Result<(), Error> {
-    let mut request = format::fields(files).map_err(cannot("read the chat template of", &files[0].path))?;
+    let mut request = format::fields(files)
+        .map_err(cannot(Phrase("read the chat template of", "读取聊天模板，文件为"), &files[0].path))?;
     let mut digests = BTreeMap::new();
     for file in files {
         upload(server, folders, file).await?;
@@ -62,7 +64,7 @@ async fn upload(server: &Server, folders: &Folders, file: &LocalFile) -> Result<
     if blob.is_file() || (file.path.starts_with(&folders.downloads) && link()) {
         return Ok(());
     }
-    let content = tokio::fs::File::open(&file.path).await.map_err(cannot("read", &file.path))?;
+    let content = tokio::fs::File::open(&file.path).await.map_err(cannot(READ, &file.path))?;
     send(post(server, &format!("/api/blobs/sha256:{}", file.sha256)).body(content)).await.map(drop)
 }
 
@@ -72,7 +74,10 @@ fn post(server: &Server, path: &str) -> RequestBuilder {
 
 async fn send(request: RequestBuilder) -> Result<Value, Error> {
     let failed = |reason: String| {
-        Error::Failed(format!("Ollama could not import the model: {reason}. Update Ollama, or choose a GGUF model."))
+        Error::Failed(tr!(
+            "Ollama could not import the model: {reason}. Update Ollama, or choose a GGUF model.",
+            "Ollama 无法导入该模型：{reason}。请升级 Ollama，或选择 GGUF 模型。"
+        ))
     };
     let response = request.send().await.map_err(|error| failed(http::root_cause(error)))?;
     let status = response.status();

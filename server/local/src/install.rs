@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use emendo_config::{Config, Environment};
+use emendo_locale::{Phrase, tr};
 use tokio::process::Command;
 
 use crate::error::{Error, cannot, last_lines};
@@ -58,20 +59,22 @@ impl Installer {
         });
         found.ok_or_else(|| {
             Error::Failed(
-                "The local model needs Ollama, and this machine has none of micromamba, conda, brew and winget to \
-                 install it with. Install Ollama from https://ollama.com/download, then run `emendo setup` again."
-                    .into(),
+                tr!("The local model needs Ollama, and this machine has none of micromamba, conda, brew and winget to \
+                 install it with. Install Ollama from https://ollama.com/download, then run `emendo setup` again.", "本地模型需要 Ollama，而这台机器上没有可用来安装它的 micromamba、conda、brew 或 winget。请从 https://ollama.com/download 安装 Ollama，然后再次运行 `emendo setup`。"),
             )
         })
     }
 
     pub fn describe(&self) -> String {
         let extent = match self.name {
-            "brew" => "for the whole system, about 100 MB",
-            "winget" => "for your account, about 2 GB",
-            _ => "in Emendo's folder, about 50 MB, or 2 GB with NVIDIA support",
+            "brew" => tr!("for the whole system, about 100 MB", "全系统安装，约 100 MB"),
+            "winget" => tr!("for your account, about 2 GB", "仅为你的账户安装，约 2 GB"),
+            _ => tr!(
+                "in Emendo's folder, about 50 MB, or 2 GB with NVIDIA support",
+                "装在 Emendo 的文件夹中，约 50 MB，含 NVIDIA 支持则约 2 GB"
+            ),
         };
-        format!("install Ollama with {} ({extent})", self.name)
+        tr!("install Ollama with {} ({extent})", "用 {} 安装 Ollama（{extent}）", self.name)
     }
 
     pub async fn install(&self, config: &Config) -> Result<(), Error> {
@@ -85,7 +88,7 @@ impl Installer {
                 let runtime = Folders::of(config).runtime;
                 // An interrupted installation leaves a folder that these two refuse to fill.
                 if runtime.exists() {
-                    std::fs::remove_dir_all(&runtime).map_err(cannot("clear", &runtime))?;
+                    std::fs::remove_dir_all(&runtime).map_err(cannot(Phrase("clear", "清空"), &runtime))?;
                 }
                 let start = words("create --yes --quiet --override-channels --channel conda-forge --prefix");
                 [start, vec![runtime.into(), "ollama".into()]].concat()
@@ -94,13 +97,14 @@ impl Installer {
         let mut command = Command::new(&self.program);
         inherit_all_but_keys(&mut command, config);
         let running = command.args(arguments).stdin(Stdio::null()).kill_on_drop(true).output();
-        let output = running.await.map_err(cannot("run", &self.program))?;
+        let output = running.await.map_err(cannot(Phrase("run", "运行"), &self.program))?;
         if output.status.success() && find_ollama(config).is_some() {
             return Ok(());
         }
         let said = last_lines(&[output.stdout, output.stderr].concat());
-        Err(Error::Failed(format!(
+        Err(Error::Failed(tr!(
             "{} did not install Ollama:\n{said}\nInstall it from https://ollama.com/download, then run `emendo setup` again.",
+            "{} 未能安装 Ollama：\n{said}\n请从 https://ollama.com/download 安装，然后再次运行 `emendo setup`。",
             self.name
         )))
     }

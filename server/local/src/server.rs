@@ -5,11 +5,12 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::time::{Duration, Instant};
 
 use emendo_config::{BaseUrl, Config};
+use emendo_locale::{Phrase, tr};
 use emendo_model::http::{self, reqwest::Client};
 use tokio::process::Command;
 use tokio::time::sleep;
 
-use crate::error::{Error, cannot, last_lines};
+use crate::error::{Error, WRITE, cannot, last_lines};
 use crate::folders::Folders;
 use crate::install;
 use crate::lease::Lease;
@@ -49,26 +50,36 @@ impl Server {
     }
 
     async fn start(config: &Config, folders: &Folders) -> Result<Server, Error> {
-        let program = install::find_ollama(config)
-            .ok_or_else(|| Error::Failed("Ollama, which runs the local model, is gone. Run `emendo setup`.".into()))?;
+        let program = install::find_ollama(config).ok_or_else(|| {
+            Error::Failed(tr!(
+                "Ollama, which runs the local model, is gone. Run `emendo setup`.",
+                "找不到用来运行本地模型的 Ollama。请运行 `emendo setup`。"
+            ))
+        })?;
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
             .and_then(|listener| listener.local_addr())
-            .map_err(cannot("find a free port for", &program))?
+            .map_err(cannot(Phrase("find a free port for", "找到空闲端口来启动"), &program))?
             .port();
         let (port_file, log_file) = (folders.root.join(PORT_FILE), folders.root.join("ollama.log"));
-        fs::write(&port_file, port.to_string()).map_err(cannot("write", &port_file))?;
-        let log = File::create(&log_file).map_err(cannot("write", &log_file))?;
-        let errors = log.try_clone().map_err(cannot("write", &log_file))?;
+        fs::write(&port_file, port.to_string()).map_err(cannot(WRITE, &port_file))?;
+        let log = File::create(&log_file).map_err(cannot(WRITE, &log_file))?;
+        let errors = log.try_clone().map_err(cannot(WRITE, &log_file))?;
         let (lease, mut child) = Lease::spawn(&folders.root, &program, |command| {
             configure(command.stdout(log).stderr(errors), config, folders, port);
         })
-        .map_err(cannot("start", &program))?;
+        .map_err(cannot(Phrase("start", "启动"), &program))?;
 
         let (server, deadline) = (Server::at(port, lease)?, Instant::now() + START_TIMEOUT);
         while !server.answers().await {
-            if Instant::now() > deadline || child.try_wait().map_err(cannot("watch", &program))?.is_some() {
+            if Instant::now() > deadline
+                || child.try_wait().map_err(cannot(Phrase("watch", "监视"), &program))?.is_some()
+            {
                 let said = last_lines(&fs::read(&log_file).unwrap_or_default());
-                return Err(Error::Failed(format!("Ollama did not start. {} ends:\n{said}", log_file.display())));
+                return Err(Error::Failed(tr!(
+                    "Ollama did not start. {} ends:\n{said}",
+                    "Ollama 未能启动。{} 的结尾是：\n{said}",
+                    log_file.display()
+                )));
             }
             sleep(POLL).await;
         }

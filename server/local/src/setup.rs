@@ -6,10 +6,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use emendo_config::{Config, ModelName, ProviderName};
+use emendo_locale::{Phrase, tr};
 use emendo_model::{Message, Prompt};
 
 use crate::download::{LocalFile, download};
-use crate::error::{Error, cannot};
+use crate::error::{Error, READ, REMOVE, cannot};
 use crate::folders::Folders;
 use crate::hub::{Hub, Package};
 use crate::install::{Installer, find_ollama};
@@ -43,31 +44,43 @@ pub async fn setup(config: &Config, options: SetupOptions, ui: &mut dyn SetupUi)
     let work: Vec<String> = installer.iter().map(Installer::describe).chain(source.describe()).collect();
     if !work.is_empty() {
         let place = folders.root.display();
-        if !ui.confirm(&format!("Emendo will {}. Its files go in {place}. Continue?", work.join(", and "))) {
+        if !ui.confirm(&tr!(
+            "Emendo will {}. Its files go in {place}. Continue?",
+            "Emendo 将{}。文件会放在 {place}。是否继续？",
+            work.join(Phrase(", and ", "，并").get())
+        )) {
             return Err(Error::Declined);
         }
     }
-    let busy = || Error::Failed("Another `emendo setup` is running. Wait for it to end.".into());
+    let busy = || {
+        Error::Failed(tr!(
+            "Another `emendo setup` is running. Wait for it to end.",
+            "另一个 `emendo setup` 正在运行，请等它结束。"
+        ))
+    };
     let _alone = folders.try_lock("setup.lock")?.ok_or_else(busy)?;
     if let Some(installer) = installer {
-        ui.step(&format!("Installing Ollama with {}", installer.name));
+        ui.step(&tr!("Installing Ollama with {}", "正在用 {} 安装 Ollama", installer.name));
         installer.install(config).await?;
     }
     // Started first, so that a broken Ollama shows before a long download.
     let server = Server::acquire(config).await?;
     let (name, files) = source.fetch(&folders, ui).await?;
     if !files.is_empty() {
-        ui.step(&format!("Importing {name}, which can take a few minutes"));
+        ui.step(&tr!("Importing {name}, which can take a few minutes", "正在导入 {name}，可能需要几分钟"));
         import::import(&server, &folders, &name, &files, catalogue::context_window(catalogue::memory())).await?;
         if folders.downloads.exists() {
-            fs::remove_dir_all(&folders.downloads).map_err(cannot("remove", &folders.downloads))?;
+            fs::remove_dir_all(&folders.downloads).map_err(cannot(REMOVE, &folders.downloads))?;
         }
         if !import::has_chat_format(&server, &name).await? {
-            ui.step("Ollama does not know this model's chat format, so its answers may be poor");
+            ui.step(&tr!(
+                "Ollama does not know this model's chat format, so its answers may be poor",
+                "Ollama 不认识此模型的聊天格式，回答质量可能不佳"
+            ));
         }
     }
 
-    ui.step(&format!("Checking that {name} answers"));
+    ui.step(&tr!("Checking that {name} answers", "正在检查 {name} 能否回答"));
     let model = connect::managed(config, &name).await?.model;
     let messages = [Message::user("Hi")];
     model
@@ -78,7 +91,10 @@ pub async fn setup(config: &Config, options: SetupOptions, ui: &mut dyn SetupUi)
     let own = ModelName { provider: ProviderName::Local, model: name };
     let preferred = config.model.clone().or_else(|| emendo_model::model_for_key(config).map(|(name, _)| name));
     if let Some(other) = preferred.filter(|preferred| *preferred != own) {
-        ui.step(&format!("{other} is still used first. To use the local model, set EMENDO_MODEL={own}"));
+        ui.step(&tr!(
+            "{other} is still used first. To use the local model, set EMENDO_MODEL={own}",
+            "目前仍优先使用 {other}。若要使用本地模型，请设置 EMENDO_MODEL={own}"
+        ));
     }
     Ok(model.name)
 }
@@ -97,7 +113,12 @@ impl Source {
         ui: &mut dyn SetupUi,
     ) -> Result<Source, Error> {
         let (known, mut fallbacks): (_, VecDeque<String>) = match (options.gguf, options.model) {
-            (Some(_), Some(_)) => return Err(Error::Failed("Give a GGUF file or a repository, but not both.".into())),
+            (Some(_), Some(_)) => {
+                return Err(Error::Failed(tr!(
+                    "Give a GGUF file or a repository, but not both.",
+                    "GGUF 文件和仓库只能指定其中一个。"
+                )));
+            }
             (Some(path), None) => return Ok(Source::File { size: gguf_size(&path)?, path }),
             (None, Some(repository)) => (Some(model_name(&repository)), [repository].into()),
             (None, None) => (
@@ -116,11 +137,18 @@ impl Source {
     fn describe(&self) -> Option<String> {
         match self {
             Source::Installed(_) => None,
-            Source::File { path, size } => Some(format!("copy {} ({})", path.display(), megabytes_or_gigabytes(*size))),
+            Source::File { path, size } => {
+                Some(tr!("copy {} ({})", "复制 {}（{}）", path.display(), megabytes_or_gigabytes(*size)))
+            }
             Source::Hub { package, fallbacks, .. } => {
-                let otherwise = if fallbacks.is_empty() { "" } else { ", or a lesser model if that is refused" };
-                Some(format!(
+                let otherwise = if fallbacks.is_empty() {
+                    String::new()
+                } else {
+                    tr!(", or a lesser model if that is refused", "，若被拒绝则改用较小的模型")
+                };
+                Some(tr!(
                     "download {} ({}){otherwise}",
+                    "下载 {}（{}）{otherwise}",
                     package.repository,
                     megabytes_or_gigabytes(package.bytes())
                 ))
@@ -139,7 +167,11 @@ impl Source {
             Source::Hub { hub, package, fallbacks } => loop {
                 let (repository, total) = (&package.repository, package.bytes());
                 let name = model_name(repository);
-                ui.step(&format!("Downloading {repository} ({})", megabytes_or_gigabytes(total)));
+                ui.step(&tr!(
+                    "Downloading {repository} ({})",
+                    "正在下载 {repository}（{}）",
+                    megabytes_or_gigabytes(total)
+                ));
                 let folder = folders.downloads.join(&name);
                 match download(hub, package, &folder, &mut |done| ui.progress(&name, done, total)).await {
                     Ok(files) => return Ok((name, files)),
@@ -166,7 +198,7 @@ async fn next_package(hub: &Hub, repositories: &mut VecDeque<String>, ui: &mut d
 fn move_down(error: Error, rest: &VecDeque<String>, ui: &mut dyn SetupUi) -> Result<(), Error> {
     match error {
         Error::Refused { repository, status } if !rest.is_empty() => {
-            ui.step(&format!("{repository} is not available (HTTP {status})"));
+            ui.step(&tr!("{repository} is not available (HTTP {status})", "{repository} 不可用（HTTP {status}）"));
             Ok(())
         }
         error => Err(error),
@@ -175,12 +207,16 @@ fn move_down(error: Error, rest: &VecDeque<String>, ui: &mut dyn SetupUi) -> Res
 
 fn gguf_size(path: &Path) -> Result<u64, Error> {
     let mut start = Vec::new();
-    let file = File::open(path).map_err(cannot("read", path))?;
-    (&file).take(4).read_to_end(&mut start).map_err(cannot("read", path))?;
+    let file = File::open(path).map_err(cannot(READ, path))?;
+    (&file).take(4).read_to_end(&mut start).map_err(cannot(READ, path))?;
     if start != b"GGUF" {
-        return Err(Error::Failed(format!("{} is not a GGUF file. Give a model that ends in .gguf.", path.display())));
+        return Err(Error::Failed(tr!(
+            "{} is not a GGUF file. Give a model that ends in .gguf.",
+            "{} 不是 GGUF 文件。请指定以 .gguf 结尾的模型。",
+            path.display()
+        )));
     }
-    Ok(file.metadata().map_err(cannot("read", path))?.len())
+    Ok(file.metadata().map_err(cannot(READ, path))?.len())
 }
 
 /// A name that Ollama accepts, from a repository's or a file's.

@@ -34,7 +34,36 @@ async fn a_choice_comes_before_a_key_a_key_before_setup_and_setup_before_a_searc
     assert_eq!(chosen(&[&server], "model = 'set-up'", &[key]).await.unwrap().0, "deepseek/deepseek-v4-pro");
     let error = chosen(&[&server], "model = 'set-up'", &[]).await.unwrap_err();
     assert!(error.to_string().contains("set-up is not installed"), "{error}");
-    assert_eq!(server.requests().len(), 0);
+    assert_eq!(server.requests().len(), 1, "only the chosen model's server is asked");
+}
+
+#[tokio::test]
+async fn every_provider_is_listed_at_once_and_each_name_can_be_chosen() {
+    let relay = Canned::serving(&[(
+        "/models",
+        r#"{"data":[{"id":"a/b","context_length":1048576,"pricing":{"prompt":"0.0000003","completion":"0.000015"}}]}"#,
+    )]);
+    let refusing = Canned::playing(vec![response(401, "", "")]);
+    let ollama = Canned::serving(&[("/api/tags", r#"{"models":[{"name":"o:1b","digest":"1"},{"name":"embed"}]}"#)]);
+    let llama = Canned::serving(&[("/v1/models", r#"{"data":[{"id":"l","meta":{"n_ctx":4096}}]}"#)]);
+    let tables = format!(
+        "[providers.work]\nbase_url = '{}'\n[providers.shut]\nbase_url = '{}'\nlocal = false\nmodels.mine = {{}}",
+        relay.url, refusing.url
+    );
+    let home = tempdir().unwrap();
+    let config = config(home.path(), &[&ollama, &llama], &tables, &[]);
+    let (listed, failures) = models(&config).await;
+    let lines: Vec<_> = listed.iter().map(|Listed { name, detail }| format!("{name}: {detail}")).collect();
+    let priced = "work/a/b: 1M window · $0.3 in, $15 out per million tokens";
+    assert_eq!(lines, ["shut/mine: price unknown", priced, "ollama/o:1b: local", "compatible/l: 4k window · local"]);
+    assert!(
+        matches!(&failures[..], [only] if only.starts_with("shut: ") && only.contains("emendo key shut")),
+        "{failures:?}"
+    );
+    for Listed { name, .. } in listed {
+        assert_eq!(connect(&config.with_model(&name).unwrap(), &drop).await.unwrap().model.name, name);
+    }
+    assert!(ollama.requests().iter().any(|request| request.path == "/api/show"));
 }
 
 #[tokio::test]
@@ -43,7 +72,7 @@ async fn a_running_server_is_found_and_gets_no_key() {
     let ollama = Canned::serving(&[
         (
             "/api/tags",
-            r#"{"models":[{"name":"code-embed","digest":"1"},{"name":"coder:cloud","remote_host":"h"},{"name":"chat"},{"name":"Coder"}]}"#,
+            r#"{"models":[{"name":"code-embed","digest":"1"},{"name":"coder:cloud","remote_host":"h"},{"name":"chat","digest":"2"},{"name":"Coder","digest":"3"}]}"#,
         ),
         ("/api/show", r#"{"parameters":"stop \"x\"\nnum_ctx    65536"}"#),
     ]);

@@ -99,7 +99,7 @@ impl Dialect {
             Family::Claude(version) => version >= (5, 5),
             Family::Gemini(version) => version >= (3, 0),
             Family::Glm(version) => version >= (5, 3),
-            Family::Gpt(version) => version == (5, 0),
+            Family::Gpt(version) => version == (5, 0) || version >= (6, 1),
             Family::O | Family::GptOss => true,
             Family::Other => false,
         };
@@ -140,6 +140,11 @@ impl Dialect {
         choices.iter().copied().find(|&effort| self.efforts[effort as usize])
     }
 
+    pub fn without(mut self, effort: Effort) -> Dialect {
+        self.efforts[effort as usize] = false;
+        self
+    }
+
     /// The dialect that a server's complaint asks for, after a request with `effort`. No change is ever taken back.
     pub fn mended(mut self, complaint: &str, effort: Option<Effort>) -> Dialect {
         let (before, complaint) = (self, complaint.to_lowercase());
@@ -169,7 +174,7 @@ impl Dialect {
             }
         } else if self == before && mentions(NO_EFFORT) {
             match effort {
-                Some(effort) => self.efforts[effort as usize] = false,
+                Some(effort) => self = self.without(effort),
                 None => self.summary = false,
             }
         }

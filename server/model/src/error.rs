@@ -55,6 +55,7 @@ impl std::error::Error for ModelError {}
 pub(crate) struct Failure {
     pub kind: ErrorKind,
     pub detail: String,
+    pub status: Option<u16>,
     /// How long the server asked us to wait.
     pub wait: Option<Duration>,
     /// Asking again cannot help, whatever the kind.
@@ -92,7 +93,7 @@ const BUSY: &[&str] = &["overloaded", "rate_limit", "server_error", r#""api_erro
 
 impl Failure {
     pub fn new(kind: ErrorKind, detail: impl Into<String>) -> Failure {
-        Failure { kind, detail: detail.into(), wait: None, is_final: false }
+        Failure { kind, detail: detail.into(), status: None, wait: None, is_final: false }
     }
 
     pub fn silence(patience: Duration) -> Failure {
@@ -138,7 +139,9 @@ impl Failure {
         });
         // OpenRouter says only "Provider returned error", and puts that provider's words apart.
         let relayed = error["metadata"]["raw"].as_str().map(|raw| format!(": {raw}")).unwrap_or_default();
-        let detail = message.map_or_else(|| error.to_string(), String::from) + &relayed;
-        Failure { kind, detail, wait: wait.max(in_body), is_final: false }
+        let parameter = error["param"].as_str().filter(|name| !name.is_empty()).map(|name| format!(" ({name})"));
+        let detail =
+            message.map_or_else(|| error.to_string(), String::from) + &parameter.unwrap_or_default() + &relayed;
+        Failure { kind, detail, status, wait: wait.max(in_body), is_final: false }
     }
 }

@@ -50,21 +50,22 @@ pub async fn open(config: &Config, name: &ModelName, server: Server) -> Result<M
     let nearby = http::is_nearby(&endpoint.base);
     let vendor = vendor_at(&name.provider, &endpoint.base);
     let may_be_local = may_be_local(&vendor, &endpoint.base);
-    let entry = (!may_be_local).then(|| catalogue::sold_by(&vendor, &endpoint.base, &name.model)).flatten();
+    let may_be_sold = !may_be_local || family.is_hosted();
+    let entry = may_be_sold.then(|| catalogue::sold_by(&vendor, &endpoint.base, &name.model)).flatten();
     let named = name::facts(&name.model);
     let known_window =
         entry.as_ref().and_then(|entry| entry.window).or(named.window.filter(|_| vendor.owns(&endpoint.base)));
-    let lists_no_limits = !nearby
-        && matches!(vendor, ProviderName::DeepSeek | ProviderName::Glm | ProviderName::Azure | ProviderName::OpenAi)
-        && vendor.owns(&endpoint.base);
-    let worth_asking = nearby || (settings.context_window.is_none() && known_window.is_none() && !lists_no_limits);
-
+    let worth_asking = match vendor {
+        // Only its listing shows what an unknown server is, and an Ollama must be found out.
+        _ if nearby || !(vendor.owns(&endpoint.base) || entry.is_some()) => true,
+        // Their listings give no limits.
+        ProviderName::DeepSeek | ProviderName::Glm | ProviderName::Azure | ProviderName::OpenAi => false,
+        _ => settings.context_window.is_none() && known_window.is_none(),
+    };
     let patience = if nearby { NEARBY_PATIENCE } else { DISTANT_PATIENCE };
     let asked = match endpoint.wire {
         Wire::Ollama => ask_ollama(&endpoint, &name.model, patience).await,
-        _ if worth_asking || endpoint.base.url().port() == Some(OLLAMA_PORT) => {
-            ask(&mut endpoint, &name.model, patience).await
-        }
+        _ if worth_asking => ask(&mut endpoint, &name.model, patience).await,
         _ => Ok(Asked::default()),
     };
     let Asked { facts: said, outdated } = match asked {
@@ -75,7 +76,7 @@ pub async fn open(config: &Config, name: &ModelName, server: Server) -> Result<M
         asked => asked.unwrap_or_default(),
     };
 
-    let is_local = settings.local.unwrap_or(may_be_local && said.runs_here.unwrap_or(!family.is_hosted()));
+    let is_local = is_local(&settings, may_be_local, &said, family);
     let window = settings.context_window.map(NonZeroU32::get).or(said.window);
     let window = match endpoint.wire {
         Wire::Ollama => window.unwrap_or(OLLAMA_WINDOW),
@@ -136,10 +137,9 @@ pub async fn list(
 pub fn summary(config: &Config, name: &ModelName, base: &BaseUrl, said: &Facts) -> Summary {
     let (settings, vendor) = (config.model_settings(name), vendor_at(&name.provider, base));
     let may_be_local = may_be_local(&vendor, base);
-    let is_local =
-        settings.local.unwrap_or(may_be_local && said.runs_here.unwrap_or(!Family::of(&name.model).is_hosted()));
+    let is_local = is_local(&settings, may_be_local, said, Family::of(&name.model));
     let is_described = said.window.is_some() && said.prices.is_some();
-    let entry = (!may_be_local && !is_described).then(|| catalogue::sold_by(&vendor, base, &name.model)).flatten();
+    let entry = (!is_local && !is_described).then(|| catalogue::sold_by(&vendor, base, &name.model)).flatten();
     let window = settings.context_window.map(NonZeroU32::get).or(said.window).or_else(|| entry.as_ref()?.window);
     Summary { window, prices: pricing(&settings, said, is_local, entry).per_million(), is_local }
 }
@@ -177,6 +177,10 @@ fn may_be_local(vendor: &ProviderName, base: &BaseUrl) -> bool {
         && (vendor.key_variables().is_empty() || matches!(vendor, ProviderName::OpenAi | ProviderName::Anthropic))
 }
 
+fn is_local(settings: &ModelSettings, may_be_local: bool, said: &Facts, family: Family) -> bool {
+    settings.local.unwrap_or(may_be_local && said.runs_here.unwrap_or(!family.is_hosted()))
+}
+
 fn pricing(settings: &ModelSettings, facts: &Facts, is_local: bool, entry: Option<catalogue::Entry>) -> Pricing {
     match (settings.prices, facts.prices, entry) {
         (Some(prices), ..) => Pricing::Set(prices),
@@ -201,28 +205,27 @@ async fn ask_ollama(root: &Endpoint, model: &str, patience: Duration) -> Result<
 
 /// Asks a server of unknown make. If it is an Ollama, `endpoint` changes to its own wire, as its others cut silently.
 async fn ask(endpoint: &mut Endpoint, model: &str, patience: Duration) -> Result<Asked, Failure> {
-    let offers = listing::offers(endpoint, patience).await?;
+    let (root, has_its_port) = (endpoint.as_ollama(), endpoint.base.url().port() == Some(OLLAMA_PORT));
+    let offers = listing::offers(endpoint, patience)
+        .await
+        .or_else(|failure| if has_its_port { Ok(Vec::new()) } else { Err(failure) })?;
     // llama.cpp serves its one model under any name.
     let only = offers.first().filter(|only| offers.len() == 1 && only.facts.runs_here == Some(true));
     let offer = offers.iter().find(|offer| offer.model == model).or(only);
-    let listed = offer.map(|offer| offer.facts.clone()).unwrap_or_default();
-    let root = endpoint.as_ollama();
+    let mut facts = offer.map(|offer| offer.facts.clone()).unwrap_or_default();
+    // Every name in Ollama has a tag.
+    let are_tagged = !offers.is_empty() && offers.iter().all(|offer| offer.model.contains(':'));
     if offer.is_some_and(Offer::is_lm_studios) {
-        let facts = listing::in_lm_studio(&root, model, patience).await.unwrap_or_default();
-        return Ok(Asked { facts, outdated: None });
+        facts = listing::in_lm_studio(&root, model, patience).await.unwrap_or_default();
+    } else if facts.window.is_none() && (has_its_port || are_tagged) {
+        let shown = listing::shown(&root, model, patience).await;
+        // One that lacks the model may get it while this connection lasts.
+        let lacks_it = offer.is_none() && shown.is_err() && (has_its_port || offers.iter().any(Offer::is_ollamas));
+        if matches!(shown, Ok(Some(_))) || lacks_it {
+            *endpoint = root;
+            let outdated = listing::outdated_ollama(endpoint, patience).await;
+            return Ok(Asked { facts: shown?.unwrap_or_default(), outdated });
+        }
     }
-    let has_its_port = endpoint.base.url().port() == Some(OLLAMA_PORT);
-    let may_be_ollama = has_its_port || offers.iter().any(Offer::is_ollamas) || http::is_nearby(&endpoint.base);
-    if listed.window.is_none()
-        && may_be_ollama
-        && let Ok(Some(facts)) = listing::shown(&root, model, patience).await
-    {
-        *endpoint = root;
-        return Ok(Asked { facts, outdated: listing::outdated_ollama(endpoint, patience).await });
-    }
-    if offers.iter().any(Offer::is_ollamas) && (has_its_port || http::is_loopback(&endpoint.base)) && offer.is_none() {
-        // It lacks the model, which the user may pull while this connection lasts.
-        *endpoint = root;
-    }
-    Ok(Asked { facts: listed, outdated: None })
+    Ok(Asked { facts, outdated: None })
 }

@@ -25,6 +25,7 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const STALL: Duration = Duration::from_secs(5 * 60);
+const OLLAMA_STALL: Duration = Duration::from_secs(60 * 60);
 /// Added to a reply's cap when the model thinks though it was asked not to.
 const THINKING_ROOM: u32 = 4096;
 /// Servers stop a few tokens short of the window.
@@ -54,6 +55,7 @@ pub(crate) struct Remote {
 struct Form {
     dialect: Dialect,
     seals: bool,
+    is_mended: bool,
 }
 
 #[async_trait]
@@ -66,7 +68,7 @@ impl Provider for Remote {
                 "Ollama {version} 会悄悄截断过长的提示词，请升级。"
             )));
         }
-        let (mut form, mut retries) = (Form { dialect: *self.dialect.lock(), seals: true }, 0);
+        let (mut form, mut retries) = (Form { dialect: *self.dialect.lock(), seals: true, is_mended: false }, 0);
         loop {
             let request = self.request(prompt, form);
             let mut reply = Reply::new(&Prompt { tools: request.tools, ..*prompt }, on);
@@ -78,7 +80,7 @@ impl Provider for Remote {
             };
             if !begun && let Some(mended) = self.mend(prompt, &request, form, &failure) {
                 self.announce(form.dialect, mended.dialect, &failure, on);
-                form = mended;
+                form = Form { is_mended: true, ..mended };
                 continue;
             }
             let (error, most) = (self.endpoint.explain(&failure), self.retries());
@@ -105,7 +107,7 @@ impl Provider for Remote {
 }
 
 impl Remote {
-    fn request<'a>(&'a self, prompt: &Prompt<'a>, Form { dialect, seals }: Form) -> Request<'a> {
+    fn request<'a>(&'a self, prompt: &Prompt<'a>, Form { dialect, seals, .. }: Form) -> Request<'a> {
         let (settings, wire) = (&self.settings, self.endpoint.wire);
         let wish = prompt.effort.or(settings.effort);
         let effort = wish.and_then(|wish| dialect.effort(wish));
@@ -144,12 +146,12 @@ impl Remote {
         form: Form,
         reply: &mut Reply<'_>,
     ) -> Result<(), Failure> {
-        // A model on a CPU is silent for as long as it reads the prompt, and Ollama while it writes a call.
-        let usual = if self.is_local { Duration::MAX } else { STALL };
-        let stall = self.settings.stall_timeout.map_or(usual, |seconds| Duration::from_secs(seconds.get().into()));
+        let stall = stall(self.settings.stall_timeout, self.is_local, self.endpoint.wire);
         let response = endpoint::accepted(wire::post(&self.endpoint, request), stall).await?;
         // Only a change that helped is kept, as a complaint can be misread.
-        *self.dialect.lock() = form.dialect;
+        if form.is_mended {
+            *self.dialect.lock() = form.dialect;
+        }
         if !form.seals && !prompt.cache_key.is_empty() {
             self.refused_seals.lock().extend(prompt.messages.iter().filter_map(|message| match message {
                 Message::Assistant { seal, .. } => seal.as_ref().map(fingerprint),
@@ -179,15 +181,30 @@ impl Remote {
 
     /// The form that a complaint asks for, if it makes a difference to this request.
     fn mend(&self, prompt: &Prompt<'_>, sent: &Request<'_>, form: Form, failure: &Failure) -> Option<Form> {
-        if !matches!(failure.kind, ErrorKind::Rejected | ErrorKind::Busy | ErrorKind::NotFound) {
-            return None;
+        // llama.cpp complains with status 500, and OpenRouter with 404.
+        match (failure.kind, failure.status) {
+            (ErrorKind::Rejected | ErrorKind::NotFound, _) | (ErrorKind::Busy, Some(500)) => {}
+            _ => return None,
         }
-        let unsealed = blames_seals(&failure.detail).then_some(Form { seals: false, ..form });
-        let once = form.dialect.mended(&failure.detail, sent.effort);
+        // A name such as `kimi-k2-thinking` is no complaint about thinking.
+        let complaint = match self.model.contains(['-', ':']) {
+            true => failure.detail.replace(&self.model, ""),
+            false => failure.detail.clone(),
+        };
+        let unsealed = blames_seals(&complaint).then_some(Form { seals: false, ..form });
+        let once = form.dialect.mended(&complaint, sent.effort);
         // A complaint can name two things, of which the first was not sent.
-        let mended = [once, once.mended(&failure.detail, sent.effort)].map(|dialect| Form { dialect, ..form });
+        let mended = [once, once.mended(&complaint, sent.effort)].map(|dialect| Form { dialect, ..form });
         let body = |request: &Request<'_>| wire::body(self.endpoint.wire, request);
-        unsealed.into_iter().chain(mended).find(|&other| body(&self.request(prompt, other)) != body(sent))
+        // Emendo's own wish for no thinking must not fail a request, even if a relay does not say what it dislikes.
+        let is_optional = prompt.effort == Some(Effort::Off) && !self.is_local && failure.kind == ErrorKind::Rejected;
+        let plainer =
+            sent.effort.filter(|_| is_optional).map(|effort| Form { dialect: form.dialect.without(effort), ..form });
+        unsealed
+            .into_iter()
+            .chain(mended)
+            .chain(plainer)
+            .find(|&other| body(&self.request(prompt, other)) != body(sent))
     }
 
     fn announce(&self, before: Dialect, after: Dialect, failure: &Failure, on: &mut dyn FnMut(Delta)) {
@@ -221,8 +238,36 @@ impl Remote {
     }
 }
 
+/// How long a server may be silent. A model on a CPU is while it reads the prompt, and Ollama while it writes a call.
+fn stall(set: Option<NonZeroU32>, is_local: bool, wire: Wire) -> Duration {
+    match (set, wire) {
+        (Some(seconds), _) => Duration::from_secs(seconds.get().into()),
+        _ if is_local => Duration::MAX,
+        (_, Wire::Ollama) => OLLAMA_STALL,
+        _ => STALL,
+    }
+}
+
 /// Up to a quarter is taken off at random, so that clients that failed together do not return together.
 fn backoff(retries: u8) -> Duration {
     let full = FIRST_BACKOFF.saturating_mul(2u32.saturating_pow(retries.into())).min(LONGEST_BACKOFF);
     full.mul_f64(1.0 - fastrand::f64() / 4.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_distant_models_silence_is_a_stall() {
+        assert!(stall(None, true, Wire::Chat) > Duration::from_secs(86_400));
+        assert!(stall(None, false, Wire::Chat) < Duration::from_secs(600));
+    }
+
+    #[test]
+    fn waits_grow_differ_and_have_a_bound() {
+        assert!((0..5).all(|retries| backoff(retries) < backoff(retries + 1)));
+        assert!((0..20).map(|_| backoff(3)).collect::<HashSet<_>>().len() > 1);
+        assert!(backoff(u8::MAX) <= LONGEST_BACKOFF);
+    }
 }

@@ -10,6 +10,10 @@ use crate::lines::{Lines, MAX_EVENT_BYTES};
 use crate::reply::Reply;
 use crate::*;
 
+#[allow(dead_code, reason = "the other tests use the rest")]
+#[path = "../tests/canned/replies.rs"]
+mod replies;
+
 #[derive(Debug, Default, PartialEq)]
 struct Heard {
     text: String,
@@ -22,7 +26,8 @@ struct Heard {
 }
 
 fn read<'a>(wire: Wire, pieces: impl IntoIterator<Item = &'a [u8]>) -> Heard {
-    let tools = [ToolSpec { name: "read", description: "", parameters: Value::Null }];
+    let tools =
+        [ToolSpec { name: "read", description: "", parameters: json!({"properties": {"n": {"type": "integer"}}}) }];
     let calls = vec![ToolCall { id: "earlier".into(), name: "read".into(), arguments: "{}".into() }];
     let messages = [Message::assistant("", calls)];
     let mut heard = Heard::default();
@@ -176,6 +181,112 @@ fn a_call_left_in_the_text_is_recovered_only_when_it_is_surely_one() {
         let heard = hear_words(&words, finish);
         assert_eq!((heard.text, heard.calls.len()), (words, 0));
     }
+}
+
+#[test]
+fn written_calls_are_recovered_in_every_form() {
+    let xml = "<function=read>\n<parameter=p>\n  7\n</parameter>\n<parameter=n>\n7\n</parameter>\n</function>";
+    let object = r#"{"name": "read", "arguments": {"p":"  7","n":7}}"#;
+    for words in [
+        format!("<tool_call>\n{xml}\n</tool_call>"),
+        format!("{xml}\n</tool_call>"),
+        format!("[TOOL_REQUEST]{object}[END_TOOL_REQUEST]"),
+        format!("<tool_call>{}", object.replace("arguments", "parameters")),
+        format!("\n{object}\n"),
+        format!("<think>So:<tool_call>{object}</tool_call>"),
+    ] {
+        let heard = hear_words(&words, "stop");
+        assert_eq!(heard.text, "");
+        assert_eq!(heard.calls, [["call_1", "read", r#"{"p":"  7","n":7}"#]], "{words}");
+    }
+    for words in
+        [format!("{object} is a call"), format!("Write {object}"), "{\"na".into(), xml.replace("</function>", "")]
+    {
+        let heard = hear_words(&words, "stop");
+        assert_eq!((heard.text, heard.calls.len()), (words, 0));
+    }
+    for after in ["<tool_call>{object}</tool_call> or not", "<tool_call>{object}</tool_call></think>No."] {
+        assert_eq!(hear_words(&format!("<think>{}", after.replace("{object}", object)), "stop").calls.len(), 0);
+    }
+}
+
+#[test]
+fn servers_that_nobody_recorded_are_read() {
+    let call = |id: &str, name: &str, arguments: &str| json!({"tool_calls": [{"index": 0, "id": id, "type": "function", "function": {"name": name, "arguments": arguments}}]});
+    let bare = |arguments: &str| json!({"tool_calls": [{"index": 0, "function": {"arguments": arguments}}]});
+    let whole = || call("x", "read", r#"{"p":1}"#);
+    for (server, before, deltas) in [
+        (
+            "DeepSeek, queued",
+            ": keep-alive\n\n: keep-alive\n\n\n",
+            vec![json!({"reasoning_content": "hm", "content": null}), whole()],
+        ),
+        (
+            "GLM's tool_stream",
+            "",
+            vec![json!({"reasoning_content": "hm"}), call("x", "read", "{\"p"), bare("\":1"), bare("}")],
+        ),
+        (
+            "vLLM",
+            "",
+            vec![
+                json!({"reasoning": "hm"}),
+                json!({"tool_calls": [{"index": 0, "id": "x", "function": {"name": "read"}}]}),
+                bare("{\"p\":1}"),
+            ],
+        ),
+        (
+            "LM Studio",
+            "",
+            vec![json!({"reasoning": "hm", "tool_calls": []}), call("x", "read", ""), bare("{\"p\":1}"), json!({})],
+        ),
+    ] {
+        let heard = hear(Wire::Chat, &format!("{before}{}", events(deltas, "tool_calls")));
+        assert_eq!((&*heard.reasoning, heard.outcome), ("hm", Some(Ok(Finish::Stop))), "{server}");
+        assert_eq!(heard.calls, [["x", "read", r#"{"p":1}"#]], "{server}");
+    }
+}
+
+#[test]
+fn every_wire_reads_the_same_however_it_is_cut() {
+    for wire in Wire::ALL {
+        let body = replies::calling(wire.as_str());
+        let heard = read(wire, [body.as_bytes()]);
+        assert_eq!(
+            (&*heard.text, &*heard.calls[0][2], heard.seal.is_some()),
+            ("Look.", replies::ARGUMENTS, wire != Wire::Ollama)
+        );
+        assert_eq!(read(wire, body.replace('\n', "\r\n").as_bytes().chunks(1)), heard);
+        // Wherever it breaks off before its call is whole, it has failed and is not sealed.
+        for end in (0..body.rfind("a.py").unwrap()).step_by(7) {
+            let heard = read(wire, [&body.as_bytes()[..end]]);
+            assert!(matches!(heard.outcome, Some(Err(_))) && heard.seal.is_none(), "{wire:?} {end}");
+        }
+    }
+}
+
+#[test]
+fn a_whole_reply_is_read_on_every_wire() {
+    let call = json!({"type": "function_call", "call_id": "x", "name": "read", "arguments": "{\"p\":1}"});
+    let said = json!({"type": "message", "content": [{"type": "output_text", "text": "hi"}]});
+    let blocks =
+        json!([{"type": "text", "text": "hi"}, {"type": "tool_use", "id": "x", "name": "read", "input": {"p": 1}}]);
+    let parts = json!([{"text": "hi"}, {"functionCall": {"id": "x", "name": "read", "args": {"p": 1}}}]);
+    for (wire, body) in [
+        (Wire::Responses, json!({"status": "completed", "output": [said, call]})),
+        (Wire::Messages, json!({"content": blocks, "stop_reason": "tool_use"})),
+        (Wire::Gemini, json!([{"candidates": [{"content": {"parts": parts}, "finishReason": "STOP"}]}])),
+    ] {
+        let heard = hear(wire, &format!("{body:#}"));
+        assert_eq!((&*heard.text, heard.outcome), ("hi", Some(Ok(Finish::Stop))), "{wire:?}");
+        assert_eq!(heard.calls, [["x", "read", r#"{"p":1}"#]]);
+    }
+}
+
+#[test]
+fn arguments_that_lost_a_piece_never_run() {
+    let body = replies::calling("responses").replace(r#""delta":"{\"pat""#, r#""delta":"{\"pt""#);
+    assert_eq!(read(Wire::Responses, [body.as_bytes()]).outcome, Some(Err(ErrorKind::Interrupted)));
 }
 
 #[test]

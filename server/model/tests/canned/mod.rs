@@ -1,13 +1,17 @@
 //! A loopback server that answers with raw bytes, for what a well-behaved server would never send.
 #![allow(dead_code, reason = "each test program uses a part")]
 
+pub mod replies;
+
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
 #[derive(Clone)]
 pub struct Request {
+    /// It asks for a reply, and not about a model.
+    pub is_chat: bool,
     pub connection: usize,
     pub path: String,
     /// In lower case.
@@ -31,7 +35,7 @@ impl Canned {
         thread::spawn(move || {
             for (number, stream) in listener.incoming().flatten().enumerate() {
                 let (answer, requests) = (Arc::clone(&answer), Arc::clone(&requests));
-                thread::spawn(move || serve(number, &stream, &*answer, &requests));
+                thread::spawn(move || serve(number, stream, &*answer, &requests));
             }
         });
         canned
@@ -39,9 +43,14 @@ impl Canned {
 
     /// Gives `answers` in order, and the last one ever after.
     pub fn playing(answers: Vec<String>) -> Canned {
-        let last = answers.last().unwrap().clone();
-        let queue = Mutex::new(answers.into_iter());
-        Canned::start(move |_| queue.lock().unwrap().next().unwrap_or_else(|| last.clone()))
+        let next = in_order(answers);
+        Canned::start(move |_| next())
+    }
+
+    /// Plays `answers` to those who ask for a reply, and knows nothing of its models.
+    pub fn chatting(answers: Vec<String>) -> Canned {
+        let next = in_order(answers);
+        Canned::start(move |request| if request.is_chat { next() } else { response(404, "", "") })
     }
 
     /// Answers each listed path with its body, and any other with 404.
@@ -55,6 +64,16 @@ impl Canned {
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
+
+    pub fn chats(&self) -> Vec<Request> {
+        self.requests().into_iter().filter(|request| request.is_chat).collect()
+    }
+}
+
+fn in_order(answers: Vec<String>) -> impl Fn() -> String {
+    let last = answers.last().unwrap().clone();
+    let queue = Mutex::new(answers.into_iter());
+    move || queue.lock().unwrap().next().unwrap_or_else(|| last.clone())
 }
 
 /// Each of `headers` ends with CRLF.
@@ -62,7 +81,12 @@ pub fn response(status: u16, headers: &str, body: &str) -> String {
     format!("HTTP/1.1 {status} X\r\n{headers}content-length: {}\r\n\r\n{body}", body.len())
 }
 
-fn serve(connection: usize, mut stream: &TcpStream, answer: &Answer, log: &Mutex<Vec<Request>>) -> io::Result<()> {
+pub fn serve(
+    connection: usize,
+    stream: impl Read + Write,
+    answer: &Answer,
+    log: &Mutex<Vec<Request>>,
+) -> io::Result<()> {
     let mut input = BufReader::new(stream);
     loop {
         let head: Vec<String> =
@@ -71,10 +95,12 @@ fn serve(connection: usize, mut stream: &TcpStream, answer: &Answer, log: &Mutex
         let headers = head[1..].join("\n").to_lowercase();
         let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         let body = io::read_to_string((&mut input).take(length.unwrap_or(0)))?;
-        let request = Request { connection, path: path.into(), headers, body };
+        let is_chat = head[0].starts_with("POST") && path != "/api/show";
+        let request = Request { is_chat, connection, path: path.into(), headers, body };
         log.lock().unwrap().push(request.clone());
         let bytes = answer(&request);
-        stream.write_all(bytes.as_bytes())?;
+        input.get_mut().write_all(bytes.as_bytes())?;
+        input.get_mut().flush()?;
         if bytes.contains("connection: close") {
             return Ok(());
         }
