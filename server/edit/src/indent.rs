@@ -2,11 +2,13 @@
 
 use similar::DiffTag;
 
-use crate::code::first_word;
+use crate::code::{depth, first_word};
+use crate::flat;
 use crate::lines::{self, Line, width};
 use crate::locate::Site;
 use crate::quote::Quote;
 use crate::shape::{self, Style};
+use crate::steps::Steps;
 
 /// A change in what indentation is made of.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +38,16 @@ impl Restyle {
         }
     }
 
+    fn steps(self, lines: &[Line]) -> Steps {
+        Steps::of(lines.iter().map(|line| (self.apply(line.indent()), line.content())))
+    }
+
+    /// Whether `new` steps into its blocks as the file does only once it is restyled.
+    pub fn is_called_for(self, new: &[Line], style: Style) -> bool {
+        let foreign = |restyle: Self| restyle.steps(new).foreign_to(style.steps);
+        foreign(Self::Keep) > 0 && foreign(self) == 0 && !has_own_width(new)
+    }
+
     /// The ways in which the model's `sent` lines may differ from the file's `real` ones, likeliest first.
     pub fn likely(sent: &[Line], new: &[Line], real: &[Line], style: Style) -> Vec<Self> {
         let has = |lines: &[Line], start| lines.iter().any(|line| !line.is_blank() && line.body.starts_with(start));
@@ -63,6 +75,11 @@ impl Restyle {
         likely.extend([(2, 4), (4, 2)].map(|(from, to)| Self::Scale { from, to }));
         likely
     }
+}
+
+/// Whether some of these lines are a list item or a fenced block, which scaling would spoil.
+fn has_own_width(lines: &[Line]) -> bool {
+    lines.iter().any(|line| line.content().starts_with("- ") || line.body.starts_with("```"))
 }
 
 /// One rule for every line: restyle its indent, then swap one margin for another.
@@ -103,24 +120,51 @@ impl Shift {
             .collect()
     }
 
-    /// The likeliest rule that explains every pair of a sent and a real indent.
-    fn fit(pairs: &[(&str, &str)], likely: &[Restyle], sent_unit: Option<usize>, style: Style) -> Option<Self> {
+    /// The likeliest rule that explains every pair of a sent and a real indent. Where several do, `new` must come out
+    /// with the steps that the file takes.
+    fn fit(pairs: &[(&str, &str)], likely: &[Restyle], quote: &Quote, style: Style) -> Option<Self> {
         let Some(&(sent, real)) = pairs.iter().min_by_key(|(sent, _)| sent.len()) else {
             return Some(Self::restyling(likely[0]));
         };
         let fitting = likely.iter().map(|&restyle| Self::between(restyle, sent, real));
         let fitting =
             fitting.filter(|shift| pairs.iter().all(|(sent, real)| shift.apply(sent).as_deref() == Some(real)));
-        let aligns_with_spaces = pairs.iter().any(|(sent, real)| sent.ends_with("  ") && real.ends_with(sent));
-        fitting.min_by_key(|shift| match shift.restyle {
-            Restyle::Keep if aligns_with_spaces && shift.add.starts_with('\t') => -1,
-            Restyle::Tabs(size) if sent_unit == Some(size) => 0,
-            Restyle::Spaces(size) if style.unit == size => 0,
-            Restyle::Tabs(_) | Restyle::Spaces(_) => 1 + i32::from(shift.moves()),
-            Restyle::Keep if !shift.moves() => 3,
-            Restyle::Scale { from, to } if sent_unit == Some(from) && style.unit == to && !shift.moves() => 4,
-            Restyle::Keep => 5,
-            Restyle::Scale { .. } => 6,
+        let foreign = |restyle: Restyle| restyle.steps(&quote.new).foreign_to(style.steps);
+        let is_flush = pairs.iter().all(|(sent, _)| sent.is_empty());
+        let fits_unscaled = fitting.clone().any(|shift| shift.restyle == Restyle::Keep);
+        let agrees = pairs.iter().all(|(sent, real)| sent == real);
+        let has_width = |shift: &Self| match shift.restyle {
+            Restyle::Scale { .. } if agrees && !is_flush => false,
+            // Lines at one level fit any width.
+            Restyle::Scale { from, to } if fits_unscaled => {
+                let is_plain = !is_flush && !shift.moves() && style.unit == to && !has_own_width(&quote.new);
+                (is_plain || shift.restyle.is_called_for(&quote.new, style))
+                    && shift.remove.is_empty()
+                    && pairs.iter().all(|(sent, _)| sent.len() % from < 2)
+            }
+            _ => true,
+        };
+        let fitting: Vec<_> = fitting.filter(has_width).collect();
+        if fitting.len() < 2 {
+            return fitting.into_iter().next();
+        }
+        let is_aligned = |line: &Line| line.indent().len() % 2 == 1 || line.indent().len() > 8;
+        let aligns_with_spaces = pairs.iter().any(|(sent, real)| sent.ends_with("  ") && real.ends_with(sent))
+            || (is_flush
+                && Restyle::Keep.steps(&quote.new).only_hangs()
+                && (style.steps.aligns_with_spaces() || quote.new.iter().any(is_aligned)));
+        let unit = shape::unit(quote.old.iter().chain(&quote.new).map(|line| line.body));
+        fitting.into_iter().min_by_key(|shift| match shift.restyle {
+            Restyle::Keep if aligns_with_spaces && shift.add.starts_with('\t') => (0, 0),
+            Restyle::Tabs(size) if unit == Some(size) => (0, 1),
+            Restyle::Spaces(size) if style.unit == size => (0, 1),
+            Restyle::Tabs(_) | Restyle::Spaces(_) => (0, 2 + u8::from(shift.moves())),
+            Restyle::Keep => (foreign(Restyle::Keep), if shift.moves() { 6 } else { 4 }),
+            Restyle::Scale { from, .. } => {
+                // Models shift lines by four columns, seldom by two.
+                let is_likely = if from == 2 { unit == Some(2) } else { real.len() % 4 == 2 };
+                (foreign(shift.restyle), if is_likely && !shift.moves() { 5 } else { 7 })
+            }
         })
     }
 }
@@ -137,8 +181,7 @@ pub fn for_edit(text: &str, site: &Site, quote: &Quote, style: Style) -> Option<
     let quoted: Vec<_> = site.quoted(quote).filter(|(i, ..)| !site.cut || *i > 0).collect();
     let pairs: Vec<_> = quoted.iter().map(|(_, sent, real)| (sent.indent(), real.indent())).collect();
     let likely = Restyle::likely(&quote.old, new, &site.lines[usize::from(site.cut)..], style);
-    let unit = shape::unit(quote.old.iter().chain(new).map(|line| line.body));
-    let fit = |pairs: &[(&str, &str)]| Shift::fit(pairs, &likely, unit, style);
+    let fit = |pairs: &[(&str, &str)]| Shift::fit(pairs, &likely, quote, style);
     // A first line that lost its indent, or that starts within a line, does not follow the rule of the rest.
     let apart = |shift: &Shift| {
         let Some((first, rest)) = new.split_first() else { return Some(Vec::new()) };
@@ -156,22 +199,34 @@ pub fn for_edit(text: &str, site: &Site, quote: &Quote, style: Style) -> Option<
     let starts_short =
         quoted.first().is_some_and(|(i, sent, real)| *i == 0 && real.indent().len() > sent.indent().len());
     let whole = fit(&pairs);
-    if whole.as_ref().is_none_or(Shift::moves) && is_true_already(site, quote) {
-        return Shift::restyling(Restyle::Keep).lay(new);
-    }
     let rest = || fit(&pairs[1..]).and_then(|shift| apart(&shift));
-    if starts_short && pairs.len() > 1 && pairs[1..].iter().all(|(sent, real)| sent == real) {
-        return rest();
+    let moves = whole.as_ref().is_none_or(Shift::moves);
+    let is_first_apart = starts_short && moves && pairs.len() > 1 && pairs[1..].iter().all(|(sent, real)| sent == real);
+    if quote.old.iter().chain(new).all(|line| line.indent().is_empty()) {
+        let is_literal = pairs.len() == 1
+            && !quote.old_text.ends_with('\n')
+            && new.iter().any(|line| shape::toggles_string(line.body));
+        let is_lost = match &whole {
+            Some(_) if moves => !is_literal && !flat::is_level(site, quote),
+            None if !is_first_apart || quote.touches(0, quoted[1].0) => true,
+            _ => flat::lacks_indentation(text, site, quote, style),
+        };
+        if is_lost {
+            return flat::indents(text, site, quote, style);
+        }
+    } else if moves && is_true_already(site, quote) {
+        // A part of a larger change may really move its lines by just as much as `old` lost.
+        let depth = |lines: &[Line]| lines.iter().map(|line| depth(line.body)).sum::<isize>();
+        let is_sure = is_first_apart || whole.is_none() || depth(&quote.old) == depth(new);
+        return Shift::restyling(Restyle::Keep).lay(new).filter(|_| is_sure);
     }
-    let is_flat = quote.old.iter().chain(new).all(|line| line.indent().is_empty());
-    if is_flat && (whole.is_none() || (whole.as_ref().is_some_and(Shift::moves) && shape::has_block(new))) {
-        return line_by_line(site, quote, style, None);
+    if is_first_apart {
+        return rest();
     }
     match whole.and_then(|shift| shift.lay(new)) {
         // One quoted line cannot tell whether the lines after it moved with it.
         Some(shifted) if pairs.len() == 1 && starts_short && new.len() > 1 => {
-            let below = quote.old_text.ends_with('\n').then_some(site.range.end);
-            let below = lines::next_filled(text, below.unwrap_or_else(|| end_of_short_line(text, site.range.end)));
+            let below = lines::line_below(text, site.range.end);
             let options = [rest()?, shifted];
             let [literal, moved] = [0, 1].map(|option| awkwardness(&options[option], new, below, style));
             let juts_out = !new[1].is_blank()
@@ -183,14 +238,9 @@ pub fn for_edit(text: &str, site: &Site, quote: &Quote, style: Style) -> Option<
         Some(shifted) => Some(shifted),
         None => {
             let alone = (starts_short && pairs[0].0.is_empty()).then(rest).flatten();
-            alone.or_else(|| line_by_line(site, quote, style, Some(likely[0])))
+            alone.or_else(|| line_by_line(site, quote, style, likely[0]))
         }
     }
-}
-
-/// The start of the next line if `at` ends this one, and otherwise a place with no line after it.
-fn end_of_short_line(text: &str, at: usize) -> usize {
-    if text[at..].starts_with(['\r', '\n']) { lines::end(text, at) } else { text.len() }
 }
 
 /// Whether `new` has the file's own indentation, though `old` does not.
@@ -206,72 +256,19 @@ fn is_true_already(site: &Site, quote: &Quote) -> bool {
         && kept.iter().all(|&(i, k)| site.lines[i].indent() == quote.new[k].indent())
 }
 
-/// Where no one rule fits, each change is indented by the lines around it. `restyle` is `None` if all indents were lost.
-fn line_by_line(site: &Site, quote: &Quote, style: Style, restyle: Option<Restyle>) -> Option<Vec<String>> {
+/// Where no one rule fits, each change is indented by the lines around it.
+fn line_by_line(site: &Site, quote: &Quote, style: Style, restyle: Restyle) -> Option<Vec<String>> {
     let quoted: Vec<_> = site.quoted(quote).collect();
     let mut indents: Vec<String> = quote.new.iter().map(|line| line.indent().into()).collect();
     for op in quote.ops.iter().filter(|op| op.tag() != DiffTag::Equal) {
         let (added, removed) = (&quote.new[op.new_range()], op.old_range());
+        if added.iter().all(Line::is_blank) {
+            continue;
+        }
         let [from, to] = [removed.start, removed.end].map(|bound| quoted.partition_point(|(i, ..)| *i < bound));
-        let laid = match restyle {
-            _ if added.iter().all(Line::is_blank) => continue,
-            Some(restyle) => {
-                let around = if from < to { from..to } else { from.saturating_sub(1)..quoted.len().min(to + 1) };
-                let pairs: Vec<_> =
-                    quoted[around].iter().map(|(_, sent, real)| (sent.indent(), real.indent())).collect();
-                Shift::fit(&pairs, &[restyle], None, style)?.lay(added)?
-            }
-            None => {
-                let real = |row: usize| quoted.get(row).map(|(.., real)| *real);
-                let replaced: Vec<_> = (from..to).filter_map(real).collect();
-                by_blocks(added, from.checked_sub(1).and_then(real), &replaced, real(to), style)?
-            }
-        };
-        indents.splice(op.new_range(), laid);
+        let around = if from < to { from..to } else { from.saturating_sub(1)..quoted.len().min(to + 1) };
+        let pairs: Vec<_> = quoted[around].iter().map(|(_, sent, real)| (sent.indent(), real.indent())).collect();
+        indents.splice(op.new_range(), Shift::fit(&pairs, &[restyle], quote, style)?.lay(added)?);
     }
     Some(indents)
-}
-
-/// Indents lines that have no indentation, by the blocks that they open and close. The result must lead to `below`.
-fn by_blocks(
-    added: &[Line],
-    above: Option<Line>,
-    replaced: &[Line],
-    below: Option<Line>,
-    style: Style,
-) -> Option<Vec<String>> {
-    let form = |line: &Line| (shape::opens(line.body), shape::closes(line.body));
-    let filled = || added.iter().filter(|line| !line.is_blank());
-    let mut indents: Vec<String> = if filled().map(form).eq(replaced.iter().map(form)) && replaced.len() == 1 {
-        vec![replaced[0].indent().into()]
-    } else {
-        let level = style.level();
-        let after = |(indent, above): (&str, &str), line: &str| match (shape::opens(above), shape::closes(line)) {
-            _ if shape::continues(above, line) => None,
-            (true, false) => Some(indent.to_owned() + &level),
-            (false, true) => indent.strip_suffix(&level).map(str::to_owned),
-            _ => Some(indent.to_owned()),
-        };
-        // The same reasoning must give the lines that are there the indents that they have.
-        let walk = |lines: &mut dyn Iterator<Item = &Line>| {
-            let mut last = (above?.indent().to_owned(), above?.body.to_owned());
-            let mut indents = Vec::new();
-            for line in lines {
-                last = (after((&last.0, &last.1), line.body)?, line.body.to_owned());
-                indents.push(last.0.clone());
-            }
-            (after((&last.0, &last.1), below?.body)? == below?.indent()).then_some(indents)
-        };
-        if !walk(&mut replaced.iter())?.iter().eq(replaced.iter().map(Line::indent)) {
-            return None;
-        }
-        walk(&mut filled())?
-    };
-    indents.reverse();
-    Some(
-        added
-            .iter()
-            .map(|line| if line.is_blank() { String::new() } else { indents.pop().unwrap_or_default() })
-            .collect(),
-    )
 }

@@ -4,6 +4,7 @@
 //! never altered.
 
 mod code;
+mod flat;
 mod indent;
 mod key;
 mod lines;
@@ -17,6 +18,7 @@ mod render;
 mod replace;
 mod rewrite;
 mod shape;
+mod steps;
 
 use std::ops::Range;
 

@@ -103,6 +103,12 @@ pub fn next_filled(text: &str, at: usize) -> Option<Line<'_>> {
     each(&text[at..text.floor_char_boundary(at + NEIGHBOURHOOD)]).find(|line| !line.is_blank())
 }
 
+/// The first line after a range that ends at `at`, unless the range ends within a line.
+pub fn line_below(text: &str, at: usize) -> Option<Line<'_>> {
+    let is_whole = text[..at].ends_with('\n') || text[at..].starts_with(['\r', '\n']);
+    next_filled(text, at).filter(|_| is_whole)
+}
+
 /// The lines of `lines` from the first that is not blank to the last.
 pub fn filled(lines: &[Line]) -> Range<usize> {
     let first = lines.iter().position(|line| !line.is_blank()).unwrap_or(0);

@@ -109,7 +109,7 @@ fn indents(text: &str, range: &Range<usize>, old: &[Line], new: &[Line]) -> Opti
                 let shift = Shift::between(restyle, new[0].indent(), first.indent());
                 kept.iter().all(|&(i, k)| shift.apply(new[k].indent()).as_deref() == Some(old[i].indent()))
             };
-            (fits(scale) && !fits(Restyle::Keep)).then_some(scale)
+            (fits(scale) && (!fits(Restyle::Keep) || scale.is_called_for(new, style))).then_some(scale)
         }
         _ => None,
     };

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use crate::code::{depth, first_word, is_comment, split_comment};
 use crate::lines::{self, Line, width};
+use crate::steps::Steps;
 
 /// How a file indents.
 #[derive(Clone, Copy)]
@@ -13,6 +14,7 @@ pub struct Style {
     pub spaces: bool,
     /// The columns in one level.
     pub unit: usize,
+    pub steps: Steps,
 }
 
 impl Style {
@@ -22,11 +24,14 @@ impl Style {
         let at = if is_indented(lines::neighbourhood(text, at)) { at } else { elsewhere() };
         let lines = || lines::neighbourhood(text, at).lines().filter(|line| !line.trim().is_empty());
         let [tabs, spaces] = ["\t", "  "].map(|start| lines().skip(1).any(|line| line.starts_with(start)));
-        Self { tabs: tabs && !spaces, spaces: spaces && !tabs, unit: unit(lines()).unwrap_or(4) }
+        let steps = Steps::in_text(lines::neighbourhood(text, at));
+        Self { tabs: tabs && !spaces, spaces: spaces && !tabs, unit: unit(lines()).unwrap_or(4), steps }
     }
 
-    pub fn level(&self) -> String {
-        if self.tabs { "\t".into() } else { " ".repeat(self.unit) }
+    /// One level of indentation, if the file is clear about it.
+    pub fn level(&self) -> Option<String> {
+        let usual = || (self.tabs || self.spaces).then(|| if self.tabs { "\t".into() } else { " ".repeat(self.unit) });
+        self.steps.level().or_else(usual)
     }
 }
 
@@ -95,7 +100,8 @@ pub fn awkwardness<'a>(lines: impl Iterator<Item = (usize, &'a str)>, unit: usiz
         let mut statement = (level, first_word(line));
         match above {
             Some((above, start, word)) if !closes(line) && (hanging > 0 || continues(above, line)) => {
-                cost += 2 * usize::from(level < start) + usize::from(level == start && hanging > 0);
+                let is_head = hanging > 0 || ["if", "for", "while", "return"].contains(&word);
+                cost += 2 * usize::from(level < start) + usize::from(level == start && is_head);
                 if !opens(line) || line.ends_with(") {") {
                     statement = (start, word);
                 }
@@ -120,7 +126,12 @@ pub fn awkwardness<'a>(lines: impl Iterator<Item = (usize, &'a str)>, unit: usiz
         if line.starts_with(['}', ')', ']']) {
             cost += 2 * usize::from(open.pop().is_some_and(|opener| opener != level));
         }
-        if split_comment(line).0.ends_with(['{', '(', '[']) {
+        let code = split_comment(line).0;
+        // The last argument may close the call, and then the statement is the one that opened it.
+        if hanging == 0 && !closes(line) && depth(code.trim_end_matches('{')) < 0 {
+            statement.0 = open.pop().unwrap_or(statement.0);
+        }
+        if code.ends_with(['{', '(', '[']) {
             open.push(statement.0);
         }
         hanging = if opens(line) { 0 } else { (hanging + depth(line)).max(0) };

@@ -1,3 +1,4 @@
+mod indenting;
 mod landing;
 mod laws;
 mod placeholders;
