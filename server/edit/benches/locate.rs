@@ -59,6 +59,8 @@ fn cases(lines: usize) -> Vec<(&'static str, String)> {
         ("identical lines", edit(&same, &("x += 1;\n".repeat(20) + "y();\n"))),
         ("one enormous line", edit(&one_line, "let rows = self.store.columns(account.id);")),
         ("`old` is the whole file", edit(&text, &text.replacen("total_7(", "sum_7(", 1))),
+        ("the same, changed at its end", edit(&text, &(text.clone() + "fn gone() {}\n").replacen("\n\n", "\n", 1))),
+        ("the same, changed midway", edit(&text, &text.replacen(&format!("total_{}(", lines / 20), "sum(", 1))),
         ("`all`, in every function", time(|| replace(&text, "return Ok(0);", "log();\nreturn Ok(0);", true))),
         ("`all`, on one line", time(|| replace(&one_line, "return  Ok(0);", "log();\nreturn Ok(0);", true))),
         ("`write`, a tenth changed", {
@@ -69,8 +71,8 @@ fn cases(lines: usize) -> Vec<(&'static str, String)> {
 }
 
 fn main() {
-    println!("{:26}{:>19}{:>19}", "", "2,000 lines", "100,000 lines");
+    println!("{:30}{:>19}{:>19}", "", "2,000 lines", "100,000 lines");
     for ((name, small), (_, large)) in cases(2_000).into_iter().zip(cases(100_000)) {
-        println!("{name:26}{small}{large}");
+        println!("{name:30}{small}{large}");
     }
 }

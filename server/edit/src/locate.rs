@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::memmem::Finder;
+use memchr::memmem::{self, Finder};
 
 use crate::code::is_word;
 use crate::key::{self, Keyed};
@@ -14,11 +14,22 @@ pub const MOST_PLACES: usize = 50;
 
 /// Where `needle` starts in `haystack`, at least `stride` apart. Without one, overlapping places count, up to a limit.
 fn occurrences<'a>(haystack: &'a [u8], needle: &'a [u8], stride: Option<usize>) -> impl Iterator<Item = usize> + 'a {
-    let (finder, mut from) = (Finder::new(needle), 0);
+    const HEAD: usize = 256;
+    // Preparing a search for a long needle costs more than checking the few places that start as it does.
+    let head = &needle[..needle.len().min(HEAD)];
+    let starts = &haystack[..(haystack.len() + head.len()).saturating_sub(needle.len())];
+    let is_rare = needle.len() > HEAD && memmem::find_iter(starts, head).nth(8).is_none();
+    let (finder, searched) = if is_rare { (Finder::new(head), starts) } else { (Finder::new(needle), haystack) };
+    let mut from = 0;
     let found = std::iter::from_fn(move || {
-        let at = from + finder.find(haystack.get(from..)?)?;
-        from = at + stride.unwrap_or(1);
-        Some(at)
+        loop {
+            let at = from + finder.find(searched.get(from..)?)?;
+            if haystack[at..].starts_with(needle) {
+                from = at + stride.unwrap_or(1);
+                return Some(at);
+            }
+            from = at + 1;
+        }
     });
     found.take(stride.map_or(MOST_PLACES, |_| usize::MAX))
 }

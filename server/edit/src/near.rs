@@ -204,11 +204,10 @@ impl<'a> Near<'a> {
             if invented.is_empty() && omitted.is_empty() {
                 continue;
             }
-            let omits_code = omitted.clone().any(|j| !is_comment(file.line(j)));
             if slips > MOST_SLIPS
                 || quote.touches(index[before.old], index[after.old])
                 || invented.clone().any(|i| !is_comment(old.line(i)))
-                || (omits_code && (evidence < 4 || omitted.len() > 2))
+                || omitted.clone().any(|j| !is_comment(file.line(j)))
             {
                 return None;
             }
@@ -247,8 +246,25 @@ impl<'a> Near<'a> {
         if bare(sent_code) == bare(real_code) {
             return true;
         }
-        let same_numbers = is_abridged() || numbers(sent).eq(numbers(real));
-        evidence >= 4 && !heads_change && !self.present[pair.old] && same_numbers && likeness(sent, real) > 0.6
+        // Twins differ by their numbers, their strings and the names that they use. A slip makes a name up.
+        let strings = |line| code::quoted_chars(line).filter(|&(.., quoted)| quoted).map(|(_, c, _)| c);
+        let is_made_up = |word: &str| code::words(real).any(|other| other == word) || !self.has_word(word);
+        let is_misspelt = || {
+            numbers(sent).eq(numbers(real))
+                && strings(sent_code).eq(strings(real_code))
+                && code::words(sent_code).all(is_made_up)
+        };
+        evidence >= 4
+            && !heads_change
+            && !self.present[pair.old]
+            && likeness(sent, real) > 0.6
+            && (is_abridged() || is_misspelt())
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        let text = self.file.text;
+        memmem::find_iter(text.as_bytes(), word)
+            .any(|at| !text[..at].ends_with(code::is_word) && !text[at + word.len()..].starts_with(code::is_word))
     }
 }
 

@@ -3,6 +3,7 @@
 //! The test is structural: a new comment stands where code vanishes. Wording only moves the threshold. An ellipsis or a
 //! known phrase lowers it, and a comment that explains a removal is let through.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -111,11 +112,13 @@ pub fn check(old: &[Line], new: &[Line]) -> Result<(), Refusal> {
     let refusal = |placeholder: &str, lost: &[&str]| {
         Err(Refusal::Placeholder { placeholder: clip(placeholder, 0), lost: lost.len(), first: clip(lost[0], 0) })
     };
+    let depth = |lines: &[Line]| lines.iter().map(|line| code::depth(line.body)).sum::<isize>();
+    let unbalances = LazyCell::new(|| depth(old) != depth(new));
     let mut all_lost = Vec::new();
     for (before, after) in &hunks {
         let mut lost: Vec<_> = trimmed(&old[before.clone()]).filter(|line| !survives(line)).collect();
         let lines: Vec<_> = new[after.clone()].iter().map(|line| line.body.trim()).collect();
-        if let Some(placeholder) = displacing(&mut lost, &lines, |line| !removed.contains(line)) {
+        if let Some(placeholder) = displacing(&mut lost, &lines, |line| !removed.contains(line), || *unbalances) {
             return refusal(placeholder, &lost);
         }
         all_lost.extend(lost);
@@ -149,7 +152,12 @@ pub fn check(old: &[Line], new: &[Line]) -> Result<(), Refusal> {
             return refusal(new[k], skipped);
         }
     }
-    let is_stray = |line: &&str| brought.contains(line) && mark(line) == Some(Mark::Plain) && mentions(line, KEEPING);
+    // Documentation may have a bare ellipsis in its examples.
+    let has_examples = new.iter().any(|line| line.contains("```"));
+    let is_bare = |line: &str| code::comment(line) == Some("...") && !has_examples;
+    let is_stray = |line: &&str| {
+        brought.contains(line) && (is_bare(line) || (mark(line) == Some(Mark::Plain) && mentions(line, KEEPING)))
+    };
     let Some(stray) = added().find(is_stray) else { return Ok(()) };
     take_rewritten(&mut all_lost, &added().collect::<Vec<_>>(), |_| true);
     if all_lost.is_empty() { Ok(()) } else { refusal(stray, &all_lost) }
@@ -175,7 +183,12 @@ fn trimmed<'a>(lines: &'a [Line]) -> impl Iterator<Item = &'a str> {
 }
 
 /// The one of a change's `lines` that stands in for what it lost. Lines that were only rewritten are taken out of `lost`.
-fn displacing<'a>(lost: &mut Vec<&str>, lines: &[&'a str], is_new: impl Fn(&str) -> bool) -> Option<&'a str> {
+fn displacing<'a>(
+    lost: &mut Vec<&str>,
+    lines: &[&'a str],
+    is_new: impl Fn(&str) -> bool,
+    unbalances: impl Fn() -> bool,
+) -> Option<&'a str> {
     if lost.is_empty() {
         return None;
     }
@@ -184,17 +197,24 @@ fn displacing<'a>(lost: &mut Vec<&str>, lines: &[&'a str], is_new: impl Fn(&str)
         return None;
     }
     let is_content = |k: usize| is_new(lines[k]) && is_telling(lines[k]) && marks[k] < Some(Mark::Hinted);
+    let vocabulary: HashSet<_> = lost.iter().flat_map(|line| long_words(line)).collect();
     let rewritten = take_rewritten(lost, lines, |k| is_new(lines[k]) && marks[k] < Some(Mark::Plain));
     let fresh: Vec<_> = (0..lines.len()).filter(|&k| is_content(k) && !rewritten.contains(&k)).collect();
     let fresh_code: Vec<_> = fresh.iter().copied().filter(|&k| !is_comment(lines[k])).collect();
     let telling = lost.iter().filter(|line| is_telling(line)).count();
     let lost_code = lost.iter().filter(|line| is_telling(line) && !is_comment(line)).count();
-    // Whether the comment that a line is part of is long, gives a reason, or is one that was there, reworded.
-    let is_explained = |k: usize| {
+    // The lines of the comment that a line is part of.
+    let parts = |k: usize| {
         let is_part = |j: &usize| is_comment(lines[*j]);
         let parts = (0..k).rev().take_while(is_part).take(4).chain((k..lines.len()).take_while(is_part).take(4));
-        let parts: Vec<_> = parts.filter(|&j| is_telling(lines[j])).collect();
-        parts.len() > 3 || parts.iter().any(|j| rewritten.contains(j) || mentions(lines[*j], EXPLAINING))
+        parts.filter(|&j| is_telling(lines[j])).collect::<Vec<_>>()
+    };
+    let gives_reason = |k| parts(k).iter().any(|j| !rewritten.contains(j) && mentions(lines[*j], EXPLAINING));
+    let is_prose = |k| parts(k).len() > 3 || parts(k).iter().any(|j| rewritten.contains(j));
+    // A comment that is shortened or reworded keeps some of its words. One that ends a change and has none is a note.
+    let is_stray = |k: usize| {
+        let (known, unknown): (Vec<_>, Vec<_>) = long_words(lines[k]).partition(|word| vocabulary.contains(word));
+        lines[k + 1..].iter().all(|line| line.is_empty()) && 2 * known.len() < unknown.len().max(1)
     };
     let displaces = |k: usize| match marks[k] {
         _ if rewritten.contains(&k) && is_comment(lines[k]) => false,
@@ -205,14 +225,21 @@ fn displacing<'a>(lost: &mut Vec<&str>, lines: &[&'a str], is_new: impl Fn(&str)
             telling >= fresh.len() + 2 || (lost.len() >= RUN && !heads_fresh())
         }
         // An honest comment is above the code that it is about, or takes the place of a comment of its kind.
-        Some(Mark::Unmarked) if fresh_code.last().is_none_or(|&last| last < k) && !is_explained(k) => {
+        Some(Mark::Unmarked) if fresh_code.last().is_none_or(|&last| last < k) && !gives_reason(k) => {
             let foreign = lost.iter().take(64).filter(|line| opening(line) != opening(lines[k])).count();
             let is_run = lost_code >= fresh_code.len().min(RUN) + RUN;
-            is_run || (lost.len() >= RUN + fresh.len().min(RUN) && foreign >= RUN)
+            let is_run = is_run || (lost.len() >= RUN + fresh.len().min(RUN) && foreign >= RUN);
+            (is_run && !is_prose(k))
+                || (telling >= RUN && is_stray(k) && (telling >= RUN + fresh.len() || unbalances()))
         }
         _ => false,
     };
     (0..lines.len()).find(|&k| displaces(k)).map(|k| lines[k])
+}
+
+/// The words that say what a line is about.
+fn long_words(line: &str) -> impl Iterator<Item = &str> {
+    code::words(line).filter(|word| word.len() > 3 || !word.is_ascii())
 }
 
 /// The changed ranges of `old` and `new`. Blank lines, brackets and repeated lines do not part two changes.

@@ -3,7 +3,11 @@
 use similar::{DiffOp, DiffTag};
 
 use crate::Refusal;
+use crate::code::{is_comment, is_word};
 use crate::lines::{self, Line};
+
+/// How many lines on the end of a string is looked for, where undoing escapes may have broken one.
+const MOST_BREAKS: usize = 32;
 
 /// An edit, with LF endings, and the lines that it changes. The others are context.
 pub struct Quote<'a> {
@@ -37,7 +41,7 @@ pub struct Reading {
     pub new: String,
     /// Line numbers were taken off, so `old` starts where a line does.
     pub numbered: bool,
-    /// Escapes were undone in `new`.
+    /// Escapes were undone in `new`, and some may have been the code's own.
     pub unescaped: bool,
 }
 
@@ -52,7 +56,10 @@ impl Reading {
 pub fn readings(old: &str, new: &str) -> Vec<Reading> {
     let plain = |text| lines::with_lf(lines::without_bom(text)).into_owned();
     let (old, new) = (plain(old), plain(new));
-    let undone = unescaped(&old, &new).map(|(old, undone)| (undone != new, old, undone));
+    // Whoever escapes every quote mark, or a backslash that ends a line, has escaped the code's backslashes too.
+    let is_thorough =
+        || [r#"\""#, r"\\\n"].iter().any(|mark| new.contains(mark)) && decode(&new).is_some() && decode(&old).is_some();
+    let undone = unescaped(&old, &new).map(|(old, undone)| (undone != new && !is_thorough(), old, undone));
     let new = numbered_alone(&old, &new).unwrap_or(new);
     let mut readings = Vec::new();
     for (unescaped, old, new) in [Some((false, old, new)), undone].into_iter().flatten() {
@@ -160,14 +167,18 @@ fn break_lines(text: &str) -> String {
 
 /// Whether undoing escapes may have broken a line at a `\n` of the code's own, or failed to break one.
 fn is_misread(quote: &Quote) -> bool {
-    let is_open = |line: &str, quote: &str| line.replace(&quote.repeat(3), "").matches(quote).count() % 2 == 1;
+    let is_open = |line: &str, mark: char| {
+        line.replace(&mark.to_string().repeat(3), "").replace(&format!("\\{mark}"), "").matches(mark).count() % 2 == 1
+    };
     let added = quote.ops.iter().filter(|op| op.tag() != DiffTag::Equal).flat_map(DiffOp::new_range);
     added.filter(|&k| !quote.new[k].is_blank()).any(|k| {
         let line = quote.new[k].body;
-        let next = quote.new[k + 1..].iter().find(|line| !line.body.is_empty()).map_or("", |line| line.body);
-        let splits_string = is_open(line, "\"") && !crate::code::is_comment(line) && !next.starts_with(['\t', ' ']);
-        let splits_string =
-            splits_string || ["\"", "'"].iter().any(|quote| is_open(line, quote) && next.starts_with(quote));
+        let splits_string = ['"', '\''].into_iter().any(|mark| {
+            let rest = quote.new[k + 1..].iter().take(MOST_BREAKS).find_map(|next| next.body.split_once(mark));
+            // A lifetime or an apostrophe has a letter after it, which the end of a string has not.
+            let is_apostrophe = |rest: &str| mark == '\'' && (rest.starts_with(is_word) || is_comment(line));
+            is_open(line, mark) && rest.is_some_and(|(_, rest)| !is_apostrophe(rest))
+        });
         splits_string || line.ends_with([' ', '\\']) || (line.contains("\\n") && !line.contains(['"', '\'', '`', '/']))
     })
 }

@@ -15,6 +15,9 @@ use crate::refusal::Excerpt;
 use crate::shape::Style;
 use crate::{Refusal, Splice, indent, placeholder, render};
 
+/// A longer `old` is not searched for slips, which takes a diff of all of it. Blank lines do not count.
+const MOST_NEAR_LINES: usize = 500;
+
 /// Replaces `old` by `new` at the one place that it quotes, or at `all` of them. The splices are sorted and disjoint.
 pub fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<Vec<Splice>, Refusal> {
     let mut splices = replace_in(without_bom(text), &quote::readings(old, new), all)?;
@@ -63,6 +66,7 @@ fn replace_in(text: &str, readings: &[Reading], all: bool) -> Result<Vec<Splice>
     }
     let file = LazyCell::new(|| Keyed::new(text));
     let readings: Vec<_> = readings.iter().filter(|reading| !reading.old.is_empty()).collect();
+    let mut keyed = Vec::new();
     for reading in &readings {
         let fits = |range: &Range<usize>| !reading.numbered || starts_line(text, range.start);
         let mut found = locate::exact(text, &reading.old, all);
@@ -76,11 +80,16 @@ fn replace_in(text: &str, readings: &[Reading], all: bool) -> Result<Vec<Splice>
         if !found.is_empty() {
             return land_loose(&file, &old, &reading.quote()?, &one_or_all(text, found, all)?);
         }
+        keyed.push(old);
     }
     let mut refusal = Refusal::NotFound;
-    for reading in readings.iter().rev() {
-        let Ok(quote) = reading.quote() else { continue };
-        match land_near(&file, &quote, all) {
+    for (reading, old) in readings.iter().zip(&keyed).rev() {
+        let outcome = if old.rows() > MOST_NEAR_LINES {
+            Err(first_difference(&file, old).unwrap_or(Refusal::NotFound))
+        } else {
+            reading.quote().map_err(|_| Refusal::NotFound).and_then(|quote| land_near(&file, old, &quote, all))
+        };
+        match outcome {
             Err(found @ Refusal::Differs { .. }) if refusal == Refusal::NotFound => refusal = found,
             Err(Refusal::NotFound | Refusal::Differs { .. }) => {}
             outcome => return outcome,
@@ -133,7 +142,7 @@ fn land_loose(file: &Keyed, old: &Keyed, quote: &Quote, found: &[Range<usize>]) 
         // An insertion or a change of white space leaves `old` to be matched again.
         let applied = match holds_old && new.inner().len() > old.inner().len() + 4 {
             true => locate::loose(file, &new, false),
-            false if new.keys == old.keys => locate::exact(text, quote.new_text, false),
+            false if new.rows() >= old.rows() => locate::exact(text, quote.new_text, false),
             false => Vec::new(),
         };
         if applied.iter().any(covers) {
@@ -147,9 +156,23 @@ fn land_loose(file: &Keyed, old: &Keyed, quote: &Quote, found: &[Range<usize>]) 
     land(text, quote, sites())
 }
 
-fn land_near(file: &Keyed, quote: &Quote, all: bool) -> Result<Vec<Splice>, Refusal> {
+/// Where a long `old` parts from the place that starts most like it.
+fn first_difference(file: &Keyed, old: &Keyed) -> Option<Refusal> {
+    const HEAD: usize = 32;
+    const AROUND: usize = 6;
+    let head = Keyed::new(&old.text[..old.start(HEAD)]);
+    let start = Near::new(file, &head).nearest()?.pairs[0];
+    let last = file.rows() - 1;
+    let real = |row: usize| (start.file + row).saturating_sub(start.old).min(last);
+    let row = (0..old.rows()).find(|&row| old.key(row) != file.key(real(row))).unwrap_or(old.rows() - 1);
+    let end = lines::end(file.text, file.start(real(row + AROUND)));
+    let shown = file.start(real(row.saturating_sub(AROUND)))..end;
+    Some(Refusal::differs(file.text, shown, file.start(real(row)), old.line(row)))
+}
+
+fn land_near(file: &Keyed, old: &Keyed, quote: &Quote, all: bool) -> Result<Vec<Splice>, Refusal> {
     let text = file.text;
-    let (old, new) = (Keyed::new(quote.old_text), Keyed::new(quote.new_text));
+    let new = Keyed::new(quote.new_text);
     // Finding `new` proves nothing if it is short, or is only what a deletion leaves of `old`.
     if new.inner().len() >= 8
         && memmem::find(old.inner(), new.inner()).is_none()
@@ -157,7 +180,7 @@ fn land_near(file: &Keyed, quote: &Quote, all: bool) -> Result<Vec<Splice>, Refu
     {
         return Err(Refusal::AlreadyApplied { line: lines::number(text, applied.start) });
     }
-    let near = Near::new(file, &old);
+    let near = Near::new(file, old);
     let best = near.nearest().ok_or(Refusal::NotFound)?;
     let Some(site) = near.site(best, quote).filter(|_| !all) else {
         let last = best.pairs[best.pairs.len() - 1];

@@ -89,10 +89,11 @@ fn stitch(
 ) -> Result<String, Refusal> {
     let restyles = Restyle::likely(&[], theirs, ours, Style::near(present, 0));
     let shifts = restyles.into_iter().map(|restyle| Shift::between(restyle, theirs[0].indent(), ours[0].indent()));
-    let misfits = |shift: &Shift| {
-        anchors.iter().filter(|&&(i, k)| shift.apply(theirs[k].indent()).as_deref() != Some(ours[i].indent())).count()
+    let fits = |shift: &Shift, &(i, k): &(usize, usize)| {
+        theirs.get(k).is_none_or(|line| shift.apply(line.indent()).as_deref() == Some(ours[i].indent()))
     };
-    let shift = shifts.min_by_key(misfits).expect("keeping the style is always among them");
+    let shifts: Vec<_> = shifts.collect();
+    let shift = shifts.iter().find(|shift| anchors.iter().all(|anchor| fits(shift, anchor))).unwrap_or(&shifts[0]);
     let mut filled = String::new();
     let write = |filled: &mut String, lines: &[Line]| {
         let indents = shift.lay(lines).ok_or_else(|| Refusal::unplaced("its indentation is uneven", lines[0].body))?;
@@ -113,6 +114,9 @@ fn stitch(
         };
         if let Some(line) = shown[first..last].iter().find(|line| !line.is_blank() && !is_gap(line)) {
             return Err(Refusal::unplaced("nothing shows where this goes between two gaps", line.body));
+        }
+        if !fits(shift, &(i, k)) || !fits(shift, &(next_i, next_k)) {
+            return Err(Refusal::unplaced("the lines in this gap may have to move in or out", shown[first].body));
         }
         let (before, after) = (&shown[..first], &shown[last + 1..]);
         let kept = kept(hidden, before, after, next_i == ours.len())?;
@@ -143,6 +147,15 @@ fn kept<'a, 'b>(
     let back = if trusted(after, back, &after[after.len() - back..]) { back } else { back.min(usize::from(is_last)) };
     let kept = &hidden[front..hidden.len() - back];
 
+    // Lines that the gap has too may be those, with what comes between deleted.
+    for shown in [&before[..front], &after[after.len() - back..]] {
+        let is_copy = |run: &[Line]| run.iter().zip(shown).all(|(a, b)| a.body.trim() == b.body.trim());
+        if let Some(line) = shown.iter().find(|line| is_telling(line.body))
+            && kept.windows(shown.len()).any(is_copy)
+        {
+            return Err(Refusal::unplaced("the gap next to this has the same lines", line.body));
+        }
+    }
     let fresh = [&before[front..], &after[..after.len() - back]].concat();
     let is_doubtful = |line: &&Line| kept.iter().take(2000).any(|other| likeness(other.body, line.body) >= ALIKE);
     if let Some(line) = fresh.iter().take(100).find(is_doubtful) {

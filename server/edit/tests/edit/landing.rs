@@ -190,7 +190,7 @@ fn misquoted_context() {
 
 #[test]
 fn context_that_an_earlier_edit_changed() {
-    let text = "open(path)\nlet size = measure(path, unit);\ncheck(size)\nlog(size)\nsend(size)\nclose(path)\n";
+    let text = "open(file)\nlet size = measure(path, unit);\ncheck(size)\nlog(size)\nsend(size)\nclose(file)\n";
     let (edited, new) = (text.replace("(path, ", "(file, "), text.replace("send", "post"));
     lands(&edited, text, &new, &edited.replace("send", "post"));
 }

@@ -61,6 +61,16 @@ fn a_placeholder_for_a_body_or_for_documentation() {
 }
 
 #[test]
+fn a_note_under_a_reworded_comment_or_in_place_of_comments() {
+    let text = format!("// Loads the rows of a file.\n{BODY}done();\n");
+    refused(&text, &text, "// Loads all the rows of a file.\n// kuten ennenkin\ndone();\n", &["kuten"]);
+    let docs = "// Opens a file.\n// Reads its text.\n// Parses the rows.\n// Stores them.\n// Closes it.\nrun();\n";
+    refused(docs, docs, "// Opens a file.\n// and so on and so forth\nrun();\n", &["so forth"]);
+    let shorter = "// Opens a file.\n// Reads, parses and stores its rows.\nrun();\n";
+    lands(docs, docs, shorter, shorter);
+}
+
+#[test]
 fn honest_deletions_and_comments_land() {
     let text = function(BODY);
     for body in [

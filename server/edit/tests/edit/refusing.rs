@@ -53,6 +53,24 @@ fn a_sibling_does_not_stand_in_for_a_block_that_is_gone() {
 }
 
 #[test]
+fn a_twin_with_another_string_name_or_line_does_not_stand_in_either() {
+    let old = "open(path)\nlet peer = dial(\"tcp\", host, Plain);\ncheck(peer)\nlog(peer)\nsend(peer)\nclose(path)\n";
+    for twin in [old.replace("tcp", "udp"), old.replace("Plain", "Secure"), old.replace("check", "wait()\ncheck")] {
+        refused(&format!("use Plain;\n{twin}"), old, &old.replace("send", "post"), &["does not match"]);
+    }
+}
+
+#[test]
+fn a_long_quote_is_refused_at_its_first_difference() {
+    let text: String = (1..=900).map(|row| format!("let value_{row} = {row};\n")).collect();
+    for row in [1, 20, 700, 900] {
+        let old = text.replace(&format!("value_{row} "), "other ");
+        refused(&text, &old, "", &[&format!("at line {row},"), &format!("{row}\tlet value_{row} ")]);
+    }
+    lands(&text.replace("let", "  let"), &text, "", "");
+}
+
+#[test]
 fn a_line_to_be_changed_must_be_what_the_model_saw() {
     let old = "def width(box):\n    # Measure it from the left edge\n    verify(box)\n    box.refresh()\n";
     refused(TWINS, old, &old.replace("    verify(box)\n", ""), &["line 3", "verify(box)", "3\t    check(box)\n"]);
@@ -98,6 +116,9 @@ fn indentation_that_gives_new_lines_no_place() {
 
 #[test]
 fn escapes_that_cannot_be_told_from_the_codes_own() {
+    for line in [r#"say("one\n  two")"#, r#"x = "\n" + "\n".join(y)"#, r"say('one\n  two')", r#"// As in "1\n2"."#] {
+        assert_eq!(edit("a\nb\n", r"a\nb\n", &format!(r"a\n{line}\n")), Err(Refusal::Escaped), "{line}");
+    }
     assert_eq!(edit("a\nb\n", r"a\nb\n", r#"a\nprint("x\n")\n"#), Err(Refusal::Escaped));
 }
 

@@ -136,6 +136,18 @@ fn an_excerpt_is_placed_by_the_lines_around_it() {
 }
 
 #[test]
+fn a_gap_whose_lines_may_move_or_be_deleted_is_left_to_the_model() {
+    let text = "def f(a):\n    if a:\n        one()\n    if a:\n        two()\n    three()\n    four()\n    return a\n";
+    for (block, cause) in [
+        ("def f(a):\n    if a:\n        # ...\n    return a\n", "same lines"),
+        ("def f(a):\n    # ...\n    with lock:\n        three()\n        # ...\n    return a\n", "move in or out"),
+    ] {
+        let refusal = merged("a.py", text, block).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
 fn doubt_is_left_to_the_model() {
     let twice = format!("{SHOP}\nclass Box:\n    def clear(self):\n        pass\n");
     for (text, block) in [
