@@ -27,6 +27,7 @@ const SLASH_COMMANDS = {
   compact: "/compact",
   model: "/model",
   think: "/think",
+  test: "/test",
   usage: "/usage",
   permissions: "/permissions",
   settings: "/settings",

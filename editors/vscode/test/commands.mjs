@@ -91,6 +91,8 @@ export function commandTests(world) {
     await code.answerBox("compatible/m");
     await shows(shownModel, /\bm\b/);
 
+    await code.command("Emendo: Test Connection");
+    await shows(code.shown, /compatible\/m[\s\S]*\d m?s/);
     await code.chat.locator(".usage:has(.ring)").click();
     await code.shown.locator("table").first().waitFor();
   });

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { held, say } from "./support/replies.mjs";
-import { becomes, gone, shows } from "./support/wait.mjs";
+import { becomes, eventually, gone, shows } from "./support/wait.mjs";
 
 export function imageTests(world) {
   const picture = () => world.code.page.screenshot({ clip: { x: 0, y: 0, width: 120, height: 80 } });
@@ -54,6 +55,38 @@ export function imageTests(world) {
     await gone(code.attached);
     assert.deepEqual(await names(code.turns.locator("img")), ["image.png", "选中.png"]);
     assert.equal((await model.heard()).match(/data:image\//g).length, 2);
+  });
+
+  it("takes an image from a dragged tab, and refuses one that is too large", async () => {
+    const { code } = world;
+    const { mouse } = code.page;
+    code.write("in a tab.png", await picture());
+    await code.pick(join(code.folder, "in a tab.png"), "in a tab.png");
+    const tab = await code.tabs.getByText("in a tab.png").boundingBox();
+    const box = await code.input.boundingBox();
+    await mouse.move(tab.x + 9, tab.y + 9);
+    await mouse.down();
+    await mouse.move(tab.x, tab.y + 60, { steps: 4 });
+    await code.keyboard.down("Shift");
+    await code.input.evaluate((input) =>
+      input.addEventListener("dragover", () => (input.dataset.reached = "yes")),
+    );
+    await eventually(async () => {
+      await mouse.move(box.x + box.width + 40, box.y, { steps: 4 });
+      await mouse.move(box.x + 9, box.y + 9, { steps: 4 });
+      assert.equal(await code.input.getAttribute("data-reached"), "yes");
+    });
+    await mouse.up();
+    await code.keyboard.up("Shift");
+    await becomes(() => names(code.attached), ["in a tab.png"]);
+
+    code.write("huge.png", Buffer.alloc(32 * 2 ** 20 + 1));
+    await code.command("Emendo: Attach Images");
+    await code.pickerRow("huge.png").click();
+    await shows(code.toasts, /huge.png is larger than 32 MB/);
+    await drop("huge.png");
+    await shows(code.chat.getByRole("alert"), /huge.png is larger than 32 MB/);
+    rmSync(join(code.folder, "huge.png"));
   });
 
   it("refuses what is no image, and keeps an image whose message was refused or came back", async () => {

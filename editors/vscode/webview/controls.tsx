@@ -14,6 +14,14 @@ export function IconButton({ icon, label, disabled, onClick }: IconButtonProps) 
   );
 }
 
+export function CornerButton({ label, onClick }: { label: string; onClick: () => void }) {
+  return (
+    <button type="button" class="icon corner" title={label} aria-label={label} onClick={onClick}>
+      <Icon name="close" />
+    </button>
+  );
+}
+
 type ButtonProps = { primary?: boolean; onClick: (event: MouseEvent) => void; children: ComponentChildren };
 
 export function Button({ primary, onClick, children }: ButtonProps) {

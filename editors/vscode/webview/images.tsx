@@ -1,11 +1,14 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { type Image, MAX_IMAGE_MB, type Thumbnail } from "../src/chat/messages";
-import { IconButton } from "./controls";
+import { CornerButton } from "./controls";
 import { post, useHost } from "./host";
 import { t } from "./text";
 
 /** Twice the drawn height, for sharp screens. */
 const THUMBNAIL_PX = 96;
+
+/** What VS Code's tabs and Explorer carry when they are dragged. */
+const URI_LIST = "application/vnd.code.uri-list";
 
 type Props = { images: Thumbnail[]; remove?: (urls: string[]) => void };
 
@@ -16,7 +19,7 @@ export function Thumbnails({ images, remove }: Props) {
       {images.map(({ name, url }) => (
         <li key={url}>
           <img src={url} alt={name} title={name} />
-          {remove && <IconButton icon="close" label={t("Remove {0}", name)} onClick={() => remove([url])} />}
+          {remove && <CornerButton label={t("Remove {0}", name)} onClick={() => remove([url])} />}
         </li>
       ))}
     </ul>
@@ -56,13 +59,13 @@ export function useImages(fail: (message?: string) => void) {
     // Otherwise VS Code takes the drag back, and opens the file in an editor.
     for (const type of ["dragenter", "dragover"] as const)
       document.addEventListener(type, (event) => {
-        if (!event.dataTransfer?.types.some((type) => type === "Files" || type === "text/uri-list")) return;
+        if (!event.dataTransfer?.types.some((type) => type === "Files" || type === URI_LIST)) return;
         event.preventDefault();
         event.stopPropagation();
       });
     document.addEventListener("drop", (event) => {
       const files = [...(event.dataTransfer?.files ?? [])];
-      const uris = event.dataTransfer?.getData("text/uri-list").match(/^(file|vscode-remote):\S+/gm);
+      const uris = event.dataTransfer?.getData(URI_LIST).match(/\S+/g);
       if (files.length > 0) void attach(files);
       else if (uris) post({ type: "attach", uris });
       else return;

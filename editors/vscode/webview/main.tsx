@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { OtherChat, Prompt, Status } from "../src/chat/messages";
 import type { Rewound } from "../src/protocol";
 import { Composer } from "./composer";
-import { IconButton } from "./controls";
+import { CornerButton } from "./controls";
 import { ChangedFiles } from "./files";
 import { post, useHost } from "./host";
 import { Markdown } from "./markdown";
@@ -90,7 +90,7 @@ function Chat() {
           ))}
           {shown && (
             <section class="shown">
-              <IconButton icon="close" label={t("Close")} onClick={() => setShown(undefined)} />
+              <CornerButton label={t("Close")} onClick={() => setShown(undefined)} />
               <Markdown text={shown} />
             </section>
           )}
