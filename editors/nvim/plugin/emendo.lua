@@ -16,7 +16,7 @@ end
 vim.api.nvim_create_user_command('Emendo', function(command)
   require('emendo.commands').run(command)
 end, {
-  desc = 'Chat, edit and review with Emendo',
+  desc = require('emendo.locale').tr('Chat, edit and review with Emendo', '用 Emendo 对话、修改和审阅'),
   nargs = '*',
   range = true,
   complete = function(_, line, column)

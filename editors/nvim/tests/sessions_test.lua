@@ -45,16 +45,12 @@ end
 
 T['a session goes on out of sight, asks from there, and is still running on return'] = function(e)
   e:start('a.txt', 'one\n')
-  model.script(
-    {
-      { text = 'Hello' },
-      { gate = 'held' },
-      { text = ' and goodbye' },
-      model.call('shell', { command = 'touch made.txt' }),
-    },
-    { { text = 'ok' } },
-    { { text = 'Made it' }, { gate = 'slow' }, { text = ', slowly.' } }
-  )
+  model.script({
+    { text = 'Hello' },
+    { gate = 'held' },
+    { text = ' and goodbye' },
+    model.call('shell', { command = 'touch made.txt' }),
+  }, { { text = 'ok' } }, { { text = 'Made it' }, { gate = 'slow' }, { text = ', slowly.' } })
   e:type(':Emendo<CR>First<CR>')
   e:await_chat('Hello')
   e:type('Later<CR>/new<CR>Elsewhere<CR>')

@@ -11,7 +11,7 @@ mod sessions;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use emendo_locale::{Phrase, tr};
 use emendo_protocol::{ChatParams, Event, EventBody, InputParams, Mode, Request, SessionParams};
 
@@ -103,12 +103,13 @@ impl Chat<'_> {
 
     async fn take_line(&mut self, line: String) -> Result<()> {
         let command = match self.dialog.take() {
-            Some(dialog) => dialog.command(&line),
-            None if line.starts_with(SLASHES) => Some(line),
-            None if line.is_empty() => None,
+            _ if line.is_empty() => return Ok(()),
+            Some(dialog) => dialog.command(&line).with_context(|| {
+                tr!("That is not one of the choices, so nothing was done.", "这不是其中的选项，因此未执行任何操作。")
+            })?,
+            None if line.starts_with(SLASHES) => line,
             None => return self.send(line, false).await,
         };
-        let Some(command) = command else { return Ok(()) };
         let response = self.terminal.request(Request::Command(self.input(command))).await?;
         self.carry_out(answer!(Effects, response).effects, false).await
     }
