@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use emendo_config::{BaseUrl, Config, KeySource, ModelName, ModelSettings, ProviderName, Wire};
 
-use crate::about::catalogue::{self, Pricing};
+use crate::about::catalogue::{self, Entry};
 use crate::about::listing::{self, OLLAMA_WINDOW, Offer};
 use crate::about::name::{self, Family};
+use crate::about::pricing::Pricing;
 use crate::dialect::Dialect;
 use crate::endpoint::Endpoint;
 use crate::error::Failure;
@@ -53,8 +54,11 @@ pub async fn open(config: &Config, name: &ModelName, server: Server) -> Result<M
     let may_be_sold = !may_be_local || family.is_hosted();
     let entry = may_be_sold.then(|| catalogue::sold_by(&vendor, &endpoint.base, &name.model)).flatten();
     let named = name::facts(&name.model);
-    let known_window =
-        entry.as_ref().and_then(|entry| entry.window).or(named.window.filter(|_| vendor.owns(&endpoint.base)));
+    let known_window = match vendor {
+        // It reports each request's cost, and its listing is a megabyte.
+        ProviderName::OpenRouter => catalogue::window_by_name(&name.model),
+        _ => entry.as_ref().and_then(Entry::window).or(named.window.filter(|_| vendor.owns(&endpoint.base))),
+    };
     let worth_asking = match vendor {
         // Only its listing shows what an unknown server is, and an Ollama must be found out.
         _ if nearby || !(vendor.owns(&endpoint.base) || entry.is_some()) => true,
@@ -82,7 +86,7 @@ pub async fn open(config: &Config, name: &ModelName, server: Server) -> Result<M
         Wire::Ollama => window.unwrap_or(OLLAMA_WINDOW),
         _ if is_local => window.unwrap_or(UNKNOWN_WINDOW),
         _ => (window.or(known_window))
-            .or_else(|| catalogue::by_name(&name.model)?.window)
+            .or_else(|| catalogue::window_by_name(&name.model))
             .or(named.window)
             .unwrap_or(UNKNOWN_WINDOW),
     };
@@ -140,7 +144,7 @@ pub fn summary(config: &Config, name: &ModelName, base: &BaseUrl, said: &Facts) 
     let is_local = is_local(&settings, may_be_local, said, Family::of(&name.model));
     let is_described = said.window.is_some() && said.prices.is_some();
     let entry = (!is_local && !is_described).then(|| catalogue::sold_by(&vendor, base, &name.model)).flatten();
-    let window = settings.context_window.map(NonZeroU32::get).or(said.window).or_else(|| entry.as_ref()?.window);
+    let window = settings.context_window.map(NonZeroU32::get).or(said.window).or_else(|| entry.as_ref()?.window());
     Summary { window, prices: pricing(&settings, said, is_local, entry).per_million(), is_local }
 }
 
@@ -181,7 +185,7 @@ fn is_local(settings: &ModelSettings, may_be_local: bool, said: &Facts, family: 
     settings.local.unwrap_or(may_be_local && said.runs_here.unwrap_or(!family.is_hosted()))
 }
 
-fn pricing(settings: &ModelSettings, facts: &Facts, is_local: bool, entry: Option<catalogue::Entry>) -> Pricing {
+fn pricing(settings: &ModelSettings, facts: &Facts, is_local: bool, entry: Option<Entry>) -> Pricing {
     match (settings.prices, facts.prices, entry) {
         (Some(prices), ..) => Pricing::Set(prices),
         (_, Some(prices), _) => Pricing::Listed(prices),

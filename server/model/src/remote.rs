@@ -9,8 +9,8 @@ use emendo_config::{ModelSettings, Wire};
 use emendo_locale::tr;
 use parking_lot::Mutex;
 
-use crate::about::catalogue::Pricing;
 use crate::about::name::Family;
+use crate::about::pricing::Pricing;
 use crate::dialect::{Dialect, blames_seals};
 use crate::endpoint::{self, Endpoint};
 use crate::error::{ErrorKind, Failure};

@@ -6,7 +6,7 @@ use emendo_config::Wire;
 use emendo_protocol::Usage;
 use serde_json::{Value, json};
 
-use crate::about::catalogue::Pricing;
+use crate::about::pricing::Pricing;
 use crate::calls::{Calls, Fragment};
 use crate::error::{ErrorKind, Failure};
 use crate::layout::Layout;

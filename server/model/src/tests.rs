@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use emendo_config::Wire;
 
-use crate::about::catalogue::Pricing;
+use crate::about::pricing::Pricing;
 use crate::lines::{Lines, MAX_EVENT_BYTES};
 use crate::reply::Reply;
 use crate::*;

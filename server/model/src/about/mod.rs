@@ -3,6 +3,7 @@
 pub(crate) mod catalogue;
 pub(crate) mod listing;
 pub(crate) mod name;
+pub(crate) mod pricing;
 
 use emendo_config::Prices;
 
