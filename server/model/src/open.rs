@@ -17,7 +17,7 @@ use crate::{ErrorKind, Facts, Model, ModelError, http};
 
 /// The context window of a model that nothing describes.
 pub const UNKNOWN_WINDOW: u32 = 128_000;
-/// The 7 to 9 billion class, which laptops run, still fails most edits made through tools. The next, from 12, does not.
+/// Takes in the 7 to 9 billion class that laptops run. To misjudge a model as small costs less than failed edits do.
 const SMALL_BELOW: u64 = 10_000_000_000;
 /// A nearby server is slow only when its machine is busy, and a wrong window would last for the whole session.
 const NEARBY_PATIENCE: Duration = Duration::from_secs(20);
