@@ -92,7 +92,7 @@ export function commandTests(world) {
     await shows(shownModel, /\bm\b/);
 
     await code.command("Emendo: Test Connection");
-    await shows(code.shown, /compatible\/m[\s\S]*\d m?s/);
+    await shows(code.shown, /m answered in/);
     await code.chat.locator(".usage:has(.ring)").click();
     await code.shown.locator("table").first().waitFor();
   });
