@@ -40,7 +40,7 @@ class Task:
 
     def apply_fix(self, folder: Path) -> None:
         for name, old, new in self.fix:
-            text = (folder / name).read_text("utf-8")
+            text = (folder / name).read_text("utf-8") if name in self.files else ""
             (folder / name).write_text(text.replace(old, new, 1) if old else text + new, "utf-8")
 
     def passes(self, folder: Path, test: str) -> bool:
