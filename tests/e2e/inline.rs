@@ -75,10 +75,10 @@ fn a_lazy_rewrite_is_refused() {
 }
 
 #[test]
-fn a_rewrite_that_is_cut_off_dropped_or_cancelled_changes_nothing() {
+fn a_rewrite_that_is_cut_off_or_cancelled_changes_nothing() {
     let project = Project::shapes();
     let editor = Editor::start(&project, Kind::Plain, &["a.py"]);
-    for ending in [json!({"finish": "length"}), json!({"drop": true}), json!({"gate": "held"})] {
+    for ending in [json!({"finish": "length"}), json!({"gate": "held"})] {
         project.reply([say("```python\ndef area(w, h):\n    return w\n"), ending.clone()]);
         let started = begin(&editor, &project, "a.py", lines(3, 5));
         let turn = if ending.get("gate").is_some() {
@@ -91,6 +91,14 @@ fn a_rewrite_that_is_cut_off_dropped_or_cancelled_changes_nothing() {
         assert!(editor.hunks(&turn).is_empty());
     }
     assert_eq!(editor.text("a.py"), SHAPES);
+}
+
+#[test]
+fn nothing_is_kept_of_a_reply_that_broke_off() {
+    let project = Project::shapes();
+    project.reply([say("```python\ndef area(w, h):\n    return w\n```\n"), json!({"drop": true})]);
+    let (turn, text) = rewritten(&project, "a.py", lines(3, 5), AREA);
+    assert_eq!((text, turn.of("edit_preview_end").len()), (fixed(&[0]), 2));
 }
 
 fn typing_meanwhile(old: &str, new: &str, check: impl FnOnce(&Editor, Turn)) {

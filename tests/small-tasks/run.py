@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import tomllib
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -78,11 +77,12 @@ def is_sound(task: Task) -> bool:
     return sound
 
 
-def attempt(task: Task, tool: str, server: str, folder: Path) -> Result:
-    """Leaves the project, the tool's output and the exchanges in `folder`. Resumes a run."""
-    saved = folder / "result.json"
-    if saved.exists():
-        return Result(**json.loads(saved.read_text()))
+def attempt(task: Task, tool: str, server: str, kept: Path) -> Result:
+    """Leaves the project, the tool's output and the exchanges in `kept`. Resumes a run."""
+    if kept.exists():
+        return Result(**json.loads((kept / "result.json").read_text()))
+    # Prompts name the folder, so using the same one keeps the server's prefix cache.
+    folder = kept.with_name("work")
     shutil.rmtree(folder, ignore_errors=True)
     project, home = folder / "project", folder / "home"
     task.lay_out(project)
@@ -95,7 +95,8 @@ def attempt(task: Task, tool: str, server: str, folder: Path) -> Result:
         subprocess.run(command, cwd=project, env=env, input=b"", stdout=log, stderr=log, check=False)
     solved = task.passes(project, task.test)
     result = Result(solved, meter.requests, meter.prompt_tokens, meter.generated, meter.is_spent)
-    saved.write_text(json.dumps(asdict(result)))
+    (folder / "result.json").write_text(json.dumps(asdict(result)))
+    folder.rename(kept)
     print(task.id, result, flush=True)
     return result
 
@@ -107,14 +108,12 @@ def main() -> int:
     parser.add_argument("--tasks", type=Path, default=Path(__file__).with_name("tasks.toml"))
     parser.add_argument("--server", default="http://127.0.0.1:8180", help="a llama-server")
     parser.add_argument("--out", type=Path, default=Path("target/small-tasks"))
-    parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
     tasks = [task for task in load(args.tasks) if not args.ids or task.id in args.ids]
     if args.tool == "verify":
         return 0 if sum(map(is_sound, tasks)) == len(tasks) else 1
     out = args.out.resolve() / args.tool
-    with ThreadPoolExecutor(args.jobs) as pool:
-        results = list(pool.map(lambda t: attempt(t, args.tool, args.server, out / t.id), tasks))
+    results = [attempt(task, args.tool, args.server, out / task.id) for task in tasks]
     print(f"{args.tool}: {sum(result.solved for result in results)} of {len(results)} solved")
     return 0
 

@@ -1,5 +1,7 @@
 //! Takes the code out of a reply, while it streams and once it is whole.
 
+const MAX_BLOCKS: usize = 8;
+
 #[derive(Default)]
 pub(crate) struct Unfencer {
     /// The whole reply so far.
@@ -50,6 +52,28 @@ impl Unfencer {
         let code = &self.reply[self.opened?.1..self.closed.unwrap_or(self.reply.len())];
         // Small models put the closing fence on the last line of code.
         Some(code.trim_end().strip_suffix("```").filter(|_| self.closed.is_none()).unwrap_or(code))
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.is_some()
+    }
+
+    /// One for each code block of a whole reply. A reply with none gives itself.
+    pub fn blocks(mut self) -> Vec<Self> {
+        self.end_line();
+        let mut blocks = vec![self];
+        while let Some(last) = blocks.last()
+            && let Some((_, rest)) = last.closed.and_then(|closed| last.reply[closed..].split_once('\n'))
+        {
+            let mut next = Self::default();
+            next.feed(rest);
+            next.end_line();
+            if next.opened.is_none() || blocks.len() == MAX_BLOCKS {
+                break;
+            }
+            blocks.push(next);
+        }
+        blocks
     }
 
     fn end_line(&mut self) {

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use emendo_edit::Splice;
-use emendo_model::{Delta, Finish, Message, Prompt};
+use emendo_local::Connection;
+use emendo_locale::tr;
+use emendo_model::{Delta, Effort, Finish, Message, Prompt};
 use emendo_protocol::{EditParams, EventBody, Mode, Review, StopReason, TurnKind, TurnStarted};
 use emendo_tools::clip;
 use emendo_workspace::{Change, Problem, byte_range, lsp_range, path_of, whole_lines};
@@ -36,6 +38,15 @@ pub(crate) struct Rewrite {
     pub review: Review,
 }
 
+/// Where a reply's code is shown as it streams in.
+pub(crate) struct Place<'a> {
+    /// Of the next preview.
+    pub id: String,
+    pub path: &'a Path,
+    pub range: emendo_protocol::Range,
+    pub old: &'a str,
+}
+
 impl Agent {
     pub(crate) fn start_inline_edit(self: &Arc<Self>, params: EditParams) -> Result<TurnStarted> {
         let EditParams { uri, range, instruction, session_id, review } = params;
@@ -43,14 +54,19 @@ impl Agent {
         let text = self.workspace.read(&path)?.ok_or_else(|| self.workspace.fault(&path, Problem::Missing))?;
         let line_count = text.lines().count();
         if range.start.line as usize > line_count.max(lsp_range(&text, &(text.len()..text.len())).end.line as usize) {
-            return refuse(format!("{} has only {line_count} lines.", self.workspace.name(&path)));
+            return refuse(tr!(
+                "{} has only {line_count} lines.",
+                "{} 只有 {line_count} 行。",
+                self.workspace.name(&path)
+            ));
         }
         let range = byte_range(&text, range);
         let around = range.is_empty().then(|| emendo_syntax::parse(&path, &text)?.enclosing(range.clone())).flatten();
         let lines = whole_lines(&text, around.map_or(range, |definition| definition.range));
         if lines.len() > MAX_SELECTION_BYTES {
-            return refuse(format!(
+            return refuse(tr!(
                 "The selection is over {} KB. Select less, or ask in the chat.",
+                "选中的内容超过 {} KB。请少选一些，或在对话中提出。",
                 MAX_SELECTION_BYTES / 1000
             ));
         }
@@ -65,47 +81,68 @@ impl Turn {
         let Some(model) = self.connect().await? else { return Ok(StopReason::Cancelled) };
         let workspace = &self.agent.workspace;
         let Rewrite { path, text, lines, .. } = &rewrite;
-        let (id, uri, name, range) =
-            (&self.origin.turn, workspace.uri(path), workspace.name(path), lsp_range(text, lines));
-        let preview = |text: &str| {
-            self.emit(EventBody::EditPreview {
-                id: id.clone(),
-                uri: uri.clone(),
-                path: name.clone(),
-                range,
-                text: text.into(),
-            });
-        };
         let around = if emendo_workspace::Secrets::default().include(path) {
             Surroundings::default()
         } else {
             rewrite.surroundings()
         };
-        let messages = [Message::user(rewrite.request(&name, &around))];
-        let prompt = Prompt { system: SYSTEM, tools: &[], messages: &messages, ..Prompt::default() };
-        let mut reply = Unfencer::for_code(&text[lines.clone()]);
-
-        // At once, since a local model can take a while over its first word.
-        preview("");
-        let take = |delta| {
-            if let Delta::Text(text) = delta {
-                Some(reply.feed(&text)).filter(|code| !code.is_empty()).inspect(|code| preview(code));
+        let messages = [Message::user(rewrite.request(&workspace.name(path), &around))];
+        let effort = model.model.is_small.then_some(Effort::Off);
+        let prompt = Prompt { system: SYSTEM, messages: &messages, effort, ..Prompt::default() };
+        let mut place =
+            Place { id: self.origin.turn.clone(), path, range: lsp_range(text, lines), old: &text[lines.clone()] };
+        let mut reply = match self.draft(&model, &prompt, &mut place).await? {
+            None => return Ok(StopReason::Cancelled),
+            Some((Finish::Stop, reply)) => reply,
+            Some(_) => {
+                return refuse(tr!(
+                    "The rewrite was cut off, so nothing was changed. Select fewer lines.",
+                    "改写结果被截断，因此未做任何修改。请少选几行。"
+                ));
             }
         };
-        let finish = self.request(&model, &prompt, take).await;
-        self.emit(EventBody::EditPreviewEnd { id: id.clone() });
-        match finish? {
-            None => return Ok(StopReason::Cancelled),
-            Some(Finish::Stop) => {}
-            Some(_) => return refuse("The rewrite was cut off, so nothing was changed. Select fewer lines."),
-        }
         let mut splice = rewrite.splice(&mut reply, &around)?;
         for name in without_redefinitions(path, text, &mut splice) {
-            self.notice(format!(
-                "The model also rewrote {name}, which is outside the selection. That part was left out."
+            self.notice(tr!(
+                "The model also rewrote {name}, which is outside the selection. That part was left out.",
+                "模型还改写了选区之外的 {name}，这部分已略去。"
             ));
         }
         self.propose(rewrite.path.clone(), rewrite.text.clone(), vec![splice], rewrite.review).await
+    }
+
+    /// One request for code. `None` if it is cancelled.
+    pub(crate) async fn draft(
+        &self,
+        model: &Connection,
+        prompt: &Prompt<'_>,
+        place: &mut Place<'_>,
+    ) -> Result<Option<(Finish, Unfencer)>> {
+        let (uri, name) = (self.agent.workspace.uri(place.path), self.agent.workspace.name(place.path));
+        let preview = |place: &Place, text: &str| {
+            let (id, uri, path) = (place.id.clone(), uri.clone(), name.clone());
+            self.emit(EventBody::EditPreview { id, uri, path, range: place.range, text: text.into() });
+        };
+        let end = |place: &mut Place| {
+            self.emit(EventBody::EditPreviewEnd { id: std::mem::replace(&mut place.id, emendo_store::new_id()) });
+        };
+        let mut reply = Unfencer::for_code(place.old);
+        // At once, since a local model can take a while over its first word.
+        preview(place, "");
+        let take = |delta| match delta {
+            Delta::Text(text) => {
+                _ = Some(reply.feed(&text)).filter(|code| !code.is_empty()).inspect(|code| preview(place, code))
+            }
+            Delta::Restart => {
+                reply = Unfencer::for_code(place.old);
+                end(place);
+                preview(place, "");
+            }
+            _ => {}
+        };
+        let finish = self.request(model, prompt, take).await;
+        end(place);
+        Ok(finish?.map(|finish| (finish, reply)))
     }
 
     /// Makes hunks of edits to `base`, which the user may have typed in since.
@@ -123,14 +160,23 @@ impl Turn {
             None => Err(workspace.fault(&path, Problem::Missing)),
         };
         if changed == base {
-            self.notice("Nothing changed: the result is the same as the code that is there.");
+            self.notice(tr!(
+                "Nothing changed: the result is the same as the code that is there.",
+                "没有变化：结果与现有代码相同。"
+            ));
         } else if workspace.edit(&path, &self.author(review), plan).await?.conflicts > 0 {
-            self.notice(
+            self.notice(tr!(
                 "You changed some of the same lines meanwhile. Yours stay, and that part is shown as a conflict.",
-            );
+                "你在此期间修改了其中几行。你的修改保持不变，该部分显示为冲突。"
+            ));
         }
         if let Some(error) = emendo_syntax::new_errors(&path, &base, &changed).first() {
-            self.notice(format!("The change has a syntax error at line {}: {}", error.line, error.message));
+            self.notice(tr!(
+                "The change has a syntax error at line {}: {}",
+                "修改后第 {} 行有语法错误：{}",
+                error.line,
+                error.message
+            ));
         }
         Ok(StopReason::End)
     }
@@ -201,13 +247,17 @@ impl Rewrite {
         !written.is_empty() && (is_prose || is_like)
     }
 
-    fn splice(&self, reply: &mut Unfencer, around: &Surroundings) -> Result<Splice> {
+    pub fn splice(&self, reply: &mut Unfencer, around: &Surroundings) -> Result<Splice> {
         let block = reply.code().map(str::to_owned);
         let selected = &self.text[self.lines.clone()];
         let attempt = |code: &str| {
             let splice = emendo_edit::rewrite(&self.text, self.lines.clone(), code);
-            let splice = splice
-                .map_err(|why| Error::Refused(format!("The rewrite was refused, and nothing was changed. {why}")))?;
+            let splice = splice.map_err(|why| {
+                Error::Refused(tr!(
+                    "The rewrite was refused, and nothing was changed. {why}",
+                    "改写结果被拒绝，未做任何修改。{why}"
+                ))
+            })?;
             let changed = emendo_edit::apply(&self.text, std::slice::from_ref(&splice));
             Ok((emendo_syntax::new_errors(&self.path, &self.text, &changed).is_empty(), splice))
         };
@@ -216,8 +266,9 @@ impl Rewrite {
         let best = attempts.iter().position(|attempt| matches!(attempt, Ok((true, _)))).unwrap_or(0);
         let (parses, splice) = attempts.swap_remove(best)?;
         if block.is_none() && !(parses && self.could_be_the_text(&reply.reply)) {
-            return refuse(format!(
+            return refuse(tr!(
                 "The model gave no code, so nothing was changed. It said: {}",
+                "模型没有给出代码，因此未做任何修改。它的回复是：{}",
                 clip(reply.reply.trim(), 500)
             ));
         }
