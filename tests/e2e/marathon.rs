@@ -104,7 +104,7 @@ fn a_thousand_rounds_keep_their_prefix_stay_valid_and_take_no_more_memory() {
     #[cfg(target_os = "linux")]
     {
         let (early, late) = (memory[memory.len() / 4], memory[memory.len() - 1]);
-        println!("{} turns, {counts:?}, {} breaks, {early} KiB, then {late} KiB", outcomes.len(), seen.breaks);
+        eprintln!("{} turns, {counts:?}, {} breaks, {early} KiB, then {late} KiB", outcomes.len(), seen.breaks);
         assert!(late < early + 4096, "{memory:?}");
     }
 }

@@ -127,12 +127,12 @@ fn prepare(Attachment { path: name, data }: &Attachment, path: PathBuf) -> Resul
 
 /// The paths that follow an `@` and exist, each once. Anything else, such as a decorator, is only text.
 fn mentions(text: &str, exists: impl Fn(&str) -> bool) -> Vec<&str> {
-    let starts = text.match_indices('@').map(|(at, _)| at);
-    let starts = starts.filter(|&at| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_'));
+    let starts = text.match_indices(['@', '＠']);
+    let starts = starts.filter(|&(at, _)| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_'));
     let mut found = Vec::new();
     // A pasted log can hold thousands, and each costs a look at the disk.
-    for at in starts.take(MAX_MENTIONS * 10) {
-        let rest = emendo_tools::clip(&text[at + 1..], MAX_MENTION_BYTES);
+    for (at, sign) in starts.take(MAX_MENTIONS * 10) {
+        let rest = emendo_tools::clip(&text[at + sign.len()..], MAX_MENTION_BYTES);
         let name = match rest.strip_prefix('"').and_then(|quoted| quoted.split_once('"')) {
             Some((name, _)) => Some(name).filter(|name| !name.is_empty() && exists(name)),
             None => {
@@ -157,7 +157,7 @@ mod tests {
         let exists = |name: &str| ["a.py", "src", "说明.md", "my notes.txt", "/", "."].contains(&name);
         for (text, found) in [
             ("see @a.py, then @src.", &["a.py", "src"][..]),
-            ("看看@a.py的问题和@说明.md。", &["a.py", "说明.md"]),
+            ("看看@a.py的问题和＠说明.md。", &["a.py", "说明.md"]),
             ("(@\"my notes.txt\") @a.py:12 @a.py", &["my notes.txt", "a.py"]),
             ("me@a.py @property @a.pyc @src/none @ @/ @.", &[]),
         ] {

@@ -86,7 +86,6 @@ impl Turn {
 }
 
 /// The arguments of a call that may run, or else its result.
-#[expect(clippy::result_large_err, reason = "the error is the call's result, and is not passed up")]
 fn arguments(call: &ToolCall, finish: Option<Finish>, is_last: bool) -> std::result::Result<Value, Called> {
     if !matches!(finish, Some(Finish::Stop | Finish::Length)) {
         let output = String::from("Not run: the reply was interrupted.").into();

@@ -10,10 +10,13 @@ use parking_lot::Mutex;
 use crate::turn::Turn;
 use crate::{Agent, Result};
 
+/// With the revision of the settings that it was made from.
+type Ready = (u64, Arc<Connection>);
+
 #[derive(Default)]
 pub(crate) struct Connections {
-    /// By the model's name, or `None` for the one that is found by itself. Each has its settings' revision.
-    ready: Mutex<HashMap<Option<String>, (u64, Arc<Connection>)>>,
+    /// By the model's name, or `None` for the one that is found by itself.
+    ready: Mutex<HashMap<Option<String>, Ready>>,
     /// Two sessions must not both start a local server.
     connecting: tokio::sync::Mutex<()>,
 }

@@ -142,7 +142,7 @@ impl Agent {
             Request::Rewind(params) => spawn(async move { agent.rewind(params).await }),
             Request::History(params) => ready(agent.history(&params.session_id).map(Response::History)),
             Request::Changes(filter) => spawn(async move {
-                agent.check_session(filter.session_id.as_deref())?;
+                agent.check_author(filter.session_id.as_deref())?;
                 Ok(Response::Changes(Changes { files: agent.workspace.changes(&filter)? }))
             }),
             Request::Answer(params) => ready(agent.questions.answer(params).map(|()| Response::Done)),

@@ -100,8 +100,9 @@ fn connect(path: &Path) -> Result<Connection> {
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(10))?;
     connection.set_prepared_statement_cache_capacity(48);
+    // SQLite moves rows about, so without secure_delete old copies of a deleted session would stay in the file.
     let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-        PRAGMA journal_size_limit = 8000000;";
+        PRAGMA journal_size_limit = 8000000; PRAGMA secure_delete = ON;";
     connection.execute_batch(settings).map_err(|error| unreadable(&error))?;
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if version as usize > MIGRATIONS.len() {

@@ -1,6 +1,6 @@
 //! What each request to a model used.
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
 use crate::{Result, Store};
 
@@ -18,27 +18,21 @@ pub struct RequestRow {
     pub context_window: u32,
 }
 
+impl RequestRow {
+    pub(crate) fn insert(&self, turn: &str, connection: &Connection) -> Result<()> {
+        let Self { model, input_tokens: input, cached_tokens: cached, output_tokens: output, cost, .. } = self;
+        let Self { reasoning_tokens: reasoning, latency_ms, context_tokens: filled, context_window: window, .. } = self;
+        let values = params![turn, model, input, cached, output, reasoning, cost, latency_ms, filled, window];
+        connection
+            .prepare_cached("INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+            .execute(values)?;
+        Ok(())
+    }
+}
+
 impl Store {
     pub fn add_request(&self, request: &RequestRow) -> Result<()> {
-        let RequestRow { turn, model, input_tokens, cached_tokens, output_tokens, reasoning_tokens, cost, .. } =
-            request;
-        let RequestRow { latency_ms, context_tokens, context_window, .. } = request;
-        self.execute(
-            "INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
-                turn,
-                model,
-                input_tokens,
-                cached_tokens,
-                output_tokens,
-                reasoning_tokens,
-                cost,
-                latency_ms,
-                context_tokens,
-                context_window
-            ],
-        )
-        .map(drop)
+        request.insert(&request.turn, &self.connection.lock())
     }
 
     /// Says how full the window is after a compaction, until the next request does.

@@ -66,7 +66,6 @@ impl Store {
 
     /// Erases all that was said. The ids that hunks name stay, so that those can still be kept and undone.
     pub fn delete_session(&self, session: &str) -> Result<()> {
-        self.zero_freed_space()?;
         // Taking text out of the index is slow, so other sessions and processes get to write in between.
         let some = "DELETE FROM passages WHERE number IN (SELECT number FROM passages WHERE session_id = ? LIMIT 8)";
         while self.execute(some, [session])? > 0 {
@@ -91,21 +90,11 @@ impl Store {
         Ok(connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 
-    /// Must be on while a session is written too: SQLite moves rows about, and old copies would outlast a deletion.
-    fn zero_freed_space(&self) -> Result<()> {
-        Ok(self.connection.lock().pragma_update(None, "secure_delete", true)?)
-    }
-
     pub fn is_deleted(&self, session: &str) -> Result<bool> {
         Ok(self.one("SELECT 1 FROM sessions WHERE id = ? AND deleted", [session], |_| Ok(()))?.is_some())
     }
 
-    pub fn session_workspace(&self, session: &str) -> Result<Option<PathBuf>> {
-        self.one("SELECT workspace FROM sessions WHERE id = ? AND NOT deleted", [session], |row| path_at(row, 0))
-    }
-
     pub fn add_turn(&self, session: &str, turn: &TurnRow) -> Result<()> {
-        self.zero_freed_space()?;
         let sql = "INSERT INTO turns (id, session_id, kind, mode, text, started_at) VALUES (?, ?, ?, ?, ?, ?)";
         self.execute(sql, params![turn.id, session, turn.kind, turn.mode, turn.text, now()]).map(drop)
     }

@@ -106,6 +106,7 @@ impl Agent {
 
     pub(crate) fn delete_session(self: &Arc<Self>, session: &SessionRow) -> Result<()> {
         let _lock = self.lock_session(&session.id)?;
+        self.tools.processes.stop_session(&session.id);
         let outputs = Paths::locate()?.cache_dir.join("commands").join(&session.id);
         if let Some(error) = std::fs::remove_dir_all(&outputs).err().filter(|error| error.kind() != ErrorKind::NotFound)
         {

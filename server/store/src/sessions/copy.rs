@@ -55,7 +55,6 @@ impl Store {
 
     /// Adds all of it or nothing, under new ids. Returns the session's.
     pub fn add_copy(&self, workspace: &Path, copy: &SessionCopy) -> Result<String> {
-        self.zero_freed_space()?;
         let (session, now) = (new_id(), now());
         let mut connection = self.connection.lock();
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -77,14 +76,7 @@ impl Store {
                 )?;
             }
             for request in &turn.requests {
-                let RequestRow { model, input_tokens: input, cached_tokens: cached, output_tokens: output, .. } =
-                    request;
-                let RequestRow { reasoning_tokens: reasoning, cost, latency_ms, .. } = request;
-                let RequestRow { context_tokens: filled, context_window: window, .. } = request;
-                insert(
-                    "INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    params![id, model, input, cached, output, reasoning, cost, latency_ms, filled, window],
-                )?;
+                request.insert(&id, &transaction)?;
             }
         }
         // It is the newest session, whatever times its turns claim.

@@ -115,8 +115,16 @@ async fn end_when_idle(processes: Weak<Processes>, id: String, limit: Duration) 
 
 impl Processes {
     pub fn stop_all(&self) {
-        let all = std::mem::take(&mut *self.0.lock());
-        all.values().for_each(|running| running.end(&mut running.watch.lock()));
+        self.stop_where(|_| true);
+    }
+
+    pub fn stop_session(&self, session: &str) {
+        self.stop_where(|running| running.session == session);
+    }
+
+    fn stop_where(&self, is_meant: impl Fn(&Running) -> bool) {
+        let meant: Vec<_> = self.0.lock().extract_if(.., |_, running| is_meant(running)).collect();
+        meant.iter().for_each(|(_, running)| running.end(&mut running.watch.lock()));
     }
 
     /// Returns its id, which is never used twice, since leave to type into a process outlasts it.
