@@ -330,7 +330,7 @@ fn the_model_learns_how_a_command_ended() {
 
 #[test]
 fn a_file_that_is_moved_in_and_then_replaced_is_never_deleted() {
-    for from in ["private/deep/notes.txt", "run.log", "data.db"] {
+    for from in ["private/deep/notes.txt", "run.log", "data.db", "../outside", "node_modules/a.js"] {
         let project = Project::new(&[(".gitignore", "private/\n*.log\n*.db\n"), (from, "mine\n"), ("a.txt", "a\n")]);
         let turn = project.act([shell(&format!("mv {from} x; sed s/m/M/ x > y; mv y x; echo b >> a.txt"))]);
         assert_has(turn.text_of("notice"), "cannot be undone: x");
@@ -364,6 +364,7 @@ fn ignored_files_without_a_copy_are_named_once_and_again_if_they_go() {
     let (title, notice) = run(build);
     assert_lacks(title + &notice, "ndo");
     assert_eq!(project.act([shell(build)]).text_of("notice"), "");
+    assert_has(run("echo x >> a.db").0, "large: a.db.");
     assert!(run("find . -type f ! -name .gitignore | xargs rm").1.ends_with("undone: a.db, data/1.csv, photo."));
 }
 

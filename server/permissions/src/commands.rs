@@ -95,7 +95,7 @@ fn own_dialect() -> Dialect {
 }
 
 impl Job {
-    fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         let (Self::Command(text) | Self::Process(text) | Self::Script { code: text, .. }) = self;
         text
     }
@@ -212,7 +212,8 @@ impl Permissions {
 
     async fn ask_to_run(&self, title: String, job: &Job, patterns: Vec<String>) -> Result<Clearance, Denied> {
         let (workspace, clearance) = (&self.workspace, self.unconfined(true)?);
-        let warnings = self.cancel.run_until_cancelled(workspace.cover_warnings()).await.ok_or(Denied::Cancelled)?;
+        let warnings =
+            self.cancel.run_until_cancelled(workspace.cover_warnings(job.text())).await.ok_or(Denied::Cancelled)?;
         let unsaved = workspace.unsaved_files();
         let blind = (!unsaved.is_empty()).then(|| self.unsaved_warning(&unsaved));
         let later = matches!(job, Job::Process(_))

@@ -76,14 +76,6 @@ impl Store {
         Ok(false)
     }
 
-    /// Of the turns that this process runs, the one with the latest message: its session, id and start.
-    pub fn running_turn(&self) -> Result<Option<(String, String, i64)>> {
-        let sql = "SELECT session_id, turns.id, started_at FROM claims
-            JOIN turns ON session_id = substr(key, length(?1) + 1) JOIN messages ON turn_id = turns.id
-            WHERE owner = ?2 AND instr(key, ?1) = 1 ORDER BY messages.number DESC LIMIT 1";
-        self.one(sql, [Claim::Session("").key(), self.owner_id()?], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
-    }
-
     /// Clears away the claims of one that is not.
     pub(crate) fn is_alive(&self, owner: &str) -> Result<bool> {
         let path = self.owner_path(owner);

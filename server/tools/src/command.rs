@@ -43,11 +43,11 @@ impl Context {
         line: &str,
         seconds: Option<f64>,
     ) -> Result<Output, ToolError> {
-        let (mut output, stopped) = self.run_once(&clearance, line, seconds).await?;
+        let (mut output, stopped) = self.run_once(job, &clearance, line, seconds).await?;
         match (stopped, &clearance.confinement) {
             (false, _) => {}
             (true, Confinement::Workspace { .. }) => match self.permissions.command_outside_sandbox(job).await {
-                Ok(outside) => output = second_try(output, self.run_once(&outside, line, seconds).await?.0),
+                Ok(outside) => output = second_try(output, self.run_once(job, &outside, line, seconds).await?.0),
                 Err(denied) => output.text += &stays_stopped(&denied),
             },
             (true, Confinement::ReadOnly) => {
@@ -61,6 +61,7 @@ impl Context {
     /// Also returns whether the sandbox seems to have stopped it.
     async fn run_once(
         &self,
+        job: &Job,
         clearance: &Clearance,
         line: &str,
         seconds: Option<f64>,
@@ -78,7 +79,8 @@ impl Context {
             spill: Some(&spill),
             on_output: &|text| self.permissions.user.show_output(&self.call, text),
         };
-        let (ran, mut output) = self.covered(clearance, emendo_process::run(command, &self.author.cancel)).await?;
+        let (ran, mut output) =
+            self.covered(job.text(), clearance, emendo_process::run(command, &self.author.cancel)).await?;
         let ran = match ran {
             Err(error) if cannot_confine(&error, clearance) => {
                 return Ok((format!("(Not run: {error})\n").into(), true));
@@ -131,13 +133,14 @@ impl Context {
     /// Does `work`, and makes hunks of what changed meanwhile. The output has their diff, and notes for the model.
     pub(crate) async fn covered<T>(
         &self,
+        line: &str,
         clearance: &Clearance,
         work: impl Future<Output = T>,
     ) -> Result<(T, Output), ToolError> {
         let (workspace, user) = (&self.workspace, &self.permissions.user);
         let heard =
-            if clearance.warned { self.unless_cancelled(workspace.cover_warnings()).await? } else { Vec::new() };
-        let cover = if clearance.writes { Some(self.unless_cancelled(self.take_cover()).await?) } else { None };
+            if clearance.warned { self.unless_cancelled(workspace.cover_warnings(line)).await? } else { Vec::new() };
+        let cover = if clearance.writes { Some(self.unless_cancelled(self.take_cover(line)).await?) } else { None };
         cover
             .iter()
             .flat_map(|cover| cover.warnings())
@@ -177,8 +180,8 @@ impl Context {
         Ok((value, output))
     }
 
-    async fn take_cover(&self) -> Cover {
-        let mut cover = std::pin::pin!(self.workspace.clone().cover());
+    async fn take_cover(&self, line: &str) -> Cover {
+        let mut cover = std::pin::pin!(self.workspace.clone().cover(self.author.origin.clone(), line.to_owned()));
         if let Ok(cover) = tokio::time::timeout(SILENT_WAIT, &mut cover).await {
             return cover;
         }

@@ -62,7 +62,7 @@ impl Tool for Process {
                     running.terminal.write(&input)?;
                     read(&id, &running, wait, context).await
                 };
-                let (text, output) = context.covered(&running.clearance, write).await?;
+                let (text, output) = context.covered(&input, &running.clearance, write).await?;
                 Ok(Output { text: text? + &output.text, ..output })
             }
             Arguments::Read { id, wait } => Ok(read(&id, &*processes.find(&id, context)?, wait, context).await?.into()),
@@ -117,7 +117,7 @@ async fn launch(
         let id = context.shared.processes.add(running.clone());
         Ok::<_, ToolError>(Ok(report(&id, first_reading(&running, patience(wait)), context).await?))
     };
-    let (started, mut output) = context.covered(&clearance, start).await?;
+    let (started, mut output) = context.covered(command, &clearance, start).await?;
     let Reading { text, ending, .. } = match started? {
         Ok(reading) => reading,
         Err(error) => return Ok((format!("(Not run: {error})\n").into(), true)),

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Instant;
 
-use emendo_workspace::{Edited, WITHHELD, unified_diff};
+use emendo_workspace::{Edited, unified_diff, withheld};
 
 use crate::{Context, Output};
 
@@ -30,7 +30,7 @@ impl Context {
         self.note_change(path, edited);
         let all = output.diff.get_or_insert_default();
         if let Some(room) = DIFF_BYTES.checked_sub(all.len()) {
-            let diff = if self.permissions.files().is_secret(path) { WITHHELD.into() } else { edited.diff() };
+            let diff = if self.permissions.files().is_secret(path) { withheld().into() } else { edited.diff() };
             let name = self.workspace.name(path);
             let _ = write!(all, "--- {name}\n+++ {name}\n{}", clip(&diff, room));
             if diff.len() > room {

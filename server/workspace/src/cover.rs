@@ -92,13 +92,8 @@ impl Workspace {
         }
     }
 
-    /// As [`Self::cover_warnings_for`], when the command is not known.
-    pub async fn cover_warnings(self: &Arc<Self>) -> Vec<String> {
-        self.cover_warnings_for("").await
-    }
-
     /// What the user should know before approving a command line.
-    pub async fn cover_warnings_for(self: &Arc<Self>, line: &str) -> Vec<String> {
+    pub async fn cover_warnings(self: &Arc<Self>, line: &str) -> Vec<String> {
         let known = self.gaps.lock().clone();
         let gaps = match known {
             Some(gaps) => gaps,
@@ -107,15 +102,8 @@ impl Workspace {
         self.warnings(&gaps, &self.named_in(line))
     }
 
-    /// As [`Self::cover_for`], for the turn that this process was last heard from.
-    pub async fn cover(self: Arc<Self>) -> Cover {
-        let running = self.store.running_turn().ok().flatten();
-        let origin = running.map(|(session, turn, started_at)| Origin { session, turn, time: started_at / 1000 });
-        self.cover_for(origin, String::new()).await
-    }
-
     /// Call just before `line` runs. Should Emendo be killed meanwhile, its changes become those of `origin`.
-    pub async fn cover_for(self: Arc<Self>, origin: Option<Origin>, line: String) -> Cover {
+    pub async fn cover(self: Arc<Self>, origin: Origin, line: String) -> Cover {
         let mut cover = self.clone().baseline().await;
         blocking(move || {
             let named = self.named_in(&line);
@@ -123,8 +111,7 @@ impl Workspace {
             cover.warnings.extend(self.warnings(&cover.gaps, &named));
             for (root, snapshot) in cover.baselines.iter_mut().filter(|(root, _)| cover.covered.contains(root)) {
                 snapshot.watch(named.paths.clone());
-                let note = |origin| Running::note(&self, root, snapshot, origin, cover.started_at);
-                cover.running.extend(origin.as_ref().and_then(note));
+                cover.running.extend(Running::note(&self, root, snapshot, &origin, cover.started_at));
             }
             cover
         })

@@ -49,7 +49,7 @@ pub use error::{Error, Problem};
 pub use paths::{named_path, path_of, real_path};
 pub use positions::{byte_range, lsp_range};
 pub use review::{Action, Moved, Outcome};
-pub use secrets::{Secrets, WITHHELD, plain_names, withheld};
+pub use secrets::{Secrets, plain_names, withheld};
 
 pub type Result<T> = std::result::Result<T, Error>;
 

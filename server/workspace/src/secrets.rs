@@ -13,13 +13,11 @@ const NAMES: &str = ".env .envrc .netrc _netrc .npmrc .pypirc .pgpass .git-crede
     credentials.json credentials.toml secrets.json secrets.toml secrets.yaml secrets.yml id_rsa id_dsa id_ecdsa id_ed25519";
 const ENDINGS: &str = ".env .pem .key .p12 .pfx .jks .keystore .ppk .kdbx .tfstate .tfvars";
 const TEMPLATE_ENDINGS: &str = ".example .sample .template .dist";
-/// Stands for a secret file's text where the model reads it.
-pub const WITHHELD: &str = "(may hold secrets)\n";
 const LIST: &str = ".emendoignore";
 
-/// Stands for a secret file's text where the user reads it.
+/// Stands for a secret file's text in an event.
 pub fn withheld() -> &'static str {
-    Phrase(WITHHELD, "（可能含有机密）\n").get()
+    Phrase("(may hold secrets)\n", "（可能含有机密）\n").get()
 }
 
 /// Reads each folder's list once, so make a new one to see changes.

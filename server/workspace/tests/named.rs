@@ -24,7 +24,7 @@ fn workspace(setup: &str) -> (TempDir, Arc<Workspace>) {
 
 async fn run(workspace: &Arc<Workspace>, line: &str) -> Covered {
     let origin = Origin { session: "session".into(), turn: "turn".into(), time: 0 };
-    let cover = workspace.clone().cover_for(Some(origin.clone()), line.into()).await;
+    let cover = workspace.clone().cover(origin.clone(), line.into()).await;
     shell(workspace, line);
     workspace.uncover(cover, &Author { origin, review: Review::After, cancel: Default::default() }).await
 }
@@ -55,7 +55,7 @@ async fn a_file_without_a_copy_is_warned_of_again_only_when_a_command_names_it()
         ("rm -r app", "app/data."),
         ("git clean -fdx", "a.db, app/data, built.db."),
     ] {
-        let warning = workspace.cover_warnings_for(line).await.concat();
+        let warning = workspace.cover_warnings(line).await.concat();
         assert_eq!(warning.split_once(": ").unwrap_or_default().1, named, "{line}");
     }
 }
