@@ -204,3 +204,31 @@ fn replace_takes_a_regex_and_refuses_a_group_that_it_lacks() {
     project.act([replace("def $1_of("), replace("def ${1}_of(")]).ended(&["failed", "done"]);
     assert_eq!(project.read("a.py"), SHAPES.replace('(', "_of("));
 }
+
+#[test]
+fn an_edit_of_a_block_that_the_user_deleted_does_not_land_in_its_twin() {
+    let block = |what: &str| {
+        format!("    # Write the {what} to the output\n    out = open(path)\n    out.write(text)\n    out.close()\n")
+    };
+    let (gone, twin) = (block("hunk"), block("diff"));
+    let project = Project::new(&[("a.py", &format!("def one():\n{gone}    return 1\n\n\ndef two():\n{twin}"))]);
+    let editor = Editor::start(&project, Kind::Plain, &["a.py"]);
+    project.reply([read("a.py")]);
+    project.reply([json!({"gate": "typing"}), edit("a.py", &gone, &gone.replace("(text)", "(text.strip())"))]);
+    let started = editor.begin(json!({}));
+    project.model.wait_at("typing");
+    editor.retype("a.py", &gone, "");
+    editor.sync();
+    project.model.open("typing");
+    editor.finish(&started).ended(&["done", "failed"]);
+    assert_lacks(editor.text("a.py"), "strip");
+}
+
+#[test]
+fn replace_refuses_a_placeholder() {
+    let project = Project::shapes();
+    let old = &SHAPES[SHAPES.find("def area").unwrap()..];
+    let new = "def area(w, h):\n    return w * h\n\n\n# ... rest unchanged ...\n";
+    project.act([call_tool("replace", json!({"old": old, "new": new}))]).ended(&["failed"]);
+    assert_eq!(project.read("a.py"), SHAPES);
+}

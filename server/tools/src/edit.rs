@@ -83,6 +83,7 @@ impl Arguments {
         let given = |argument: &'_ Option<String>| argument.clone().filter(|text| !text.is_empty());
         let splices = match (given(&self.old), given(&self.symbol)) {
             (Some(old), _) => {
+                self.check_still_there(&old, path, text, context)?;
                 let splices = self.replace(&old, text, context.before_reply.lock().get(path))?;
                 // A model that quotes the text exactly knows it, whoever wrote it.
                 if text.contains(&old) {
@@ -105,6 +106,16 @@ impl Arguments {
         };
         context.seen.lock().spare_users_lines(path, text, &splices)?;
         Ok(splices)
+    }
+
+    /// If the model quotes lines that it saw and that have changed since, it does not mean others that are like them.
+    fn check_still_there(&self, old: &str, path: &Path, text: &str, context: &Context) -> Result<(), ToolError> {
+        let mut seen = context.seen.lock();
+        let known = seen.known_text(path).filter(|known| *known != text && !text.contains(old) && known.contains(old));
+        let clashes = known.and_then(|known| {
+            Some(rebase(known, &emendo_edit::replace(known, old, &self.new, false).ok()?, text).clashes)
+        });
+        if clashes.is_some_and(|clashes| !clashes.is_empty()) { seen.refuse_as_stale(path, text) } else { Ok(()) }
     }
 
     /// The edits of one reply were all written for the text before it, so their order must not matter.

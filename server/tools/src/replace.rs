@@ -93,6 +93,8 @@ impl Arguments {
             return fail("`old` is empty.");
         }
         if self.regex != Some(true) {
+            // It refuses a placeholder that would erase lines.
+            emendo_edit::overwrite(&self.old, &self.new)?;
             return Ok(pattern);
         }
         // The library would put nothing in place of a group that does not exist.

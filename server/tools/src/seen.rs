@@ -82,6 +82,10 @@ impl Seen {
         self.changed.insert(path.to_owned());
     }
 
+    pub(crate) fn known_text(&self, path: &Path) -> Option<&str> {
+        self.known.get(path)?.text.as_deref()
+    }
+
     pub(crate) fn knows_all(&self, path: &Path, text: &str) -> bool {
         let is_whole = |sight: &Sight| sight.lines_known == ALL && sight.text.as_deref() == Some(text);
         text.trim().is_empty() || self.known.get(path).is_some_and(is_whole)
