@@ -2,6 +2,10 @@
 
 use crate::support::*;
 
+fn await_title(editor: &Editor) {
+    editor.until_message("emendo/event", |event| event["title"] == scripted_model::TITLE);
+}
+
 #[test]
 fn usage_adds_up_by_turn_and_session_across_processes() {
     let project = Project::shapes();
@@ -43,7 +47,7 @@ fn a_session_is_named_once_and_never_by_a_single_run() {
     assert_eq!(project.model.titles(), 0);
     let editor = Editor::start(&project, Kind::Plain, &[]);
     editor.chat(json!({}));
-    assert_eq!(editor.until("session_updated")["title"], scripted_model::TITLE);
+    await_title(&editor);
     editor.chat(json!({}));
     editor.chat(json!({}));
     assert_eq!(project.model.titles(), 1);
@@ -62,5 +66,5 @@ fn a_local_model_is_asked_for_a_title_only_once_it_is_free() {
     assert_eq!(project.model.titles(), 0);
     project.model.open("slow");
     editor.finish(&slow);
-    assert_eq!(editor.until("session_updated")["title"], scripted_model::TITLE);
+    await_title(&editor);
 }

@@ -35,7 +35,7 @@ impl Agent {
         }
         let message =
             account(done, &outcome).unwrap_or_else(|| tr!("There is nothing to {verb}.", "没有可{verb}的修改。"));
-        Ok(Response::Reviewed(Reviewed { conflicts: outcome.conflicts, message }))
+        Ok(Response::Reviewed(Reviewed { moved: outcome.moved.len() as u32, conflicts: outcome.conflicts, message }))
     }
 
     pub(crate) async fn rewind(self: Arc<Self>, params: RewindParams) -> Result<Response> {
@@ -85,8 +85,8 @@ impl Agent {
     pub(crate) async fn redo(self: Arc<Self>, RedoParams { session_id }: RedoParams) -> Result<Response> {
         let Some(row) = self.store.last_undo(&self.workspace.root(), session_id.as_deref())? else {
             return Ok(Response::Reviewed(Reviewed {
-                conflicts: Vec::new(),
                 message: tr!("There is nothing to redo.", "没有可重做的操作。"),
+                ..Reviewed::default()
             }));
         };
         let Undone { hunks, mut turns } = serde_json::from_str(&row.body)?;
@@ -114,7 +114,7 @@ impl Agent {
             .filter(|message| !message.is_empty());
         let message = message
             .unwrap_or_else(|| tr!("What the last undo took away is back already.", "上次撤销的内容已经恢复了。"));
-        Ok(Response::Reviewed(Reviewed { conflicts: outcome.conflicts, message }))
+        Ok(Response::Reviewed(Reviewed { moved: outcome.moved.len() as u32, conflicts: outcome.conflicts, message }))
     }
 
     /// The hunks of a deleted session can still be reviewed.

@@ -50,13 +50,12 @@ impl Terminal {
 
     /// Fails if any hunk had to be left alone.
     pub async fn review(&self, request: Request) -> Result<ExitCode> {
-        let had_none = self.changes(HunkFilter::default()).await?.is_empty();
-        let Reviewed { conflicts, message, .. } = answer!(Reviewed, self.request(request).await?);
+        let Reviewed { moved, conflicts, message } = answer!(Reviewed, self.request(request).await?);
         if !conflicts.is_empty() {
             bail!(tr!("{message} (Hunks: {})", "{message}（修改块：{}）", conflicts.join(", ")));
         }
         style::print(&paint(style::PLAIN, &format!("{message}\n")))?;
-        if had_none && self.changes(HunkFilter::default()).await?.is_empty() {
+        if moved == 0 {
             self.name_workspace();
         }
         Ok(ExitCode::SUCCESS)

@@ -211,6 +211,8 @@ wire! {
 
     #[derive(Default)]
     pub struct Reviewed {
+        /// How many hunks changed their state.
+        pub moved: u32,
         /// Hunks that were left alone.
         pub conflicts: Vec<String>,
         /// What happened, in a sentence for the user.

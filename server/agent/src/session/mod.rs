@@ -59,7 +59,11 @@ impl Agent {
         let usage = requests.last().map(|latest| usage::status(&usage::totals(&requests), latest));
         let model = row.model.or_else(|| Some(requests.last()?.model.clone())).unwrap_or_default();
         let effort = row.effort.map(|effort| format!(" ({effort})")).unwrap_or_default();
-        Ok(SessionInfo { title: row.title, model: model + &effort, usage: usage.unwrap_or_default() })
+        Ok(SessionInfo {
+            title: row.title,
+            model: (model + &effort).trim_start().into(),
+            usage: usage.unwrap_or_default(),
+        })
     }
 
     /// Tells the doors that the session's title or model has changed.
