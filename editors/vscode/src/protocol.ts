@@ -170,6 +170,10 @@ export type Changes = { files: Array<FileChanges>, };
 
 export type Reviewed = { 
 /**
+ * How many hunks changed their state.
+ */
+moved: number, 
+/**
  * Hunks that were left alone.
  */
 conflicts: Array<string>, 
