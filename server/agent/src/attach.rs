@@ -13,7 +13,7 @@ use emendo_tools::{Context, ToolError};
 use serde_json::json;
 
 use crate::activity::Activity;
-use crate::chat::Task;
+use crate::chat::{Task, is_small};
 use crate::turn::Turn;
 use crate::{Error, Result, refuse};
 
@@ -63,7 +63,7 @@ impl Turn {
                     Err(ToolError::Cancelled) => break,
                     Err(_) => self.notice(tr!("{name} was not attached.", "未附加 {name}。")),
                 }
-            } else if !model.model.is_small {
+            } else if !is_small(model) {
                 let (id, arguments) = (emendo_store::new_id(), json!({"path": name}).to_string());
                 let read = activity.call(&ToolCall { id, name: "read".into(), arguments }, context).await;
                 attached.notes.push(format!("[{name}, which the user mentions:]\n{}", read.output.text.trim_end()));

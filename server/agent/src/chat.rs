@@ -34,6 +34,11 @@ impl Task {
     }
 }
 
+/// A server may say only at its first request that the model cannot call tools.
+pub(crate) fn is_small(model: &Connection) -> bool {
+    model.model.is_small || !model.model.provider.calls_tools()
+}
+
 impl Agent {
     pub(crate) fn start_chat(self: &Arc<Self>, params: ChatParams, approvals: Approvals) -> Result<TurnStarted> {
         let ChatParams { text, session_id, mode, review, selection, images, steer } = params;
@@ -62,6 +67,9 @@ impl Turn {
             agent.workspace.prepare_cover();
         }
         let Some(model) = self.connect().await? else { return Ok(StopReason::Cancelled) };
+        if self.meter.lock().latest.as_ref().is_none_or(|latest| latest.model != model.model.name) {
+            agent.announce(session)?;
+        }
         let context = self.context(&task, &model).await?;
         let mut conversation = Conversation::resume(self)?;
         let mut activity = Activity::new(self);
@@ -71,7 +79,7 @@ impl Turn {
         let Attached { notes, images } = self.attach(&task, &model, &context, &mut activity).await?;
         let text = [&task.notes[..], &notes, std::slice::from_ref(&task.text)].concat().join("\n\n");
         conversation.add(Message::User { text, images })?;
-        let stopped = if model.model.is_small {
+        let stopped = if is_small(&model) {
             self.small_rounds(&task, &model, &mut conversation, &context, &mut activity).await
         } else {
             self.rounds(&model, &mut conversation, &context, &mut activity).await

@@ -43,6 +43,13 @@ impl Agent {
         self.connect_to(&self.config_for(session)?, &drop).await
     }
 
+    /// The model that the session's next turn will use. `None` if it has yet to be found, or the settings are faulty.
+    pub(crate) fn model_name(&self, session: &str) -> Option<String> {
+        let config = self.config_for(Some(session)).ok()?;
+        let found = || Some(self.connections.current(&None, &config)?.model.name.clone());
+        config.model.as_ref().map(ToString::to_string).or_else(found)
+    }
+
     fn config_for(&self, session: Option<&str>) -> Result<Config> {
         let config = Config::load()?;
         let chosen =

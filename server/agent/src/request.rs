@@ -74,11 +74,7 @@ impl Turn {
             }
         };
         for usage in used {
-            let is_new_model = self.meter.lock().latest.as_ref().is_none_or(|latest| latest.model != model.model.name);
             self.emit(EventBody::Usage(self.record(&model.model, &prompt, usage, started)?));
-            if is_new_model {
-                self.agent.announce(&self.origin.session)?;
-            }
         }
         if matches!(&finish, Some(Err(error)) if error.kind != ErrorKind::Overflow) {
             self.agent.connections.forget(model);

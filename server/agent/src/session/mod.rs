@@ -57,7 +57,7 @@ impl Agent {
         let Some(row) = self.store.session(session)? else { return Ok(SessionInfo::default()) };
         let requests = self.store.requests(session)?;
         let usage = requests.last().map(|latest| usage::status(&usage::totals(&requests), latest));
-        let model = row.model.or_else(|| Some(requests.last()?.model.clone())).unwrap_or_default();
+        let model = self.model_name(session).or(row.model).unwrap_or_default();
         let effort = row.effort.map(|effort| format!(" ({effort})")).unwrap_or_default();
         Ok(SessionInfo {
             title: row.title,
