@@ -16,8 +16,6 @@ import type { Call, Part, Turn } from "./transcript";
 type Props = { turn: Turn; isLast: boolean; canRewind: boolean; rewind?: Rewound; closeRewind: () => void };
 
 const OUTPUT_LINES = 8;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these codes start with one
-const ESCAPE_CODES = /\x1b\[[0-?]*[ -/]*[@-~]/g;
 const STATUS_ICONS = { done: "check", failed: "error", cancelled: "circle-slash" };
 
 export function TurnView({ turn, isLast, canRewind, rewind, closeRewind }: Props) {
@@ -146,7 +144,7 @@ function CallRow({ call: { label, status, output } }: { call: Call }) {
 function Output({ text }: { text: string }) {
   return (
     <pre class="output" aria-live="off">
-      {splitLines(text.replace(ESCAPE_CODES, ""))
+      {splitLines(text)
         .slice(-OUTPUT_LINES)
         .map((line, index) => (
           <div key={index} class="clip">

@@ -78,7 +78,7 @@ impl Renderer {
                     self.line(PLAIN, &format!("… {label}"))?;
                 }
                 let lines = text.replace("\r\n", "\n").replace('\r', "\n");
-                self.stream(Stream::Output, &anstream::adapter::strip_str(&lines).to_string())?;
+                self.stream(Stream::Output, &lines)?;
             }
             EventBody::ToolStatusEnd(end) => {
                 self.write(&paint_call(end))?;
