@@ -114,7 +114,7 @@ fn a_stack_trace_from_another_machine_gives_the_place() {
 fn with_no_sure_place_nothing_changes_until_the_user_names_one() {
     let project = small(&[("a.py", SHAPES), (".env", "HALF=hunter2\n")]);
     assert_has(said(&told(&project, &["The circle on the login page is too big"], &["NONE"])), "Name the file");
-    assert_has(said(&told(&project, &["Fix the half in b.py"], &[])), "There is no file b.py");
+    assert_has(said(&told(&project, &["Make b.py faster"], &[])), "There is no file b.py");
     assert_has(said(&told(&project, &["Set HALF to 2 in .env"], &[])), "secrets");
     assert_has(said(&told(&project, &["run the tests"], &[])), "no commands");
     let lost = told(&project, &["Sharing is unfair"], &["split, share"]);
@@ -144,6 +144,7 @@ fn follow_ups_work_and_a_large_model_can_take_over() {
     told(&project, &["--session", &session, "Fix it"], &[HALF]);
     assert_has(project.last_told("user"), "It takes a third.");
     told(&project, &["--session", &session, "Make it round down too"], &[&HALF.replace('/', "//")]);
+    told(&project, &["--session", &session, "Add dark mode to the settings page, it is too bright"], &["NONE"]);
     assert_eq!(project.read("a.py"), SHAPES.replace("x / 3", "x // 2"));
 
     project.configure("");

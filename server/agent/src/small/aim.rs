@@ -13,6 +13,8 @@ use super::steps::Step;
 use super::words::{self, has_any, is_among, mentions, names, places};
 
 const MAX_CANDIDATES: usize = 4;
+/// A message with no more terms than this, such as "make it round down", has no subject of its own.
+const BARE_TERMS: usize = 3;
 /// A type this short is rewritten whole, when the message names it and none of its members.
 const SHORT_TYPE_BYTES: usize = 1200;
 
@@ -82,7 +84,7 @@ impl Clues<'_> {
         } else {
             let mut likely: Vec<Part> = hits.into_iter().filter(|hit| hit.score > 0.0).map(|hit| hit.part).collect();
             let at_hand = self.at_hand();
-            if likely.is_empty() && points_back(self.words) {
+            if likely.is_empty() && points_back(self.words) && words::terms(self.words).len() <= BARE_TERMS {
                 return one_of(at_hand);
             }
             likely.truncate(MAX_CANDIDATES - at_hand.len().min(2));

@@ -88,7 +88,7 @@ pub(super) fn asks_for_file(before: &str) -> bool {
     let near = &words[words.len().saturating_sub(4)..];
     let is_filler = |word: &&&str| is_among("a an the new empty file script module called named", word);
     let verb = near.iter().rev().find(|word| !is_filler(word));
-    verb.is_some_and(|verb| is_among("create add write make", verb)) || has_any(&near.join(" "), "new 新建 创建")
+    verb.is_some_and(|verb| is_among("create add write", verb)) || has_any(&near.join(" "), "new 新建 创建")
 }
 
 /// Whether a message only says where: "it is in a.py", "在 a.py 里".
