@@ -41,7 +41,7 @@ class Meter(ThreadingHTTPServer):
     def record(self, request: dict[str, Any], reply: bytes) -> None:
         lines = (line.removeprefix(b"data: ") for line in reply.splitlines())
         chunks = [json.loads(line) for line in lines if line.startswith(b"{")]
-        usage = next((chunk["usage"] for chunk in chunks if chunk.get("usage")), {})
+        usage: dict[str, int] = next((chunk["usage"] for chunk in chunks if chunk.get("usage")), {})
         self.requests += 1
         self.prompt_tokens += usage.get("prompt_tokens", 0)
         # A reply that the tool hung up on has no usage, and came a token a chunk.
