@@ -15,6 +15,8 @@ const NEOVIMS: [Package; 2] = [Package::new("nvim", "0.11.7"), Package::new("nvi
 const STYLUA: Package = Package::new("stylua", "2.5.2");
 const SELENE: Package = Package::new("selene", "0.29.0");
 const LUA_LANGUAGE_SERVER: Package = Package::new("lua-language-server", "3.17.1");
+const RUFF: Package = Package::new("ruff", "0.16.9");
+const TY: Package = Package::new("ty", "0.0.28");
 const CODE_SERVER: Package = Package::new("code-server", "4.114.0");
 const POWERSHELL: Package = Package::new("powershell", "7.6.6");
 const BUBBLEWRAP: Package = Package::new("bubblewrap", "0.11.1");
@@ -25,8 +27,8 @@ const CROSS_RUST: Package =
 /// A part returns `None` when a step that the rest of it depends on has failed.
 type Part = fn(&mut Steps) -> Option<()>;
 
-const PARTS: [(&str, Part); 5] =
-    [("rust", rust), ("cross", cross), ("model", model), ("nvim", nvim), ("vscode", vscode)];
+const PARTS: [(&str, Part); 6] =
+    [("rust", rust), ("cross", cross), ("model", model), ("python", python), ("nvim", nvim), ("vscode", vscode)];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -79,6 +81,15 @@ fn cross(steps: &mut Steps) -> Option<()> {
 
 fn model(steps: &mut Steps) -> Option<()> {
     steps.run("real model", &mut cargo("test --workspace --test real_model"))
+}
+
+/// The benchmark of small models.
+fn python(steps: &mut Steps) -> Option<()> {
+    steps.attempt("install the Python tools", || [RUFF, TY].iter().try_for_each(Package::install))?;
+    let tool = |package: Package, arguments| command(package.program(), arguments, "tests/small-tasks");
+    steps.run("ruff format", &mut tool(RUFF, "format --check --no-cache --line-length 120 --target-version py311"));
+    steps.run("ruff", &mut tool(RUFF, "check --no-cache --line-length 120 --target-version py311"));
+    steps.run("ty", &mut tool(TY, "check --python-version 3.11 --error-on-warning"))
 }
 
 fn nvim(steps: &mut Steps) -> Option<()> {
