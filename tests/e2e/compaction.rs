@@ -63,7 +63,7 @@ fn old_rounds_are_summarised_and_the_users_words_kept() {
     let mut turn = talk(&project, &editor, 6);
     assert!(summaries(&project).is_empty());
     project.model.improvise(|request| json!([say(if is_summary(request) { "THE GIST" } else { "Fine." })]));
-    turn = editor.chat(json!({"text": "Then? ".repeat(700), "sessionId": turn.session}));
+    turn = editor.chat(json!({"text": "Then? ".repeat(1200), "sessionId": turn.session}));
     assert_has(turn.text_of("notice"), "Compacted");
 
     let (sender, requests) = std::sync::mpsc::channel();
@@ -140,4 +140,30 @@ fn compacting_by_hand_takes_a_focus_and_a_failed_summary_changes_nothing() {
     editor.request("emendo/rewind", json!({"sessionId": last.session, "turnId": last.id}));
     editor.chat(json!({}));
     assert_eq!(project.told("assistant").len(), 2, "a rewind takes a later compaction back too");
+}
+
+#[test]
+fn a_model_that_writes_no_summary_does_not_block_the_session() {
+    let project = with_window(8000);
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    talk(&project, &editor, 6);
+    project.model.improvise(|request| if is_summary(request) { json!([]) } else { json!([say("Fine.")]) });
+    let turn = editor.chat(json!({"text": "Then? ".repeat(1200)}));
+    assert_has(turn.text_of("notice"), "no summary");
+    assert_eq!(turn.text_of("assistant_text_delta"), "Fine.");
+}
+
+#[test]
+fn after_a_compaction_and_a_crash_a_file_must_be_read_again() {
+    let project = with_window(8000);
+    let session = project.act([read("9.txt")]).session;
+    read_files(&project, 8);
+    project.reply([json!({"gate": "crash"})]);
+    let mut run = project.command(&["run", "--session", &session, "go"]).spawn().unwrap();
+    project.model.wait_at("crash");
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert_lacks(project.told("tool").concat(), "mark-9-50");
+    project.reply([write("9.txt", "gone\n")]);
+    project.run(&["--session", &session]).ended(&["failed"]);
 }

@@ -44,8 +44,10 @@ fn a_repeated_read_is_brief_until_the_file_changes() {
     editor.act([read("a.py"), read("a.py"), read("twin.py")]);
     editor.type_at("a.py", 0, "# mine\n");
     editor.act([read("a.py")]);
+    editor.retype("a.py", "# mine\n", "");
+    editor.act([read("a.py")]);
     let is_brief: Vec<bool> = project.told("tool").iter().map(|result| result.starts_with("(Unchanged")).collect();
-    assert_eq!(is_brief, [false, true, true, false, false]);
+    assert_eq!(is_brief, [false, true, true, false, false, false]);
 }
 
 #[test]
@@ -105,4 +107,13 @@ fn what_mended_an_error_is_recalled_in_a_later_session() {
     project.write("build.sh", "echo 'error: something else'; exit 1\n");
     project.act([shell("sh build.sh")]);
     assert_lacks(project.last_told("tool"), "mended");
+}
+
+#[cfg(unix)]
+#[test]
+fn to_look_at_a_script_is_no_remedy_for_its_failure() {
+    let project = Project::new(&[("tests/all.py", "exit 1\n")]);
+    project.act([shell("bash tests/all.py"), shell("cat tests/all.py")]);
+    project.act([shell("bash tests/all.py")]);
+    assert_lacks(project.all_sent(), "mended");
 }

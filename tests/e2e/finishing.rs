@@ -123,3 +123,16 @@ fn limits_on_rounds_tokens_and_cost_stop_a_turn_cleanly() {
         assert_eq!(project.told("tool").len(), 4);
     }
 }
+
+#[test]
+fn a_turn_that_continues_another_is_held_to_its_todos_and_errors() {
+    let project = Project::shapes();
+    project.configure("[agent]\nmax_rounds = 1");
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    assert_eq!(editor.act([todo("[ ] fix half"), edit("a.py", "w + h", "(w * h")]).outcome(), "limit");
+    project.configure("");
+    editor.chat(json!({"text": "continue"}));
+    let notes = project.told("user");
+    assert_has(&notes[2], "fix half");
+    assert_has(&notes[3], "a.py:");
+}

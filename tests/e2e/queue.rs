@@ -102,3 +102,42 @@ fn no_message_is_lost_or_sent_twice_as_turns_end() {
     let heard = project.told("user").concat();
     texts.iter().for_each(|text| assert_eq!(heard.matches(text).count(), 1, "{text} in {heard}"));
 }
+
+#[test]
+fn a_message_that_never_reaches_the_conversation_comes_back() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    editor.chat(json!({"text": "first", "mode": "plan"}));
+    project.configure("bogus = 1");
+    let turn = editor.chat(json!({"text": "rename total"}));
+    assert_has(turn.outcome(), "bogus");
+    assert_eq!(turn.text_of("message_returned"), "rename total");
+    let history = editor.request("emendo/history", json!({"sessionId": turn.session}));
+    assert_eq!((list(&history["turns"]).len(), &history["mode"]), (1, &json!("plan")));
+}
+
+#[test]
+fn steering_that_cannot_be_sent_comes_back_and_leaves_no_trace() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    project.reply([say("Done."), json!({"gate": "last"})]);
+    let started = editor.begin(json!({}));
+    project.model.wait_at("last");
+    editor.begin(json!({"text": "see @a.py", "images": [{"path": "none.png"}], "steer": true}));
+    project.model.open("last");
+    assert_eq!(editor.finish(&started).text_of("message_returned"), "see @a.py");
+    assert_eq!(project.model.requests().len(), 1);
+    editor.act([write("a.py", "gone\n")]).ended(&["failed"]);
+}
+
+#[test]
+fn a_model_chosen_during_a_turn_takes_its_next_request() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let started = busy(&project, &editor);
+    editor.request("emendo/command", json!({"text": "/model compatible/other", "sessionId": started["sessionId"]}));
+    project.model.open("busy");
+    editor.finish(&started);
+    let models: Vec<_> = project.model.requests().iter().map(|request| string(&request["model"])).collect();
+    assert_eq!(models, ["scripted", "other"]);
+}

@@ -394,3 +394,13 @@ fn help_and_mistakes_are_in_the_chosen_language() {
     }
     assert_has(project.emendo(&["changes"]).exits(0).stderr, "没有待审阅的修改");
 }
+
+#[test]
+fn a_piped_chat_keeps_a_sessions_mode_and_fails_if_a_turn_does() {
+    let project = Project::shapes();
+    project.run(&["--mode", "plan"]);
+    project.reply([fix(0)]);
+    project.reply([json!({"status": 401, "body": "no"})]);
+    project.emendo_with_input(&["--continue"], "/continue\n").exits(1);
+    assert_eq!(project.read("a.py"), SHAPES);
+}

@@ -68,3 +68,26 @@ fn a_local_model_is_asked_for_a_title_only_once_it_is_free() {
     editor.finish(&slow);
     await_title(&editor);
 }
+
+#[test]
+fn a_cancelled_request_is_counted() {
+    let project = Project::shapes();
+    project.configure("[providers.compatible]\nprices = { input = 2, output = 10 }");
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    project.reply([say("A long start"), json!({"gate": "never"})]);
+    let started = editor.begin(json!({}));
+    editor.until("assistant_text_delta");
+    assert!(editor.cancel(&started).of("usage")[0]["session"]["cost"].as_f64() > Some(0.001));
+}
+
+#[test]
+fn saving_a_default_model_never_hands_one_providers_key_to_another() {
+    let project = Project::shapes();
+    project.configure(&format!("model = 'compatible/m'\n[providers.other]\nbase_url = '{}'", project.model.url()));
+    let before = std::fs::read(project.home.join("config.toml")).unwrap();
+    let mut chat = project.command(&[]);
+    let mut chat = chat.env_remove("EMENDO_MODEL").stdin(std::process::Stdio::piped()).spawn().unwrap();
+    std::io::Write::write_all(&mut chat.stdin.take().unwrap(), b"/model other/m --save\n").unwrap();
+    assert_has(Ran::of(chat).stderr, "EMENDO_API_KEY");
+    assert_eq!(std::fs::read(project.home.join("config.toml")).unwrap(), before);
+}

@@ -184,6 +184,10 @@ message: string, };
 
 export type History = { session: SessionInfo, turns: Array<PastTurn>, 
 /**
+ * Of the latest turn. A client that opens the session takes it up.
+ */
+mode: Mode | null, 
+/**
  * A turn is running in this server, so its events will follow.
  */
 running: boolean, waiting: Array<Waiting>, };

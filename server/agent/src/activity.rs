@@ -3,7 +3,7 @@
 use emendo_locale::tr;
 use emendo_model::ToolCall;
 use emendo_protocol::{EventBody, ToolEnd, ToolGroup, ToolStatus};
-use emendo_tools::{Called, Context, Registry, clip};
+use emendo_tools::{Called, Context, Output, Registry, clip};
 use serde_json::Value;
 
 use crate::turn::Turn;
@@ -41,7 +41,8 @@ impl<'a> Activity<'a> {
         let store = &self.turn.agent.store;
         // A tool may have fetched a key from the keychain.
         store.keep_out(context.config.key_values());
-        called.output.diff.iter_mut().chain([&mut called.output.text]).for_each(|text| store.hide_keys(text));
+        let Output { text, shown, diff, .. } = &mut called.output;
+        diff.iter_mut().chain(shown).chain([text]).for_each(|text| store.hide_keys(text));
     }
 
     pub fn run(&self, call: &ToolCall, arguments: &Value) {

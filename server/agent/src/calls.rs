@@ -1,5 +1,7 @@
 //! Runs a reply's calls, and gives each a result.
 
+use std::collections::HashMap;
+
 use emendo_model::{Finish, Message, ToolCall};
 use emendo_protocol::ToolStatus;
 use emendo_tools::{Called, Context, Fault, Registry};
@@ -16,7 +18,7 @@ use crate::turn::Turn;
 const AT_ONCE: usize = 8;
 const CUT_OFF: &str = "Not run: the call was cut off by the limit on your reply. \
     Make smaller edits, or write the start of the file and add the rest with the append tool.";
-const UNCHANGED: &str = "(Unchanged: the result is exactly that of your last identical call, above.)";
+pub(crate) const UNCHANGED: &str = "(Unchanged: the result is exactly that of your last identical call, above.)";
 /// A shorter result costs too little to be worth a look back.
 const BRIEF_BYTES: usize = 300;
 
@@ -99,23 +101,29 @@ fn arguments(call: &ToolCall, finish: Option<Finish>, is_last: bool) -> std::res
     })
 }
 
-/// Whether the model still has this very result in sight, from the same call, with no other work on that file since.
+/// Whether the last identical call had this very result, and no other work has been done on that file since.
 fn repeats(messages: &[Message], call: &ToolCall, arguments: &Value, result: &str) -> bool {
-    let is_same_text = |message: &Message| matches!(message, Message::Tool { text, .. } if text == result);
-    let Some(found) = messages.iter().rposition(is_same_text).filter(|_| result.len() > BRIEF_BYTES) else {
+    let has = |message: &Message, wanted: &str| matches!(message, Message::Tool { text, .. } if text == wanted);
+    if result.len() <= BRIEF_BYTES || !messages.iter().any(|message| has(message, result)) {
         return false;
-    };
-    let Message::Tool { call_id, .. } = &messages[found] else { return false };
-    let calls = messages.iter().rev().flat_map(|message| match message {
-        Message::Assistant { calls, .. } => calls.iter().rev(),
-        _ => [].iter().rev(),
-    });
-    for earlier in calls.skip_while(|earlier| earlier.id != call.id).skip(1) {
-        let given: Value = serde_json::from_str(&earlier.arguments).unwrap_or_default();
-        if earlier.id == *call_id {
-            return earlier.name == call.name && given == *arguments;
-        } else if earlier.name != call.name && arguments["path"].is_string() && given["path"] == arguments["path"] {
-            return false;
+    }
+    let mut results = HashMap::new();
+    for message in messages.iter().rev() {
+        let calls = match message {
+            Message::Tool { call_id, text, .. } => {
+                results.insert(call_id, text);
+                continue;
+            }
+            Message::Assistant { calls, .. } => calls,
+            Message::User { .. } => continue,
+        };
+        for (earlier, text) in calls.iter().rev().filter_map(|earlier| Some((earlier, *results.get(&earlier.id)?))) {
+            let given: Value = serde_json::from_str(&earlier.arguments).unwrap_or_default();
+            if earlier.name == call.name && given == *arguments && text != UNCHANGED {
+                return text == result;
+            } else if earlier.name != call.name && arguments["path"].is_string() && given["path"] == arguments["path"] {
+                return false;
+            }
         }
     }
     false

@@ -56,11 +56,22 @@ impl Agent {
             return Ok(queued);
         }
         let task = task.expect("it was not queued");
-        self.start_turn(new, move |turn| async move { turn.work(task).await })
+        self.start_turn(new, move |turn| async move { turn.chat(task).await })
     }
 }
 
 impl Turn {
+    /// A message that never reaches the conversation goes back to the user, and leaves no trace in the history.
+    pub(crate) async fn chat(&self, task: Task) -> Result<StopReason> {
+        let text = task.text.clone();
+        let stopped = self.work(task).await;
+        if !self.agent.store.has_messages(&self.origin.turn)? {
+            self.emit(EventBody::MessageReturned { text });
+            self.agent.store.set_rewound(&serde_json::to_string(&[&self.origin.turn])?, true)?;
+        }
+        stopped
+    }
+
     pub(crate) async fn work(&self, mut task: Task) -> Result<StopReason> {
         let (agent, session) = (&self.agent, &self.origin.session);
         if task.mode == Mode::Agent && agent.workspace.has_editor() {
@@ -82,9 +93,13 @@ impl Turn {
         let stopped = if is_small(&model) {
             self.small_rounds(&task, &model, &mut conversation, &context, &mut activity).await
         } else {
-            self.rounds(&model, &mut conversation, &context, &mut activity).await
+            self.take_up_unfinished(&context);
+            self.rounds(model, &mut conversation, &context, &mut activity).await
         };
         activity.summarise();
+        if matches!(stopped, Ok(StopReason::Limit)) {
+            self.leave_unfinished(&context);
+        }
         agent.store_seen(session, &context.seen.lock())?;
         stopped
     }
@@ -126,6 +141,8 @@ impl Turn {
                     self.emit(EventBody::Steered { text: task.text });
                 }
                 Err(error) => {
+                    // The files that it mentions were read, and never sent.
+                    context.seen.lock().forget_texts();
                     self.notice(error.to_string());
                     self.emit(EventBody::MessageReturned { text: task.text });
                 }

@@ -1,16 +1,17 @@
 //! What is looked at when the model says that it is done: its checklist, new errors, and the project's check.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::time::Duration;
 
 use emendo_locale::tr;
 use emendo_model::ToolCall;
 use emendo_permissions::Access;
-use emendo_protocol::{Diagnostic, Mode, Review, TodoStatus, ToolStatus};
-use emendo_tools::{Context, Fault, clip};
+use emendo_protocol::{Diagnostic, Mode, Review, Todo, TodoStatus, ToolStatus};
+use emendo_tools::{Changed, Context, Fault, Session, clip};
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
+use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::activity::Activity;
@@ -37,6 +38,28 @@ pub(crate) struct Finishing<'a> {
     diagnosed_at: usize,
     checked_at: usize,
     failed_checks: usize,
+}
+
+/// By session: the checklist and the changes of a turn that stopped at a limit, for the one that continues it.
+pub(crate) type Unfinished = Mutex<HashMap<String, (Vec<Todo>, Changed)>>;
+
+impl Turn {
+    pub(crate) fn leave_unfinished(&self, context: &Context) {
+        let left = (self.todos.lock().clone(), std::mem::take(&mut *context.changed.lock()));
+        self.agent.unfinished.lock().insert(self.origin.session.clone(), left);
+    }
+
+    pub(crate) fn take_up_unfinished(&self, context: &Context) {
+        let mut unfinished = self.agent.unfinished.lock();
+        if context.permissions.mode == Mode::Agent
+            && let Some((todos, changed)) = unfinished.remove(&self.origin.session)
+        {
+            *context.changed.lock() = changed;
+            if !todos.is_empty() {
+                self.set_todos(todos);
+            }
+        }
+    }
 }
 
 impl<'a> Finishing<'a> {
@@ -112,7 +135,7 @@ impl<'a> Finishing<'a> {
         tokio::time::sleep(SETTLE.saturating_sub(latest.elapsed())).await;
         let now = editor_errors(context).await?;
         // Lines move, so an error is known by its file and its words.
-        let mut known = std::collections::HashMap::<_, usize>::new();
+        let mut known = HashMap::<_, usize>::new();
         before.iter().for_each(|error| *known.entry((&error.uri, &error.message)).or_default() += 1);
         let (changed, unsaved) = (context.changed.lock(), workspace.unsaved_files());
         let mut errors = Vec::new();

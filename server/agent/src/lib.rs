@@ -84,6 +84,7 @@ pub struct Agent {
     connections: connect::Connections,
     running: running::Running,
     titles: title::Titles,
+    unfinished: finish::Unfinished,
     slash: slash::State,
 }
 
@@ -109,6 +110,7 @@ impl Agent {
             connections: Default::default(),
             running: Default::default(),
             titles: Default::default(),
+            unfinished: Default::default(),
             slash: slash::State::default(),
         };
         Ok((Arc::new(agent), events))

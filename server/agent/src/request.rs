@@ -16,12 +16,25 @@ use crate::{Result, usage};
 /// After so long without a word from a local model, the user is told why.
 const LOCAL_SILENCE: Duration = Duration::from_secs(8);
 
+/// The model and effort that the user has chosen for a session.
+#[derive(Default, PartialEq)]
+struct Choice(Option<String>, Option<Effort>);
+
+impl Choice {
+    fn of(store: &Store, session: &str) -> Result<Self> {
+        let row = store.session(session)?;
+        Ok(row.map(|row| Self(row.model, row.effort.and_then(|effort| effort.parse().ok()))).unwrap_or_default())
+    }
+}
+
 /// What a turn and its session have used, and what the user has chosen for the session.
 pub(crate) struct Meter {
     pub turn: Totals,
     session: Totals,
     pub latest: Option<RequestRow>,
-    effort: Option<Effort>,
+    /// The turn's cost, leaving out requests whose own is unknown.
+    pub spent: f64,
+    choice: Choice,
     has_explained_silence: bool,
 }
 
@@ -32,13 +45,21 @@ impl Meter {
             turn: Totals::default(),
             session: usage::totals(&requests),
             latest: requests.pop(),
-            effort: store.session(session)?.and_then(|row| row.effort?.parse().ok()),
+            spent: 0.0,
+            choice: Choice::of(store, session)?,
             has_explained_silence: false,
         })
     }
 }
 
 impl Turn {
+    /// Takes up the user's latest choice of model and effort. Returns whether it is a new one.
+    pub fn follow_choice(&self) -> Result<bool> {
+        let choice = Choice::of(&self.agent.store, &self.origin.session)?;
+        let mut meter = self.meter.lock();
+        Ok(std::mem::replace(&mut meter.choice, choice) != meter.choice)
+    }
+
     /// Reasoning, usage and notices reach the user from here. `None` if it is cancelled.
     pub async fn request(
         &self,
@@ -46,10 +67,14 @@ impl Turn {
         prompt: &Prompt<'_>,
         mut on: impl FnMut(Delta) + Send,
     ) -> Result<Option<Finish>> {
-        let prompt = Prompt { effort: prompt.effort.or(self.meter.lock().effort), ..*prompt };
+        let prompt = Prompt { effort: prompt.effort.or(self.meter.lock().choice.1), ..*prompt };
         let (started, has_begun, mut used) = (Instant::now(), AtomicBool::new(false), Vec::new());
+        let mut written = 0;
         let mut relay = |delta| {
             has_begun.store(true, Ordering::Relaxed);
+            if let Delta::Text(text) | Delta::Reasoning(text) | Delta::CallArguments { text, .. } = &delta {
+                written += text.len();
+            }
             match delta {
                 Delta::Usage(usage) => used.push(usage),
                 Delta::Notice(text) => self.notice(text),
@@ -73,6 +98,9 @@ impl Turn {
                 }
             }
         };
+        if finish.is_none() && written > 0 {
+            used.push(self.guess_usage(&model.model, &prompt, written));
+        }
         for usage in used {
             self.emit(EventBody::Usage(self.record(&model.model, &prompt, usage, started)?));
         }
@@ -86,7 +114,17 @@ impl Turn {
     pub async fn ask(&self, model: &Connection, prompt: &Prompt<'_>) -> Result<Option<String>> {
         let mut text = String::new();
         let finish = self.request(model, prompt, |delta| gather(&mut text, delta)).await?;
-        Ok(finish.map(|_| text.trim().to_owned()))
+        Ok(finish.map(|finish| if finish == Finish::Filtered { String::new() } else { text.trim().to_owned() }))
+    }
+
+    /// A cancelled request is paid for, but the provider never says how much.
+    fn guess_usage(&self, model: &Model, prompt: &Prompt<'_>, written: usize) -> Usage {
+        let input_tokens = size::of_prompt(prompt) as u32;
+        let cached_tokens =
+            self.meter.lock().latest.as_ref().map_or(0, |latest| latest.cached_tokens.min(input_tokens));
+        let usage =
+            Usage { input_tokens, cached_tokens, output_tokens: size::of_bytes(written) as u32, ..Usage::default() };
+        Usage { cost: model.provider.cost(&usage), ..usage }
     }
 
     fn explain_silence(&self, prompt: &Prompt<'_>) {
@@ -121,6 +159,7 @@ impl Turn {
             context_window,
         };
         self.agent.store.add_request(&row)?;
+        meter.spent += row.cost.unwrap_or_default();
         usage::add(&mut meter.turn, &row);
         usage::add(&mut meter.session, &row);
         let (turn, session, text) = (meter.turn.clone(), meter.session.clone(), usage::status(&meter.session, &row));

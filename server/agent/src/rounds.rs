@@ -1,9 +1,11 @@
 //! The loop: ask the model, run its calls, and go round until it has nothing more to call.
 
+use std::sync::Arc;
+
 use emendo_config::AgentSettings;
 use emendo_local::Connection;
-use emendo_locale::tr;
-use emendo_model::{ErrorKind, Finish, Prompt};
+use emendo_locale::{Phrase, count, tr};
+use emendo_model::{ErrorKind, Finish, Message, Prompt};
 use emendo_protocol::StopReason;
 use emendo_tools::Context;
 
@@ -21,24 +23,37 @@ use crate::{Error, Result, prompt, refuse, usage};
 impl Turn {
     pub(crate) async fn rounds(
         &self,
-        model: &Connection,
+        mut model: Arc<Connection>,
         conversation: &mut Conversation<'_>,
         context: &Context,
         activity: &mut Activity<'_>,
     ) -> Result<StopReason> {
         let (system, tools, session) = (prompt::system(&context.workspace), prompt::tools(), &self.origin.session);
         let frame = Prompt { system: &system, tools: &tools, cache_key: session, ..Prompt::default() };
-        let mut budget = Budget::new(self, model, &frame, context.permissions.mode, &context.seen);
+        let budget_of = |model: &Arc<Connection>, conversation: &mut Conversation<'_>| {
+            let budget = Budget::new(self, model.clone(), &frame, context.permissions.mode, &context.seen);
+            let budget = budget.scaled_by(&conversation.messages);
+            budget.drop_old_images(conversation).map(|()| budget)
+        };
+        let mut budget = budget_of(&model, conversation)?;
         let (mut coach, mut finishing) = (Coach::new(self), Finishing::new(self, context));
         let mut has_spoken = false;
-        budget.drop_old_images(conversation)?;
         loop {
-            self.take_steering(model, conversation, context, activity).await?;
+            if self.follow_choice()? {
+                let Some(chosen) = self.connect().await? else { return Ok(StopReason::Cancelled) };
+                (budget, model) = (budget_of(&chosen, conversation)?, chosen);
+            }
+            self.take_steering(&model, conversation, context, activity).await?;
+            // The message that kept the turn going was withdrawn, or could not be sent.
+            if matches!(conversation.messages.last(), Some(Message::Assistant { .. })) {
+                let Some(objection) = finishing.objection(activity).await else { return Ok(StopReason::End) };
+                conversation.note(&objection)?;
+            }
             context.begin_reply();
             budget.fit(conversation).await?;
             let mut reply = Reply::new(self, context, has_spoken);
             let prompt = Prompt { messages: &conversation.messages, ..frame };
-            let finish = self.request(model, &prompt, |delta| reply.take(delta)).await;
+            let finish = self.request(&model, &prompt, |delta| reply.take(delta)).await;
             has_spoken |= !reply.text.is_empty();
             if let Err(Error::Model(error)) = &finish
                 && error.kind == ErrorKind::Overflow
@@ -56,8 +71,8 @@ impl Turn {
                 None => return Ok(StopReason::Cancelled),
                 Some(Finish::Filtered) => {
                     return refuse(tr!(
-                        "The provider's content filter stopped the reply. Try other words.",
-                        "服务商的内容过滤中止了回复。请换一种说法。"
+                        "The provider's content filter stopped the reply. Take the message back with /rewind, and try other words.",
+                        "服务商的内容过滤中止了回复。请用 /rewind 收回这条消息，再换一种说法。"
                     ));
                 }
                 Some(Finish::Length) if reply.calls.is_empty() => {
@@ -117,7 +132,8 @@ impl Turn {
     }
 
     fn limit_reached(&self, limits: &AgentSettings) -> Option<String> {
-        let used = self.meter.lock().turn.clone();
+        let meter = self.meter.lock();
+        let used = &meter.turn;
         let tokens = used.input_tokens.saturating_sub(used.cached_tokens) + used.output_tokens;
         if limits.max_cost.is_some() && used.cost.is_none() && used.requests == 1 {
             self.notice(tr!(
@@ -126,7 +142,11 @@ impl Turn {
             ));
         }
         if used.requests >= limits.max_rounds.get() {
-            Some(tr!("Stopped after {} requests to the model.", "已向模型发出 {} 次请求，暂时停止。", used.requests))
+            Some(tr!(
+                "Stopped after {} to the model.",
+                "已向模型发出 {}，暂时停止。",
+                count(used.requests as usize, Phrase("request", "次请求"))
+            ))
         } else if limits.max_tokens.is_some_and(|most| tokens >= most.get()) {
             let tokens = usage::tokens(tokens);
             Some(tr!(
@@ -134,7 +154,8 @@ impl Turn {
                 "已用 {tokens} token，达到每轮上限，暂时停止。"
             ))
         } else {
-            let cost = usage::dollars(used.cost.filter(|&cost| limits.max_cost.is_some_and(|most| cost >= most))?);
+            let cost =
+                usage::dollars(Some(meter.spent).filter(|&cost| limits.max_cost.is_some_and(|most| cost >= most))?);
             Some(tr!("Stopped at {cost}, the limit for a turn.", "已花费 {cost}，达到每轮上限，暂时停止。"))
         }
     }

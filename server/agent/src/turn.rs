@@ -68,7 +68,7 @@ impl Agent {
         tokio::spawn(async move {
             while let Some(Queued { id, task, .. }) = lock.end_turn(turn.last_event(work).await) {
                 work = match agent.open_turn(&lock, &session, id, TurnKind::Chat, task.mode, task.text.clone()) {
-                    Ok(next) => async move { next.work(task).await }.boxed(),
+                    Ok(next) => async move { next.chat(task).await }.boxed(),
                     Err(error) => {
                         turn.emit(EventBody::MessageReturned { text: task.text });
                         std::future::ready(Err(error)).boxed()

@@ -41,8 +41,11 @@ pub async fn append_to(prompt: String, wait: bool) -> Result<String> {
             "标准输入超过 {LIMIT_KIB} KiB，因此未发送任何内容。请减少输入，或存成文件后在消息中写明文件名。"
         )
     );
-    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
-    let text = text.trim_start_matches('\u{feff}').trim_end();
+    let text = emendo_workspace::text_of(&bytes).with_context(|| {
+        tr!("Standard input is not text, so nothing was sent.", "标准输入不是文本，因此未发送任何内容。")
+    })?;
+    let text = text.replace("\r\n", "\n");
+    let text = text.trim_end();
     Ok(if text.is_empty() { prompt } else { format!("{prompt}\n\n{text}") })
 }
 

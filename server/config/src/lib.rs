@@ -122,6 +122,13 @@ impl Config {
         })
     }
 
+    /// With no `EMENDO_MODEL`, the other variables follow the default model. One must not follow it to another provider.
+    pub fn override_that_would_pass_to(&self, name: &str) -> Result<Option<&'static str>, ConfigError> {
+        let is_set = |variable: &&str| self.environment.get(variable).is_some();
+        let moves = self.overridden != Some(self.model_name(name)?.provider) && !is_set(&"EMENDO_MODEL");
+        Ok([API_KEY, "EMENDO_BASE_URL"].into_iter().find(is_set).filter(|_| moves))
+    }
+
     /// These settings with another model chosen. The `EMENDO_*` overrides stay with the provider that they were for.
     pub fn with_model(&self, name: &str) -> Result<Config, ConfigError> {
         Ok(Config { model: Some(self.model_name(name)?), ..self.clone() })

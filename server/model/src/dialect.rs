@@ -185,7 +185,14 @@ impl Dialect {
 /// Whether a server's complaint is about sealed reasoning that was sent back.
 pub(crate) fn blames_seals(complaint: &str) -> bool {
     let complaint = complaint.to_lowercase();
-    let markers =
-        ["signature", "different conversation", "encrypted", "of type 'reasoning'", "item with id", "thinking` block"];
+    let markers = [
+        "signature",
+        "different conversation",
+        "encrypted",
+        "of type 'reasoning'",
+        "item with id",
+        "thinking` block",
+        "start with a thinking block",
+    ];
     markers.iter().any(|marker| complaint.contains(marker)) && !complaint.contains("is not supported")
 }

@@ -83,7 +83,9 @@ pub(crate) fn pieces<'a>(stored: &'a [Value], text: &'a str, calls: impl Iterato
     let mut add_text = |pieces: &mut Vec<Piece<'a>>, bytes: Option<usize>, mark: &'a Value| {
         let (text, after) = bytes.and_then(|bytes| rest.split_at_checked(bytes)).unwrap_or((rest, ""));
         rest = after;
-        pieces.extend((!text.trim().is_empty()).then(|| Piece::Text { text: text.into(), mark }));
+        // Reasoning must be followed by the item that followed it, though that be blank.
+        let is_needed = !text.trim().is_empty() || (!text.is_empty() && mark["id"].is_string());
+        pieces.extend(is_needed.then(|| Piece::Text { text: text.into(), mark }));
     };
     for part in stored {
         if let Some(block) = part.get("thought") {

@@ -153,6 +153,9 @@ pub trait Provider: Send + Sync {
     /// Await it in a spawned task: under a threaded runtime's `block_on`, every delta costs a thread switch.
     async fn stream(&self, prompt: &Prompt<'_>, on: &mut (dyn FnMut(Delta) + Send)) -> Result<Finish, ModelError>;
 
+    /// In US dollars, if the price is known.
+    fn cost(&self, usage: &emendo_protocol::Usage) -> Option<f64>;
+
     /// False once the server has said that the model cannot call tools.
     fn calls_tools(&self) -> bool {
         true

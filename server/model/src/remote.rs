@@ -60,6 +60,10 @@ struct Form {
 
 #[async_trait]
 impl Provider for Remote {
+    fn cost(&self, usage: &emendo_protocol::Usage) -> Option<f64> {
+        self.pricing.cost(usage, 0)
+    }
+
     async fn stream(&self, prompt: &Prompt<'_>, on: &mut (dyn FnMut(Delta) + Send)) -> Result<Finish, ModelError> {
         let outdated = self.outdated.lock().take();
         if let Some(version) = outdated {

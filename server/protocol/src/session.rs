@@ -1,9 +1,13 @@
 //! A session's state: its history, model, usage, waiting messages and checklist.
 
+use crate::Mode;
+
 wire! {
     pub struct History {
         pub session: SessionInfo,
         pub turns: Vec<PastTurn>,
+        /// Of the latest turn. A client that opens the session takes it up.
+        pub mode: Option<Mode>,
         /// A turn is running in this server, so its events will follow.
         pub running: bool,
         pub waiting: Vec<Waiting>,

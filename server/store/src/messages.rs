@@ -51,6 +51,10 @@ impl Store {
         self.execute(sql, params![turn, kind.as_str(), body]).map(drop)
     }
 
+    pub fn has_messages(&self, turn: &str) -> Result<bool> {
+        Ok(self.one("SELECT 1 FROM messages WHERE turn_id = ?", [turn], |_| Ok(()))?.is_some())
+    }
+
     /// All that was said, in order, without checkpoints and rewound turns.
     pub fn messages(&self, session: &str) -> Result<Vec<MessageRow>> {
         let sql = format!(

@@ -43,6 +43,22 @@ pub enum Fault {
     Other,
 }
 
+impl Fault {
+    /// An error is worded for the model, in English. A user who reads Chinese gets its kind first.
+    pub(crate) fn for_user(self, error: &str) -> String {
+        let kind = match self {
+            Self::Arguments => "调用的参数有误",
+            Self::CutOff => "回复达到长度上限，调用不完整",
+            Self::Missing => "文件不存在",
+            Self::Mismatch => "无法确定要修改的位置，文件未改动",
+            Self::Stale => "模型尚未看到文件的最新内容，文件未改动",
+            Self::Forbidden => "当前模式或规则不允许此操作",
+            Self::Declined | Self::Command | Self::Timeout | Self::Other => return error.into(),
+        };
+        tr!("{error}", "{kind}\n{error}")
+    }
+}
+
 impl<E: std::error::Error + 'static> From<E> for ToolError {
     fn from(error: E) -> Self {
         let any = &error as &dyn Any;

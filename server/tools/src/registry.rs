@@ -57,7 +57,10 @@ pub struct Called {
 
 impl Called {
     pub fn failed(fault: Fault, text: String) -> Self {
-        Self { status: ToolStatus::Failed, output: Output { fault: Some(fault), ..text.into() } }
+        Self {
+            status: ToolStatus::Failed,
+            output: Output { fault: Some(fault), shown: Some(fault.for_user(&text)), ..text.into() },
+        }
     }
 }
 

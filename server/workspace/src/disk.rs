@@ -67,7 +67,12 @@ pub fn read_text(path: &Path) -> Option<String> {
         (!is_binary(&bytes) && file.metadata().ok()?.len() <= MAX_FILE_BYTES).then_some(())?;
         file.read_to_end(&mut bytes).ok()?;
     }
-    Some(decode(&bytes, Known::default())?.text)
+    text_of(&bytes)
+}
+
+/// Bytes in any encoding that a file may have. `None` if they are not text.
+pub fn text_of(bytes: &[u8]) -> Option<String> {
+    Some(decode(bytes, Known::default())?.text)
 }
 
 pub(crate) fn check_writable(path: &Path) -> Result<(), Problem> {

@@ -41,7 +41,7 @@ use tokio::sync::Notify;
 
 pub use buffers::TextChange;
 pub use cover::{Cover, Covered};
-pub use disk::{MAX_FILE_BYTES, read_text};
+pub use disk::{MAX_FILE_BYTES, read_text, text_of};
 pub use edit::{Author, Change, Edited};
 pub use editor::Editor;
 pub use emendo_hunks::{Origin, line_edits, rebase, unified_diff, whole_lines};

@@ -1,5 +1,5 @@
 import { EventEmitter, type Memento } from "vscode";
-import type { ChatParams, Event, RewindParams, Rewound } from "../protocol";
+import type { ChatParams, Event, Mode, RewindParams, Rewound } from "../protocol";
 import { SERVER_STOPPED, type Server } from "../server";
 import { t } from "../text";
 import type { ChatEvent, Draft, Image } from "./messages";
@@ -13,12 +13,15 @@ export class Conversation {
   private readonly replaced = new EventEmitter<void>();
   private readonly changed = new EventEmitter<void>();
   private readonly returned = new EventEmitter<Draft>();
+  private readonly resumed = new EventEmitter<Mode>();
   readonly onAppend = this.appended.event;
   readonly onReplace = this.replaced.event;
   /** Fires when anything about any session may have changed. */
   readonly onChange = this.changed.event;
   /** Fires with a message of the shown session that will not be sent. */
   readonly onReturn = this.returned.event;
+  /** Fires with the mode that a session was left in, as it is opened. */
+  readonly onResume = this.resumed.event;
 
   current = new Session();
   private readonly sessions = new Map<string, Session>();
@@ -86,8 +89,15 @@ export class Conversation {
     // If it has been deleted, it must not stay on offer.
     session.outcome = undefined;
     this.changed.fire();
-    await session.reload(() => this.server.request("emendo/history", { sessionId }));
-    if (choice === this.choice) this.show(session);
+    let mode: Mode | null = null;
+    await session.reload(async () => {
+      const history = await this.server.request("emendo/history", { sessionId });
+      mode = history.mode;
+      return history;
+    });
+    if (choice !== this.choice) return;
+    if (mode && session !== this.current) this.resumed.fire(mode);
+    this.show(session);
   }
 
   /** Opens the session that this window showed last. It may have been deleted since. */
@@ -133,7 +143,10 @@ export class Conversation {
   private follow(sessionId: string, event: Event | ChatEvent): void {
     const session = this.session(sessionId);
     let shown: ChatEvent = event;
-    if (event.type === "message_returned") {
+    if (event.type === "message_returned" && session.unanswered?.text === event.text) {
+      session.returned.push(session.unanswered);
+      session.unanswered = undefined;
+    } else if (event.type === "message_returned") {
       session.returned.push({ text: event.text, images: this.takeImages(sessionId, event.text, Infinity) });
     } else if (event.type === "turn_started" || event.type === "steered") {
       const images = this.takeImages(sessionId, event.text, 1);

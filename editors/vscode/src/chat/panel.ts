@@ -43,6 +43,7 @@ export class ChatPanel {
       conversation.onAppend((event) => pushJoined(this.unsent, event)),
       conversation.onChange(batched(FRAME_MS, () => this.postNews())),
       conversation.onReplace(() => this.postConversation()),
+      conversation.onResume((mode) => inputs.setMode(mode)),
       conversation.onReturn((draft) => inputs.giveBack(draft)),
       prompts.onChange(() => this.postNews()),
       prompts.onRequest(() => this.announceRequest()),

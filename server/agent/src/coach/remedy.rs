@@ -46,6 +46,10 @@ impl Step {
             text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
         }
         let wanted = words(&failed.target);
-        self.tool == failed.tool && wanted.intersection(&words(&self.target)).count() * 2 > wanted.len()
+        // To look at a script, or to remove it, is not to run it.
+        let program = failed.target.split_whitespace().next().filter(|_| failed.tool == "shell").unwrap_or_default();
+        self.tool == failed.tool
+            && self.target.contains(program)
+            && wanted.intersection(&words(&self.target)).count() * 2 > wanted.len()
     }
 }

@@ -29,7 +29,7 @@ const MAX_OVERFLOWS: usize = 4;
 /// Sizes are in guessed tokens, of which `scale` real ones make one.
 pub(crate) struct Budget<'a> {
     turn: &'a Turn,
-    model: &'a Connection,
+    model: Arc<Connection>,
     mode: Mode,
     seen: &'a Mutex<Seen>,
     /// Real tokens. It shrinks if the server refuses less.
@@ -41,9 +41,20 @@ pub(crate) struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    pub fn new(turn: &'a Turn, model: &'a Connection, frame: &Prompt<'_>, mode: Mode, seen: &'a Mutex<Seen>) -> Self {
+    pub fn new(turn: &'a Turn, model: Arc<Connection>, frame: &Prompt<'_>, mode: Mode, seen: &'a Mutex<Seen>) -> Self {
         let (window, fixed) = (model.model.context_window as usize, size::of_prompt(frame));
         Self { turn, model, mode, seen, window, scale: 1.0, fixed, overflows: 0 }
+    }
+
+    /// Goes on from the provider's count at the end of the last turn.
+    pub fn scaled_by(mut self, messages: &[Message]) -> Self {
+        let counted = messages.iter().rposition(|message| matches!(message, Message::Assistant { .. })).unwrap_or(0);
+        let latest = self.turn.meter.lock().latest.clone().filter(|latest| latest.model == self.model.model.name);
+        let guessed = self.fixed + size::of_messages(messages.get(..=counted).unwrap_or_default());
+        let scale = latest.map(|latest| f64::from(latest.context_tokens) / guessed as f64);
+        // Any further off, it is the count of something else, as after a rewind.
+        self.scale = scale.filter(|scale| (0.5..1.6).contains(scale)).unwrap_or(1.0);
+        self
     }
 
     /// Learns from the provider's count of a request that has just been answered.
@@ -69,8 +80,12 @@ impl<'a> Budget<'a> {
 
     pub fn drop_old_images(&self, conversation: &mut Conversation<'_>) -> Result<()> {
         let messages = &conversation.messages;
-        let ends_turn = |message: &Message| matches!(message, Message::Assistant { calls, .. } if calls.is_empty());
-        let mut ends = (0..messages.len()).rev().filter(|&index| ends_turn(&messages[index]));
+        // A turn that failed counts too, or an image that the server refuses would fail every later one.
+        let ends_turn = |&index: &usize| match &messages[index..] {
+            [Message::Assistant { calls, .. }, ..] => calls.is_empty(),
+            rest => matches!(rest, [Message::User { .. }, Message::User { .. }, ..]),
+        };
+        let mut ends = (0..messages.len()).rev().filter(ends_turn);
         let old = if self.model.model.sees_images { ends.nth(IMAGE_TURNS).unwrap_or(0) } else { messages.len() };
         if messages[..old].iter().any(|message| matches!(message, Message::User { images, .. } if !images.is_empty())) {
             let mut messages = messages.clone();
@@ -120,10 +135,13 @@ impl<'a> Budget<'a> {
             if size::of_messages(&messages[..recent]) > size::of_text(&words) + least_gain {
                 self.turn.notice(tr!("Summarising the conversation so far…", "正在总结之前的对话…"));
                 let old = &conversation.messages[..recent];
-                let Some(summary) = self.summarise(old, summary_tokens, focus.unwrap_or_default()).await? else {
+                let Some(summary) = self.summarise(old, summary_tokens, focus).await? else {
                     return Ok(false);
                 };
-                let (text, images) = (format!("{words}\n\nSummary:\n{summary}"), latest_images(old, room));
+                let (text, images) = (
+                    format!("{words}\n\nSummary:\n{summary}"),
+                    if focus.is_some() { Vec::new() } else { latest_images(old, room) },
+                );
                 messages.splice(..recent, [Message::User { text, images }]);
             }
         }
@@ -131,8 +149,11 @@ impl<'a> Budget<'a> {
             return Ok(false);
         }
         let [from, to] = [&conversation.messages, &messages].map(|messages| usage::tokens(self.real_size(messages)));
-        conversation.replace(messages)?;
+        shrink::drop_pointers(&mut messages);
+        // Stored first, so that a crash cannot leave the model free to replace a file that it no longer sees.
         self.seen.lock().forget_texts();
+        self.turn.agent.store_seen(&self.turn.origin.session, &self.seen.lock())?;
+        conversation.replace(messages)?;
         self.turn.notice(tr!(
             "Compacted the conversation from about {from} to {to} tokens. The model can still search all of it.",
             "对话已从约 {from} token 压缩到 {to} token。模型仍可搜索全部内容。"
@@ -165,9 +186,8 @@ impl Turn {
         let (system, tools) = (prompt::system(&agent.workspace), prompt::tools());
         let frame = Prompt { system: &system, tools: &tools, ..Prompt::default() };
         let (mut conversation, seen) = (Conversation::resume(self)?, Mutex::new(agent.load_seen(session)?));
-        let budget = Budget::new(self, &model, &frame, Mode::Agent, &seen);
+        let budget = Budget::new(self, model, &frame, Mode::Agent, &seen).scaled_by(&conversation.messages);
         if budget.compact(&mut conversation, Some(focus)).await? {
-            agent.store_seen(session, &seen.lock())?;
             agent.store.set_context_tokens(session, budget.real_size(&conversation.messages) as u32)?;
             agent.announce(session)?;
         } else if self.cancel.is_cancelled() {

@@ -5,10 +5,12 @@ use emendo_tools::clip;
 use serde_json::{Map, Value};
 
 use super::size;
+use crate::calls::UNCHANGED;
 
 /// Of an old result, so much stays: enough to tell how the call went.
 const OLD_RESULT_BYTES: usize = 200;
 const OLD_ARGUMENT_BYTES: usize = 500;
+const GAP: &str = "\n[Cut to save room. Ask again, or use the recall tool, for the rest.]\n";
 const IMAGE_GONE: &str = "[An image was here. You can no longer see it.]\n";
 
 /// Where the latest messages begin that take no more than `tokens`. It never parts a call from its result.
@@ -50,6 +52,17 @@ fn drop_long_texts(arguments: &mut Map<String, Value>) {
     arguments.retain(|_, value| value.is_object() || value.to_string().len() <= OLD_ARGUMENT_BYTES);
 }
 
+/// What a brief answer pointed to may be gone.
+pub(super) fn drop_pointers(messages: &mut [Message]) {
+    for message in messages {
+        if let Message::Tool { text, .. } = message
+            && text == UNCHANGED
+        {
+            *text = GAP.trim().into();
+        }
+    }
+}
+
 /// Cuts the latest results, which the model has yet to read, no more than it takes to fit them in `tokens`.
 pub(super) fn squeeze(messages: &mut [Message], tokens: usize) {
     let results = messages.iter().filter(|message| matches!(message, Message::Tool { .. })).count();
@@ -80,7 +93,6 @@ fn shorten(text: &mut String, bytes: usize) {
 
 /// The start and the end, in about `bytes`. `None` if that would gain little, as with a text that was cut before.
 pub(super) fn shortened(text: &str, bytes: usize) -> Option<String> {
-    const GAP: &str = "\n[Cut to save room. Ask again, or use the recall tool, for the rest.]\n";
     (text.len() > bytes.saturating_add(2 * GAP.len())).then(|| {
         let end = &text[text.ceil_char_boundary(text.len() - bytes / 3)..];
         format!("{}{GAP}{end}", clip(text, bytes * 2 / 3))

@@ -9,7 +9,11 @@ const FRAME_TOKENS: usize = 5;
 
 /// Code takes a token for every three or four bytes, and Chinese one for each character, which is three bytes.
 pub(crate) fn of_text(text: &str) -> usize {
-    text.len() * 2 / 7
+    of_bytes(text.len())
+}
+
+pub(crate) fn of_bytes(bytes: usize) -> usize {
+    bytes * 2 / 7
 }
 
 /// How many bytes make about so many tokens.

@@ -37,7 +37,12 @@ pub(crate) fn transcribe(message: &Message, bytes: usize) -> String {
 
 impl Budget<'_> {
     /// Reads `old` in pieces that fit the window, each with the summary so far. `None` if it is cancelled.
-    pub(super) async fn summarise(&self, old: &[Message], tokens: usize, focus: &str) -> Result<Option<String>> {
+    pub(super) async fn summarise(
+        &self,
+        old: &[Message],
+        tokens: usize,
+        focus: Option<&str>,
+    ) -> Result<Option<String>> {
         let mut piece_bytes = size::bytes(self.room().saturating_sub(2 * tokens)).max(SMALLEST_PIECE_BYTES);
         let whole = |message| {
             let text = transcribe(message, PART_BYTES);
@@ -46,7 +51,7 @@ impl Budget<'_> {
         let transcript: String = old.iter().map(whole).collect();
         let (mut summary, mut rest) = (String::new(), transcript.as_str());
         let mut system = format!("{SYSTEM} Use {} words at most.", tokens / 2);
-        if !focus.is_empty() {
+        if let Some(focus) = focus.filter(|focus| !focus.is_empty()) {
             let _ = write!(system, " The user asks that you keep above all: {focus}");
         }
         while !rest.is_empty() {
@@ -58,7 +63,15 @@ impl Budget<'_> {
             let (effort, max_output_tokens) = (Some(Effort::Off), Some(2 * tokens as u32));
             let prompt =
                 Prompt { system: &system, messages: &messages, effort, max_output_tokens, ..Prompt::default() };
-            match self.turn.ask(self.model, &prompt).await {
+            match self.turn.ask(&self.model, &prompt).await {
+                // The turn cannot go on without room, and the next would fare no better.
+                Ok(Some(text)) if text.is_empty() && focus.is_none() => {
+                    self.turn.notice(tr!(
+                        "The model wrote no summary, so it goes on from your messages and its latest work.",
+                        "模型没有写出摘要，将依据你的消息和它最近的工作继续。"
+                    ));
+                    return Ok(Some(summary + "\n(No summary of the rest could be made. Use the recall tool.)"));
+                }
                 Ok(Some(text)) if text.is_empty() => {
                     return refuse(tr!(
                         "The model wrote no summary, so the conversation is as it was. Try again, or try another model.",
@@ -90,7 +103,7 @@ impl Budget<'_> {
         let mut left = size::bytes(tokens);
         let mut kept = vec![None; said.len()];
         for index in (0..said.len()).take(1).chain((1..said.len()).rev()) {
-            let most = if said.len() == 1 { left } else { left.min(size::bytes(tokens) / 2) };
+            let most = if index + 1 == said.len() { left } else { left.min(size::bytes(tokens) / 2) };
             let words = shortened(&said[index], most).unwrap_or_else(|| said[index].clone());
             left = left.saturating_sub(words.len() + 3);
             kept[index] = Some(words);

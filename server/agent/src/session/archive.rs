@@ -163,7 +163,10 @@ fn follows<'a>(message: &'a Message, awaited: &mut VecDeque<&'a str>) -> bool {
 
 /// Windows tools save as UTF-16, or put a byte order mark first.
 fn read_text(path: &Path) -> std::result::Result<String, String> {
-    let metadata = path.metadata().map_err(|error| error.to_string())?;
+    let metadata = path.metadata().map_err(|error| match error.kind() {
+        std::io::ErrorKind::NotFound => tr!("there is no such file", "没有这个文件"),
+        _ => error.to_string(),
+    })?;
     if !metadata.is_file() {
         return Err(tr!("it is not a file", "它不是文件"));
     } else if metadata.len() > MAX_BYTES {

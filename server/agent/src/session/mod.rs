@@ -40,14 +40,16 @@ impl Agent {
         for row in self.store.messages(session)? {
             replies.entry(row.turn).or_default().extend(shown(row.kind, &serde_json::from_str(&row.body)?));
         }
-        let chats = self.store.turns(session)?.into_iter().filter(|turn| is_chat(&turn.kind));
-        let turns = chats.map(|turn| {
+        let chats = self.chat_turns(session)?;
+        let mode = chats.last().map(|turn| serde_json::from_value(turn.mode.as_str().into())).transpose()?;
+        let turns = chats.into_iter().map(|turn| {
             let reply = replies.remove(&turn.id).unwrap_or_default().join("\n\n");
             PastTurn { turn_id: turn.id, text: turn.text, reply }
         });
         Ok(History {
             session: self.session_info(session)?,
             turns: turns.collect(),
+            mode,
             running,
             waiting: self.waiting(session),
         })

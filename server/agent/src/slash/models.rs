@@ -73,6 +73,12 @@ pub(super) async fn model(call: Call) -> Effects {
             "此会话将使用 {shown}。可用 `/model --save` 将其设为默认。"
         )
     } else {
+        if let Some(variable) = config.override_that_would_pass_to(&name)? {
+            return refuse(tr!(
+                "{variable} is for the default model's provider, and would pass to this one. Unset it first, or leave out --save.",
+                "{variable} 属于默认模型的服务商，保存后会被用于这个服务商。请先取消该变量，或去掉 --save。"
+            ));
+        }
         config.record_model(&name)?;
         if config.environment.get("EMENDO_MODEL").is_some() {
             tr!(

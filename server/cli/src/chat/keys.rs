@@ -104,7 +104,7 @@ impl Live<'_, '_> {
             }
             return Ok(());
         }
-        self.chat.draft.take();
+        let typed = self.chat.draft.take();
         if self.answer_question(&text).await? || text.is_empty() {
             return Ok(());
         }
@@ -115,7 +115,8 @@ impl Live<'_, '_> {
             self.chat.terminal.renderer.line(DIM, &format!("\n› {text}"))?;
             self.start(Request::Command(self.chat.input(text.clone())), Purpose::Typed { text, steer });
         } else {
-            self.chat.send(text, steer).await?;
+            // Pasted code keeps the indentation of its first line.
+            self.chat.send(if text.contains('\n') { typed.trim_end().into() } else { text }, steer).await?;
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use emendo_locale::{Phrase, tr};
-use emendo_protocol::{ChatParams, Event, EventBody, InputParams, Mode, Request, SessionParams};
+use emendo_protocol::{ChatParams, Event, EventBody, InputParams, Mode, Request, SessionParams, StopReason};
 
 use self::draft::Draft;
 use self::effects::Dialog;
@@ -73,20 +73,24 @@ impl Terminal {
             chat.open_session(session).await?;
         }
         chat.keyboard = Keyboard::open();
-        let outcome = if chat.keyboard.is_some() { live::run(&mut chat).await } else { chat.read_lines().await };
+        let outcome = match chat.keyboard {
+            Some(_) => live::run(&mut chat).await.map(|()| ExitCode::SUCCESS),
+            None => chat.read_lines().await,
+        };
         chat.say_goodbye();
-        outcome?;
-        Ok(if self.input.signals.is_ending { ExitCode::from(crate::INTERRUPTED) } else { ExitCode::SUCCESS })
+        let status = outcome?;
+        Ok(if self.input.signals.is_ending { ExitCode::from(crate::INTERRUPTED) } else { status })
     }
 }
 
 impl Chat<'_> {
-    /// Each turn runs to its end before the next line is read.
-    async fn read_lines(&mut self) -> Result<()> {
+    /// Each turn runs to its end before the next line is read. A script hears if any of them failed.
+    async fn read_lines(&mut self) -> Result<ExitCode> {
+        let mut status = ExitCode::SUCCESS;
         loop {
             let prompt = self.prompt();
             let Some(line) = self.terminal.input.ask(&prompt).await.filter(|line| !is_quit(line)) else {
-                return Ok(());
+                return Ok(status);
             };
             if let Err(error) = self.take_line(line).await {
                 style::say(ERROR, &error.to_string());
@@ -98,6 +102,10 @@ impl Chat<'_> {
             if let Some(session) = self.current.clone().filter(|_| self.is_running()) {
                 self.terminal.follow(&session, |event| self.sessions.note(event)).await?;
             }
+            let last = self.session().and_then(|session| session.latest_turn.last());
+            if !is_attended() && matches!(last, Some(EventBody::AssistantError { .. })) {
+                status = ExitCode::FAILURE;
+            }
         }
     }
 
@@ -105,7 +113,10 @@ impl Chat<'_> {
         let command = match self.dialog.take() {
             _ if line.is_empty() => return Ok(()),
             Some(dialog) => dialog.command(&line).with_context(|| {
-                tr!("That is not one of the choices, so nothing was done.", "这不是其中的选项，因此未执行任何操作。")
+                tr!(
+                    "“{line}” is not one of the choices, so nothing was done.",
+                    "“{line}”不是其中的选项，因此未执行任何操作。"
+                )
             })?,
             None if line.starts_with(SLASHES) => line,
             None => return self.send(line, false).await,
@@ -176,7 +187,18 @@ impl Chat<'_> {
         if self.current.as_ref() == Some(&event.session_id) {
             return Ok(self.terminal.renderer.draw(&event.body)?);
         }
-        Ok(())
+        let (id, name) = (&event.session_id, self.sessions.of(&event.session_id).name());
+        let (style, news) = match event.body {
+            EventBody::AssistantDone { stop_reason: StopReason::End } => {
+                (DIM, tr!("“{name}” has finished. /resume {id} shows it.", "“{name}”已完成，可用 /resume {id} 查看。"))
+            }
+            EventBody::AssistantDone { .. } | EventBody::AssistantError { .. } => (
+                ERROR,
+                tr!("“{name}” has stopped. /resume {id} shows why.", "“{name}”已停止，可用 /resume {id} 查看原因。"),
+            ),
+            _ => return Ok(()),
+        };
+        Ok(self.terminal.renderer.line(style, &news)?)
     }
 
     /// Shows its history, and its latest turn as far as that has come.
@@ -188,6 +210,9 @@ impl Chat<'_> {
         };
         let request = Request::History(SessionParams { session_id: id.clone() });
         let mut history = answer!(History, self.terminal.request(request).await?);
+        if self.current.as_ref() != Some(&id) {
+            self.mode = history.mode.unwrap_or(self.mode);
+        }
         self.catch_up();
         // What they would draw is part of the history or of the latest turn.
         let is_question = |body: &EventBody| {

@@ -22,6 +22,9 @@ local context
 --- The paths of the images that do.
 ---@type string[]
 local images = {}
+--- What went with the messages that may yet come back.
+---@type { text: string, target: emendo.Target?, images: string[] }[]
+local enclosures = {}
 
 ---@param target emendo.Target?
 function M.set_context(target)
@@ -70,11 +73,28 @@ local function report(problem)
   end
 end
 
+--- Puts back the rows and images that went with the messages in `text`.
+---@param text string
+local function restore_enclosures(text)
+  enclosures = vim.tbl_filter(function(sent)
+    local is_back = text:find(sent.text, 1, true) ~= nil
+    if is_back then
+      vim.list_extend(images, sent.images)
+      if sent.target then
+        M.set_context(sent.target)
+      end
+    end
+    return not is_back
+  end, enclosures)
+end
+
 --- Puts what has come back in the prompt, and brings the bars up to date.
 local function settle()
   local returned = sessions.shown().returned
   while returned[1] do
-    view.give_back(table.remove(returned))
+    local text = table.remove(returned)
+    restore_enclosures(text)
+    view.give_back(text)
   end
   status.draw()
 end
@@ -99,6 +119,9 @@ function M.open_session(id, done)
   end
   client.request('emendo/history', { sessionId = id }, function(history)
     sessions.describe(id, history.session)
+    if id ~= sessions.current and vim.list_contains(M.MODES, history.mode) then
+      mode = history.mode
+    end
     show_session(id, history.turns)
     view.open()
     done()
@@ -138,15 +161,27 @@ local function send(message, steer, done, on_error)
   if target and target ~= context then
     target:release()
   end
+  -- With nothing running, no earlier message can come back.
+  if not sessions.shown().running then
+    for _, sent in ipairs(enclosures) do
+      if sent.target then
+        sent.target:release()
+      end
+    end
+    enclosures = {}
+  end
+  table.insert(enclosures, { text = message, target = context, images = attached })
+  context, images = nil, {}
   view.open()
   client.request('emendo/chat', params, function(started)
-    images = vim.list_slice(images, #attached + 1)
-    if context == target then
-      M.set_context(nil)
-    end
     M.follow(started.sessionId)
+    status.draw()
     done()
-  end, on_error)
+  end, function(problem)
+    restore_enclosures(message)
+    status.draw()
+    on_error(problem)
+  end)
 end
 
 --- Sends a message or a command.

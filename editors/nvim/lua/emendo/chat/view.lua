@@ -208,6 +208,12 @@ function M.give_back(message)
   elseif draft ~= message then
     api.nvim_buf_set_lines(buffers.prompt, 0, 0, true, vim.split(message, '\n', { plain = true }))
   end
+  -- Enter sends all of it, so none should be out of sight.
+  local win = window('prompt')
+  if win then
+    local wanted = math.min(api.nvim_buf_line_count(buffers.prompt) + 1, math.floor(vim.o.lines / 3))
+    api.nvim_win_set_height(win, math.max(api.nvim_win_get_height(win), wanted))
+  end
 end
 
 --- Sets a window's bar, with the title and the warning on the left and the detail on the right, and its hints.
