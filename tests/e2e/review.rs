@@ -392,3 +392,18 @@ fn a_file_that_is_opened_under_a_new_name_shows_its_hunks() {
     let editor = Editor::start(&project, Kind::Extension, &["b.py"]);
     assert_eq!(editor.until("changes_updated")["path"], "b.py");
 }
+
+#[test]
+fn a_redo_waits_for_the_undo_before_it() {
+    let project = Project::shapes();
+    let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
+    editor.act([fix(0)]);
+    editor.hold("emendo/save");
+    let undo = editor.send("emendo/undo", json!({"lastTurn": true}));
+    let save = editor.held();
+    let redo = editor.send("emendo/redo", json!({}));
+    editor.sync();
+    editor.serve(&save);
+    assert_eq!([undo, redo].map(|id| editor.response(id)["result"]["moved"].clone()), [1, 1]);
+    assert_eq!(editor.text("a.py"), fixed(&[0]));
+}

@@ -156,6 +156,16 @@ T['settings open in the code window'] = function(e)
   end)
 end
 
+T['a message that is taken back brings its rows and images'] = function(e)
+  e:write('图.gif', vim.base64.decode('R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs='))
+  start_busy(e)
+  e:type('<Esc><C-w>h:1Emendo<CR><Esc>:Emendo image 图.gif<CR>Like this<CR>')
+  e:await_chat('┆ Queued · Like this')
+  expect.lacks(e:screen(), '图.gif')
+  e:type('<Up>')
+  e:await_part('screen', 'a.txt:1 · 图.gif')
+end
+
 T['an image goes with the next message only'] = function(e)
   e:write('my 图.gif', vim.base64.decode('R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs='))
   e:start('a.txt', 'one\n')

@@ -83,6 +83,8 @@ pub struct Agent {
     offline: bool,
     connections: connect::Connections,
     running: running::Running,
+    /// Shared by undos and rewinds. A redo takes it alone, so that it means the one before it even if that is not over.
+    reviewing: tokio::sync::RwLock<()>,
     titles: title::Titles,
     unfinished: finish::Unfinished,
     slash: slash::State,
@@ -109,6 +111,7 @@ impl Agent {
             offline,
             connections: Default::default(),
             running: Default::default(),
+            reviewing: Default::default(),
             titles: Default::default(),
             unfinished: Default::default(),
             slash: slash::State::default(),

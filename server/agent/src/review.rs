@@ -24,6 +24,7 @@ struct Undone {
 impl Agent {
     pub(crate) async fn review(&self, filter: HunkFilter, action: Action) -> Result<Response> {
         self.check_author(filter.session_id.as_deref())?;
+        let _reviewing = self.reviewing.read().await;
         let outcome = self.workspace.review(&filter, action).await?;
         let (done, verb) = match action {
             Action::Apply => (Phrase("Applied", "已应用"), Phrase("apply", "应用")),
@@ -40,6 +41,7 @@ impl Agent {
 
     pub(crate) async fn rewind(self: Arc<Self>, params: RewindParams) -> Result<Response> {
         let RewindParams { session_id, turn_id, files, preview } = params;
+        let _reviewing = self.reviewing.read().await;
         let _lock = self.lock_session(&session_id)?;
         let mut turns = self.store.turns(&session_id)?;
         let Some(first) = turns.iter().position(|turn| turn.id == turn_id) else {
@@ -83,6 +85,7 @@ impl Agent {
     }
 
     pub(crate) async fn redo(self: Arc<Self>, RedoParams { session_id }: RedoParams) -> Result<Response> {
+        let _alone = self.reviewing.write().await;
         let Some(row) = self.store.last_undo(&self.workspace.root(), session_id.as_deref())? else {
             return Ok(Response::Reviewed(Reviewed {
                 message: tr!("There is nothing to redo.", "没有可重做的操作。"),
