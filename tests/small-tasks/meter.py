@@ -30,7 +30,7 @@ class Meter(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever).start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, exc_type: object, exc_val: object, exc_tb: object) -> None:
         self.shutdown()
         self.server_close()
 
@@ -98,5 +98,5 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", content_type)
         self.end_headers()
 
-    def log_message(self, *_: object) -> None:
+    def log_message(self, format: str, *args: object) -> None:
         pass

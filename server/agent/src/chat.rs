@@ -91,6 +91,8 @@ impl Turn {
         let text = [&task.notes[..], &notes, std::slice::from_ref(&task.text)].concat().join("\n\n");
         conversation.add(Message::User { text, images })?;
         let stopped = if is_small(&model) {
+            // It is not sent the conversation, so what was said of its images goes with its words.
+            task.text.extend(notes.iter().flat_map(|note| ["\n\n", note]));
             self.small_rounds(&task, &model, &mut conversation, &context, &mut activity).await
         } else {
             self.take_up_unfinished(&context);

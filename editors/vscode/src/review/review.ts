@@ -49,7 +49,7 @@ export class Review {
   }
 }
 
-export function showOutcome({ conflicts, message }: Reviewed): void {
+export function showOutcome({ conflicts, message }: Omit<Reviewed, "moved">): void {
   if (conflicts.length > 0) void window.showWarningMessage(`Emendo: ${withoutLinks(message)}`);
   else showStatus(message);
 }
