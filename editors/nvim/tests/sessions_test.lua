@@ -163,7 +163,7 @@ T['a message that is taken back brings its rows and images'] = function(e)
   e:await_chat('┆ Queued · Like this')
   expect.lacks(e:screen(), '图.gif')
   e:type('<Up>')
-  e:await_part('screen', 'a.txt:1 · 图.gif')
+  e:await_part('screen', 'a.txt:1-1 · 图.gif')
 end
 
 T['an image goes with the next message only'] = function(e)

@@ -1,11 +1,11 @@
-//! Really installs Ollama and a tiny model, in a cache, and talks to it over both wires.
+//! Really installs Ollama and a tiny model, in a cache, and talks to it.
 
 use std::env;
 use std::path::PathBuf;
 
 use emendo_config::Config;
 use emendo_local::{SetupOptions, SetupUi, connect, setup};
-use emendo_model::{Compatible, Delta, ErrorKind, Finish, Message, ModelError, Prompt, Provider, ToolSpec};
+use emendo_model::{Delta, ErrorKind, Finish, Message, ModelError, Prompt, Provider, ToolSpec};
 
 const NAME: &str = "smollm2-135m-instruct";
 
@@ -29,12 +29,13 @@ impl SetupUi for Consent {
     }
 }
 
-/// Only the local model, whatever keys and choices the environment holds.
-fn config() -> Config {
+/// Only the chosen model, whatever keys and choices the environment holds.
+fn config(choice: &[(&str, &str)]) -> Config {
     let default = || env::home_dir().unwrap().join(".cache/emendo-test");
     let home = env::var_os("EMENDO_TEST_CACHE").map_or_else(default, PathBuf::from).join("model-home");
     let inherited = env::vars_os().filter(|(name, _)| !name.to_string_lossy().starts_with("EMENDO_"));
-    let own = [("EMENDO_HOME".into(), home.into()), ("EMENDO_MODEL".into(), format!("local/{NAME}").into())];
+    let own =
+        choice.iter().map(|(name, value)| (name.into(), value.into())).chain([("EMENDO_HOME".into(), home.into())]);
     let mut config = Config::load_in(inherited.chain(own).collect()).unwrap();
     config.local.threads = Some(1.try_into().unwrap());
     config
@@ -44,11 +45,11 @@ async fn ask(provider: &dyn Provider, text: &str, limit: u32) -> Result<(Finish,
     let tools = [ToolSpec { name: "read", description: "Reads", parameters: serde_json::json!({"type": "object"}) }];
     let messages = [Message::user(text)];
     let prompt = Prompt {
-        system: "",
         tools: &tools,
         messages: &messages,
         temperature: Some(0.0),
         max_output_tokens: Some(limit),
+        ..Prompt::default()
     };
     let mut deltas = Vec::new();
     let finish = provider.stream(&prompt, &mut |delta| deltas.push(delta)).await?;
@@ -61,27 +62,33 @@ async fn assert_answers(provider: &dyn Provider) {
     let pieces: Vec<String> = deltas.iter().filter_map(text).collect();
     assert!(pieces.len() > 2 && pieces.concat().contains("Paris") && !pieces.concat().contains("<|"), "{deltas:?}");
     assert_eq!(finish, Finish::Stop, "the stop token should end it: {deltas:?}");
-    assert!(matches!(&deltas[0], Delta::Notice(text) if text.contains("cannot call tools")), "{deltas:?}");
+    assert!(!provider.calls_tools());
     assert!(matches!(deltas.last(), Some(Delta::Usage(usage)) if usage.input_tokens > 0 && usage.output_tokens > 0));
+    let too_long = ask(provider, &"word ".repeat(9000), 1).await.unwrap_err();
+    assert_eq!(too_long.kind, ErrorKind::Overflow, "{too_long}");
 }
 
 #[tokio::test]
-async fn setup_gives_a_model_that_streams_over_both_wires() {
+async fn setup_gives_a_model_that_streams_and_never_cuts_a_prompt() {
+    let name = format!("local/{NAME}");
+    let local = [("EMENDO_MODEL", name.as_str())];
     let options = SetupOptions { model: Some("HuggingFaceTB/SmolLM2-135M-Instruct".into()), gguf: None };
     let mut ui = Consent::default();
-    assert_eq!(setup(&config(), options, &mut ui).await.unwrap(), format!("local/{NAME}"));
+    assert_eq!(setup(&config(&local), options, &mut ui).await.unwrap(), name);
     assert!(ui.questions <= 1);
-    let config = config();
-    assert_eq!(config.local.model.as_deref(), Some(NAME));
-    assert!(!config.paths.data_dir.join("local/downloads").exists());
+    let settings = config(&local);
+    assert_eq!(settings.local.model.as_deref(), Some(NAME));
+    assert!(!settings.paths.data_dir.join("local/downloads").exists());
 
-    let first = connect(&config, &drop).await.unwrap();
-    let second = connect(&config, &drop).await.unwrap();
+    let first = connect(&settings, &drop).await.unwrap();
+    let second = connect(&settings, &drop).await.unwrap();
     assert_eq!(first.managed_url(), second.managed_url(), "one server is shared");
     drop(first);
-    assert_eq!(second.model.context_window, 8192);
+    assert_eq!((second.model.context_window, second.model.is_small), (8192, true));
     assert_answers(&*second.model.provider).await;
-    let too_long = ask(&*second.model.provider, &"word ".repeat(9000), 1).await.unwrap_err();
-    assert_eq!(too_long.kind, ErrorKind::Overflow, "{too_long}");
-    assert_answers(&Compatible::new(&second.managed_url().unwrap().join("/v1"), NAME, None).unwrap()).await;
+
+    // Ollama's Chat Completions would cut a long prompt, so it must be found out behind that address.
+    let (name, url) = (format!("compatible/{NAME}"), second.managed_url().unwrap().join("/v1").to_string());
+    let compatible = connect(&config(&[("EMENDO_MODEL", &name), ("EMENDO_BASE_URL", &url)]), &drop).await.unwrap();
+    assert_answers(&*compatible.model.provider).await;
 }
