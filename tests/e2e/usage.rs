@@ -91,3 +91,12 @@ fn saving_a_default_model_never_hands_one_providers_key_to_another() {
     assert_has(Ran::of(chat).stderr, "EMENDO_API_KEY");
     assert_eq!(std::fs::read(project.home.join("config.toml")).unwrap(), before);
 }
+
+#[test]
+fn the_first_request_stays_under_1100_tokens() {
+    let project = Project::shapes();
+    project.run(&[]);
+    // This text has over four bytes a token.
+    let bytes = project.model.requests()[0].to_string().len();
+    assert!(bytes <= 4 * 1100, "{bytes} bytes");
+}
