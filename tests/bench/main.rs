@@ -42,7 +42,7 @@ fn run(project: &Project) -> f64 {
     milliseconds(|| drop(project.emendo(&["run", "--yes", "go"]).exits(0)))
 }
 
-/// The time that each of some calls, one to a reply, adds to a turn.
+/// The time that each of some calls, one to a reply, adds to a turn. They must differ, or it stops as a loop.
 fn per_call(project: &Project, step: impl Fn(usize) -> Value) -> f64 {
     let empty = run(project);
     (0..CALLS).for_each(|number| project.reply([step(number)]));
@@ -69,7 +69,8 @@ fn main() {
         time
     });
     row("a read call, by lines", &lines, |lines| {
-        per_call(&project(&[("a.py", &source(lines))]), |_| call("read", json!({"path": "a.py", "limit": 100})))
+        let read = |number| call("read", json!({"path": "a.py", "limit": 100 + number}));
+        per_call(&project(&[("a.py", &source(lines))]), read)
     });
     row("an edit call on disk, by lines", &lines, |lines| {
         let project = project(&[("a.py", &source(lines))]);
@@ -80,7 +81,13 @@ fn main() {
     row("an edit call in a buffer, by lines", &lines, |lines| {
         let project = project(&[("a.py", &source(lines))]);
         let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
-        milliseconds(|| drop(editor.act((0..CALLS).map(change)).ended(&["done"; CALLS]))) / CALLS as f64
+        project.reply((0..CALLS).map(change));
+        // The turn's end also waits for the editor's diagnostics, which is no cost of a call.
+        let edits = || {
+            editor.begin(json!({}));
+            (0..CALLS).for_each(|_| assert_eq!(editor.until("tool_status_end")["status"], "done"));
+        };
+        milliseconds(edits) / CALLS as f64
     });
     row("a keystroke in a file with 20 hunks, by lines", &lines, |lines| {
         let project = project(&[("a.py", &source(lines))]);
@@ -107,12 +114,17 @@ fn main() {
         assert!(project.read("a.py") == source(hunks * 4));
         time
     });
-    for (about, step) in
-        [("a grep call, by files", grep("step_[0-9]+x")), ("a covered command, by files", shell("echo x >> log"))]
-    {
+    let search: fn(usize) -> Value = |number| grep(&format!("step_[0-9]+x{number}"));
+    let append: fn(usize) -> Value = |number| shell(&format!("echo {number} >> log"));
+    for (about, step) in [("a grep call, by files", search), ("a covered command, by files", append)] {
         let projects = [700, 7_000].map(|count| (count, many_files(count)));
-        row(about, &[700, 7_000], |count| {
-            per_call(&projects.iter().find(|known| known.0 == count).unwrap().1, |_| step.clone())
-        });
+        row(about, &[700, 7_000], |count| per_call(&projects.iter().find(|known| known.0 == count).unwrap().1, step));
     }
+    let projects = [700, 7_000, 70_000].map(|count| (count, many_files(count)));
+    row("an @ completion, by files", &[700, 7_000, 70_000], |count| {
+        let editor = Editor::start(&projects.iter().find(|known| known.0 == count).unwrap().1, Kind::Plain, &[]);
+        let complete = |typed: usize| drop(editor.request("emendo/complete", json!({"text": format!("@src{typed}")})));
+        complete(0);
+        milliseconds(|| (1..=CALLS).for_each(complete)) / CALLS as f64
+    });
 }
