@@ -113,5 +113,7 @@ pub(super) fn matches(typed: &str, names: &[impl AsRef<str>]) -> Vec<Match> {
     if typed.len() > MAX_TYPED_BYTES {
         return Vec::new();
     }
-    Matcher::new(typed, &frizbee::Config::default().casing(CaseMatching::Ignore)).match_list(names)
+    // The matcher is compiled anew for each type of name, at megabytes a time, so it is given only one.
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    Matcher::new(typed, &frizbee::Config::default().casing(CaseMatching::Ignore)).match_list(&names)
 }
