@@ -26,6 +26,8 @@ const filled = (piece) =>
 const REPLIES = {
   "prose, code and tables": `${filled(section).replace(/## Part(?![\s\S]*## Part)[\s\S]*/, "")}${END}`,
   "one code block": `\`\`\`js\n${filled(code)}\`\`\`\n\n${END}`,
+  "one list": `${filled((number) => `1. Item **${number}** in \`cart.js\`\n`)}\n${END}`,
+  "one table": `| Item | Price |\n|---|--:|\n${filled((number) => `| **Pear** | ${number} |\n`)}\n${END}`,
 };
 
 const world = {};

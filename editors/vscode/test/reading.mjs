@@ -52,6 +52,19 @@ export function readingTests(world) {
     assert.deepEqual(fetched, []);
   });
 
+  it("streams a long list and a long table in pieces that lose no number and no row", async () => {
+    const { code, model } = world;
+    const numbers = Array.from({ length: 250 }, (_, index) => index + 1);
+    const lines = (line) => numbers.map(line).join("\n");
+    const text = `${lines((number) => `1. Item ${number}`)}\n\n| Row |\n|---|\n${lines((number) => `| ${number} |`)}`;
+    await model.script([{ text, step: 50, delayMs: 5 }]);
+    await code.ask("Count");
+    const shownNumbers = (items) =>
+      items.map((item) => item.parentElement.start + [...item.parentElement.children].indexOf(item));
+    await becomes(() => code.chat.locator(".markdown li").evaluateAll(shownNumbers), numbers);
+    assert.deepEqual((await code.chat.locator(".markdown td").allTextContents()).map(Number), numbers);
+  });
+
   it("keeps tool calls to one live line, and then to a summary that opens on each call", async () => {
     const { code, model } = world;
     const deep = `${"a-folder-with-a-long-name/".repeat(4)}the-end.txt`;

@@ -21,44 +21,78 @@ function seeded(seed) {
 }
 
 const LINES = [
-  "",
-  "",
-  "text",
-  "# Head",
-  "===",
-  "---",
-  "- item",
-  "  more",
-  "1. one",
-  "2. two",
-  "> quote",
-  "```",
-  "  ```",
-  "~~~js",
-  "    code",
-  "| a | b |",
-  "|---|---|",
-  "[name]",
-  "[name]: https://a.example",
-  "你好\r",
+  ...["", "", "text", "# Head", "===", "---", "你好\r", "[name]", "[name]: https://a.example"],
+  ...["- item", "- item", "  more", "  - inner", "    - deep", "- - both", "-", "-\ttab", "- [x] done"],
+  ...["1. one", "1. one", "2. two", "10.  ten", "   7. seven", "   text"],
+  ...["> quote", ">", "> - quoted", ">   on", "- > said", "  > again"],
+  ...["```", "  ```", "~~~js", "    code", "| a | b |", "|---|---|"],
 ];
 
-it("parses a reply that streams as it parses the whole", async () => {
-  const { parse, NOTHING_PARSED } = await load("markdown/blocks.ts");
-  const shape = (tokens) =>
-    tokens.map(({ type, content, hidden, children }) => [type, content, hidden, shape(children ?? [])]);
-  const shapeOf = ({ blocks }) => blocks.map(({ source, tokens }) => [source, shape(tokens)]);
+const { parse, tokensOf, definitionsFor, NOTHING_PARSED } = await load("markdown/blocks.ts");
+const { parser } = await load("markdown/parser.ts");
+
+/** What a reader sees: each bullet, number and word, with the elements around it. */
+function seen(tokens, open = []) {
+  return tokens.flatMap((token) => {
+    const path = open.flatMap(({ tag }) => (tag === "p" ? [] : tag)).join(">");
+    const list = token.nesting < 0 ? open.pop() : open.at(-1);
+    if (token.nesting > 0) open.push(token);
+    if (token.type === "list_item_open") {
+      list.number = (list.number ?? (list.attrGet("start") ?? 1) - 1) + 1;
+      return token.attrGet("class") ? [] : `${path} ${list.tag === "ol" ? list.number : "•"}`;
+    }
+    if (token.nesting !== 0 || token.type === "softbreak") return [];
+    if (token.children) return seen(token.children, open);
+    const words = token.type === "text" ? (token.content.match(/\S+/g) ?? []) : [token.content];
+    return words.map((word) => `${path} ${token.type} ${word}`);
+  });
+}
+
+function seenIn({ blocks, definitions }) {
+  return blocks.flatMap((block) => seen(tokensOf(block, definitionsFor(block, definitions))));
+}
+
+it("shows a reply that streams, and is cut into pieces, as it would show the whole", () => {
   const random = seeded(7);
-  let settled = 0;
-  for (let round = 0; round < 300; round++) {
+  let inner = 0;
+  for (let round = 0; round < 1000; round++) {
     const text = Array.from({ length: 25 }, () => LINES[random(LINES.length)]).join("\n");
+    const size = 1 + random(12);
     let parsed = NOTHING_PARSED;
-    for (let end = 0; end < text.length; end += 1 + random(6)) parsed = parse(text.slice(0, end), parsed);
-    parsed = parse(text, parsed);
-    assert.deepEqual(shapeOf(parsed), shapeOf(parse(text, NOTHING_PARSED)), JSON.stringify(text));
-    settled += parsed.settled;
+    for (let end = 0; end < text.length; end += 1 + random(6))
+      parsed = parse(text.slice(0, end), parsed, size);
+    parsed = parse(text, parsed, size);
+    const whole = seen(parser.parse(text, {}));
+    assert.deepEqual(seenIn(parsed), whole, JSON.stringify([text, size]));
+    assert.deepEqual(seenIn(parse(text, NOTHING_PARSED, size)), whole, JSON.stringify([text, size]));
+    inner += parsed.blocks.filter(({ setting }) => setting.inside).length;
   }
-  assert.ok(settled > 300);
+  assert.ok(inner > 1000);
+});
+
+it("parses only the end of a long block again, and loses none of it", () => {
+  const many = (piece) => Array.from({ length: 900 }, (_, number) => piece(number)).join("");
+  const sentence = (number) => `See **part ${number}. And** \`a. b\` or [one. Two](https://a.example). `;
+  const texts = [
+    many((number) => `1. Item ${number}\n`),
+    `3. Outer\n${many((number) => `   - Inner ${number}\n`)}4. Next\n`,
+    many((number) => `> Line ${number}\n>\n`),
+    `[a]: https://a.example\n\n${many((number) => `See [a] ${number}\n\n`)}`,
+    many(sentence),
+    `- > ${many(sentence)}`,
+    many(() => "没有标点 也没有换行"),
+    `- Rows\n\n  | a | b |\n  |---|--:|\n${many((number) => `  | row | ${number} |\n`)}`,
+  ];
+  for (const text of texts) {
+    let parsed = NOTHING_PARSED;
+    for (let end = 0; end < text.length; end += 397) {
+      parsed = parse(text.slice(0, end), parsed);
+      assert.ok(end - parsed.blocks[parsed.settled].start <= 4000, text.slice(0, 40));
+    }
+    // Each part of a table has the header.
+    const inBody = (word) => !word.includes("thead");
+    assert.deepEqual(seenIn(parse(text, parsed)).filter(inBody), seen(parser.parse(text, {})).filter(inBody));
+  }
 });
 
 it("lays out any plan with every edge, and no step over another or over an edge", async () => {

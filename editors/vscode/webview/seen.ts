@@ -19,3 +19,10 @@ export function useSeen(): [RefObject<HTMLDivElement | null>, boolean] {
   }, [seen]);
   return [element, seen];
 }
+
+/** Whether the browser may skip an element while it is off the screen. It must have been measured first. */
+export function useSkippable(isOld: boolean): boolean {
+  const [skippable, setSkippable] = useState(false);
+  useEffect(() => setSkippable(isOld), [isOld]);
+  return skippable;
+}

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { Actions, CopyButton, Fold, Icon, IconButton, Note } from "./controls";
 import { useDrawn } from "./drawn";
 import { post } from "./host";
@@ -7,6 +7,7 @@ import { Markdown } from "./markdown/markdown";
 import { PluginCard } from "./plugins";
 import { Question, QuestionEditor } from "./question";
 import { type Proposal, RewindCard } from "./rewind";
+import { useSkippable } from "./seen";
 import { t } from "./text";
 import { Todos } from "./todos";
 import { Output, ToolLine } from "./tools";
@@ -26,9 +27,7 @@ const CONTINUE = [{ label: t("Continue"), detail: "", command: "/continue" }];
 
 export function TurnView({ turn, isLast, isOld, idle, rewind, closeRewind }: Props) {
   const [editing, setEditing] = useState(false);
-  // The browser skips an old turn while it is off the screen, once it has been measured.
-  const [skippable, setSkippable] = useState(false);
-  useEffect(() => setSkippable(isOld), [isOld]);
+  const skippable = useSkippable(isOld);
   const reply = useMemo(() => <Reply turn={turn} />, [turn]);
   return useDrawn(() => {
     const { id: turnId, question, running, stopReason } = turn;

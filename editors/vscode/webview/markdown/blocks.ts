@@ -1,85 +1,97 @@
-// Cuts Markdown into its outermost blocks. As a reply grows, only its end is parsed again.
+// Holds a reply as blocks of a bounded size. As it grows, only its end is parsed again.
 
-import MarkdownIt, { type Token } from "markdown-it";
-import cjkFriendly from "markdown-it-cjk-friendly";
+import type { Token } from "markdown-it";
+import { withLf } from "../../src/lines";
+import { cutsOf, OUTERMOST, PIECE_CHARACTERS, resume, type Setting } from "./cuts";
+import { parser } from "./parser";
 
-export type Block = { source: string; tokens: Token[] };
+/** An outermost block, or a piece of a long one. The sources of the blocks make up the whole text. */
+export type Block = { start: number; source: string; setting: Setting };
 
-/** The first `settled` blocks are those of `settledText`, and nothing that follows can change them. */
-export type Parsed = { text: string; blocks: Block[]; settled: number; settledText: string };
+/** The links that lines such as `[1]: https://…` define, by their label. */
+export type Definitions = Record<string, { href: string; title: string }>;
 
-export const NOTHING_PARSED: Parsed = { text: "", blocks: [], settled: 0, settledText: "" };
+/** Nothing that follows can change the first `settled` blocks. */
+export type Parsed = {
+  text: string;
+  blocks: Block[];
+  settled: number;
+  definitions: Definitions;
+  settledDefinitions: Definitions;
+};
 
-export const WEB_ADDRESS = /^https?:\/\//i;
-const SCHEME = /^[a-z][\w+-]+:(?!\d)/i;
-const CHECKBOX = /^\[([ xX])\] /;
+export const NOTHING_PARSED: Parsed = {
+  text: "",
+  blocks: [],
+  settled: 0,
+  definitions: {},
+  settledDefinitions: {},
+};
 
-/** The last block can still join the one before it, as "2" does when it becomes "2. Then". */
-const OPEN_BLOCKS = 2;
+const CODE_OPENING = /^(`{3,}|~{3,})[^`|\n]*\n/;
 
-// Raw HTML is only text, and so is a link that leads neither to the web nor to a path.
-const parser = new MarkdownIt({ html: false, linkify: true });
-// By CommonMark's own rules, `**注意：**这里` is not bold.
-parser.use(cjkFriendly);
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-parser.validateLink = (url) => WEB_ADDRESS.test(url) || url.startsWith("data:image/") || !SCHEME.test(url);
-
-parser.core.ruler.push("checkbox", ({ tokens, Token }) => {
-  for (const [index, { children }] of tokens.entries()) {
-    const first = tokens[index - 2]?.type === "list_item_open" ? children?.[0] : undefined;
-    const mark = first?.type === "text" && CHECKBOX.exec(first.content);
-    if (!mark) continue;
-    first.content = first.content.slice(mark[0].length);
-    children?.unshift(Object.assign(new Token("checkbox", "", 0), { markup: mark[1] }));
-  }
-});
-
-export function parse(raw: string, earlier: Parsed): Parsed {
-  const text = raw.replace(/\r\n?/g, "\n");
-  const base = text.startsWith(earlier.settledText) ? earlier : NOTHING_PARSED;
-  const known = text.startsWith(earlier.text) ? finishedCode(earlier) : undefined;
-  const rest = known
-    ? text.slice(base.settledText.length, known.start) + text.slice(known.start + known.lines.length)
-    : text.slice(base.settledText.length);
-  const found: Parameters<typeof parser.parse>[1] = {};
-  const added = blocksOf(rest, parser.parse(rest, found));
-  // A definition of a link bears on the blocks on either side of it.
-  if (found.references && base.settled > 0) return parse(text, NOTHING_PARSED);
-  const fence = added[earlier.blocks.length - 1 - base.settled];
-  if (known && fence?.tokens[0]) {
-    fence.source = known.opening + known.lines + fence.source.slice(known.opening.length);
-    fence.tokens[0].content = known.lines + fence.tokens[0].content;
-  }
-  const closed = found.references ? [] : added.slice(0, -OPEN_BLOCKS);
+export function parse(raw: string, earlier: Parsed, pieceCharacters = PIECE_CHARACTERS): Parsed {
+  const text = withLf(raw);
+  const base = text.startsWith(earlier.text) ? earlier : NOTHING_PARSED;
+  const { start = 0, setting = OUTERMOST } = base.blocks[base.settled] ?? {};
+  const { rest, code } = withoutCode(setting.lead + text.slice(start));
+  const { tokens, definitions } = outline(rest, base.settledDefinitions);
+  resume(tokens, setting);
+  const shift = start - setting.lead.length + code.length;
+  const cuts = cutsOf(rest, tokens, setting.lead.length, pieceCharacters);
+  const starts = [{ start, setting }, ...cuts.map(({ at, setting }) => ({ start: at + shift, setting }))];
+  const added = starts.map((block, index) => ({
+    ...block,
+    source: text.slice(block.start, starts[index + 1]?.start),
+  }));
+  const closed = added.slice(0, isFirm(added.at(-1)) ? -1 : -2);
+  const isSame = JSON.stringify(definitions) === JSON.stringify(earlier.definitions);
   return {
     text,
     blocks: [...base.blocks.slice(0, base.settled), ...added],
     settled: base.settled + closed.length,
-    settledText: base.settledText + closed.map(({ source }) => source).join(""),
+    definitions: isSame ? earlier.definitions : definitions,
+    settledDefinitions: closed
+      .filter(({ source }) => source.includes("]:"))
+      .reduce(
+        (known, { setting, source }) => outline(setting.lead + source, known).definitions,
+        base.settledDefinitions,
+      ),
   };
 }
 
-/** The whole lines of a code block at the end. They mean nothing to Markdown, so the parser need not see them again. */
-function finishedCode({ text, blocks }: Parsed) {
-  const { source = "", tokens: [token] = [] } = blocks.at(-1) ?? {};
-  if (token?.type !== "fence" || !source.startsWith(token.markup)) return undefined;
-  const opening = source.slice(0, source.indexOf("\n") + 1);
-  const lines = token.content.slice(0, token.content.lastIndexOf("\n") + 1);
-  if (!lines || !source.startsWith(lines, opening.length)) return undefined;
-  return { opening, lines, start: text.length - source.length + opening.length };
+export function tokensOf({ source, setting }: Block, definitions: Definitions): Token[] {
+  const { rest, code } = withoutCode(setting.lead + source);
+  const tokens = parser.parse(rest, { references: { ...definitions } });
+  if (tokens[0]) tokens[0].content = code + tokens[0].content;
+  resume(tokens, setting);
+  return tokens;
 }
 
-/** The sources of the blocks make up the whole text. */
-function blocksOf(text: string, tokens: Token[]): Block[] {
-  const lines = text.split(/(?<=\n)/);
-  const starts = tokens.flatMap(({ level, nesting, map }, index) =>
-    level === 0 && nesting >= 0 && map ? [{ index, line: map[0] }] : [],
-  );
-  return starts.map(({ index, line }, number) => {
-    const next = starts[number + 1];
-    return {
-      source: lines.slice(number === 0 ? 0 : line, next?.line).join(""),
-      tokens: tokens.slice(index, next?.index),
-    };
-  });
+/** The definitions that a block may use, so that no other makes it be drawn again. */
+export function definitionsFor({ source, setting }: Block, all: Definitions): Definitions {
+  const entries = Object.entries(all);
+  const words = entries.length > 0 ? parser.utils.normalizeReference(setting.lead + source) : "";
+  return Object.fromEntries(entries.filter(([label]) => words.includes(label)));
+}
+
+/** Parses the blocks, but not the words in them. */
+function outline(text: string, known: Definitions): { tokens: Token[]; definitions: Definitions } {
+  const [tokens, definitions]: [Token[], Definitions] = [[], { ...known }];
+  parser.block.parse(text, parser, { references: definitions }, tokens);
+  return { tokens, definitions };
+}
+
+/** Any other last block can still join the one before it, as "2" does when it becomes "2. Then". */
+function isFirm(last?: Block): boolean {
+  return last?.setting.inside === "paragraph" || CODE_OPENING.test(last?.source ?? "");
+}
+
+/** Takes the whole lines out of a code block that starts the text. They mean nothing to Markdown, and can be many. */
+function withoutCode(text: string): { rest: string; code: string } {
+  const [opening, fence] = CODE_OPENING.exec(text) ?? [];
+  if (!opening || !fence) return { rest: text, code: "" };
+  const closing = text.indexOf(fence, opening.length);
+  const end = text.lastIndexOf("\n", closing < 0 ? text.length : closing) + 1;
+  return { rest: opening + text.slice(end), code: text.slice(opening.length, end) };
 }

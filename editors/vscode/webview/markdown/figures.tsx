@@ -5,9 +5,9 @@ import { Enlargeable } from "../images";
 import { useSeen } from "../seen";
 import { t } from "../text";
 import { useWorker } from "../workers/use-worker";
-import { WEB_ADDRESS } from "./blocks";
 import { CodeBlock } from "./code";
 import { decoded } from "./links";
+import { WEB_ADDRESS } from "./parser";
 
 /** Loading a remote image would tell its host whatever the address holds, so it is only a link. */
 export function Picture({ address, name }: { address: string; name: string }) {
