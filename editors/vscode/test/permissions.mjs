@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { it } from "node:test";
 import { say, shell } from "./support/replies.mjs";
+import { serve } from "./support/site.mjs";
 import { becomes, gone, shows } from "./support/wait.mjs";
 
 const DONE = say("Done.");
@@ -75,10 +75,7 @@ export function permissionTests(world) {
 
   it("says that a hidden chat waits, and leaves the typist alone", async (test) => {
     const { code, model } = world;
-    const site = createServer((_, response) => response.end("A local page"));
-    await new Promise((listening) => site.listen(0, "127.0.0.1", listening));
-    test.after(() => site.close());
-    const url = `http://127.0.0.1:${site.address().port}/page`;
+    const url = `${await serve(test, (_, response) => response.end("A local page"))}/page`;
     await code.openFile("typing.txt", "");
     await model.script(
       [{ gate: "hidden" }, { call: "call_tool", arguments: { name: "fetch", arguments: { url } } }],

@@ -25,12 +25,11 @@ const CARD = {
 export function pluginTests(world) {
   it("switches a rule off in its manager, and lists a memory in its own", async (test) => {
     const { code, model, root } = world;
-    const row = (text) => code.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first();
     test.after(() => rmSync(join(root, "home/rules"), { recursive: true }));
     code.write("../home/rules/haiku.md", "Answer in a haiku.\n");
     await code.command("Emendo: Rules");
-    await row("haiku").click();
-    await row("Switch off").click();
+    await code.pickerRow("haiku").click();
+    await code.pickerRow("Switch off").click();
     await shows(code.shown.last(), /haiku.* off/);
     await model.script(say("Hello."));
     await code.ask("Hi");
@@ -39,9 +38,9 @@ export function pluginTests(world) {
     await code.enter("/remember The walrus service runs on Fly");
     await shows(code.shown.last(), /Saved as memory/);
     await code.command("Emendo: Memory");
-    await row(/facts/i).click();
-    await row("walrus").click();
-    await row("Switch off").waitFor();
+    await code.pickerRow(/facts/i).click();
+    await code.pickerRow("walrus").click();
+    await code.pickerRow("Switch off").waitFor();
     await code.keyboard.press("Escape");
   });
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { it } from "node:test";
 import { isAccessible } from "./support/accessibility.mjs";
 import { edit, read, say, shell } from "./support/replies.mjs";
+import { serve } from "./support/site.mjs";
 import { becomes, gone, shows } from "./support/wait.mjs";
 
 const DOT = '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"><circle r="9"/></svg>';
@@ -12,10 +12,8 @@ export function readingTests(world) {
   it("draws tables, diagrams and the workspace's images, and neither markup nor a remote image", async (test) => {
     const { code, model } = world;
     const fetched = [];
-    const site = createServer((request, response) => response.end(`${fetched.push(request.url)}`));
-    await new Promise((listening) => site.listen(0, "127.0.0.1", listening));
-    test.after(() => site.close());
-    const remote = `http://127.0.0.1:${site.address().port}/logo.png`;
+    const site = await serve(test, (request, response) => response.end(`${fetched.push(request.url)}`));
+    const remote = `${site}/logo.png`;
     code.write("art/a dot.svg", DOT);
     code.write("../outside.svg", DOT);
     const reply = [

@@ -72,7 +72,7 @@ export function sessionTests(world) {
     await code.chat.locator(".chat:not(.current) > .icon").click();
     await gone(code.otherChats);
     await model.open("end");
-    await code.otherChatIs("Finished");
+    await code.otherChatIs("Done");
     await shows(code.toasts, /has finished/);
     await gone(code.turns);
   });

@@ -3,12 +3,11 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { COMMAND_START } from "../src/chat/messages";
 import type { Completion, Completions } from "../src/protocol";
 import { post, useHost } from "./host";
+import { ARROWS, hasModifier } from "./keys";
 import { t } from "./text";
 
 /** `text` is the input up to the cursor. With `chosen` at -1, Enter still sends. */
 type Offer = Completions & { text: string; chosen: number };
-
-const ARROWS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 /** The server's completions for `/` and `@` at the cursor. */
 export function useCompletion(input: RefObject<HTMLTextAreaElement | null>, send: () => void) {
@@ -59,8 +58,9 @@ export function useCompletion(input: RefObject<HTMLTextAreaElement | null>, send
 
   const open = offer?.items.length ? offer : undefined;
   /** Returns whether the key was for the list. */
-  const onKey = ({ key, shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean => {
-    if (!open || shiftKey || ctrlKey || metaKey || altKey) return false;
+  const onKey = (event: KeyboardEvent): boolean => {
+    if (!open || hasModifier(event)) return false;
+    const { key } = event;
     const step = ARROWS[key];
     const count = open.items.length;
     if (step)

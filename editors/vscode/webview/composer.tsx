@@ -5,7 +5,7 @@ import { Icon, IconButton, Note } from "./controls";
 import { joined, movedTo, withoutSent } from "./drafts";
 import { loadDraft, post, saveDraft, useHost } from "./host";
 import { Thumbnails, useImages } from "./images";
-import { consume, IS_MAC, isComposing } from "./keys";
+import { ARROWS, consume, hasModifier, IS_MAC, isComposing } from "./keys";
 import { t } from "./text";
 
 const MODES: Record<Mode, { name: string; prompt: string }> = {
@@ -15,8 +15,6 @@ const MODES: Record<Mode, { name: string; prompt: string }> = {
 };
 
 const STEER_KEY = IS_MAC ? "⌘Enter" : "Ctrl+Enter";
-
-const RECALL_STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1 };
 
 /** `said` gives the chat's earlier messages, the latest last. */
 type Props = { running: boolean; hasWaiting: boolean; said: () => string[] };
@@ -69,9 +67,9 @@ export function Composer({ running, hasWaiting, said }: Props) {
   };
   const completion = useCompletion(input, send);
   /** Arrows walk through earlier messages from an empty box, and from the end of one that is not changed yet. */
-  const recall = ({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
-    const step = RECALL_STEPS[key];
-    if (!step || shiftKey || altKey || ctrlKey || metaKey) return false;
+  const recall = (event: KeyboardEvent): boolean => {
+    const step = ARROWS[event.key];
+    if (!step || hasModifier(event)) return false;
     const texts = [...new Set(["", ...said().toReversed()])].reverse();
     const at = input.current?.selectionStart === draft.text.length ? texts.indexOf(draft.text) : -1;
     const text = at < 0 ? undefined : texts[at + step];

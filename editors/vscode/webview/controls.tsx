@@ -11,16 +11,24 @@ export function Icon({ name }: { name: string }) {
   return <i class={`codicon codicon-${name}`} aria-hidden="true" />;
 }
 
-/** An icon that says something, which a screen reader says too. */
-export function StatusIcon({ icon, name }: { icon: string; name: string }) {
-  return <i class={`codicon codicon-${icon} state`} role="img" aria-label={name} title={name} />;
-}
+/** With `corner`, it sits on the corner of what it removes. */
+type IconButtonProps = {
+  icon: string;
+  label: string;
+  corner?: boolean;
+  disabled?: boolean;
+  onClick: () => void;
+};
 
-type IconButtonProps = { icon: string; label: string; disabled?: boolean; onClick: () => void };
-
-export function IconButton({ icon, label, disabled, onClick }: IconButtonProps) {
+export function IconButton({ icon, label, corner, ...attributes }: IconButtonProps) {
   return (
-    <button type="button" class="icon" title={label} aria-label={label} disabled={disabled} onClick={onClick}>
+    <button
+      type="button"
+      class={corner ? "icon corner" : "icon"}
+      title={label}
+      aria-label={label}
+      {...attributes}
+    >
       <Icon name={icon} />
     </button>
   );
@@ -34,14 +42,6 @@ export function CopyButton({ label, text }: { label: string; text: string }) {
     setTimeout(() => setCopied(false), COPIED_MS);
   };
   return <IconButton icon={copied ? "check" : "copy"} label={label} disabled={!text} onClick={copy} />;
-}
-
-export function CornerButton({ label, onClick }: { label: string; onClick: () => void }) {
-  return (
-    <button type="button" class="icon corner" title={label} aria-label={label} onClick={onClick}>
-      <Icon name="close" />
-    </button>
-  );
 }
 
 type ButtonProps = {

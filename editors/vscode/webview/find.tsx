@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { batched } from "../src/batch";
 import { IconButton } from "./controls";
 import { consume, focusMessageBox, isComposing } from "./keys";
+import { escaped } from "./pattern";
 import { t } from "./text";
 
 const MAX_MATCHES = 999;
@@ -84,7 +85,7 @@ function matchesIn(root: Element, query: string): Range[] {
     nodes.push({ node, start: text.length });
     text += node.nodeValue;
   }
-  const pattern = new RegExp(query.replace(/[^\w\s]/g, "\\$&").replace(/\s/g, "\\s"), "gi");
+  const pattern = new RegExp(escaped(query).replace(/\s/g, "\\s"), "gi");
   let at = 0;
   const pointAt = (offset: number, past: number): [Node, number] => {
     while ((nodes[at + 1]?.start ?? Infinity) <= offset) at++;

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Image, MAX_IMAGE_MB, type Thumbnail } from "../src/chat/messages";
-import { CornerButton } from "./controls";
+import { IconButton } from "./controls";
 import { post, useHost } from "./host";
 import { t } from "./text";
 
@@ -19,7 +19,9 @@ export function Thumbnails({ images, remove }: Props) {
       {images.map(({ name, url }) => (
         <li key={url}>
           <Enlargeable name={name} url={url} />
-          {remove && <CornerButton label={t("Remove {0}", name)} onClick={() => remove([url])} />}
+          {remove && (
+            <IconButton corner icon="close" label={t("Remove {0}", name)} onClick={() => remove([url])} />
+          )}
         </li>
       ))}
     </ul>
@@ -46,7 +48,7 @@ export function Enlargeable({ name, url, width }: Thumbnail & { width?: number }
       </button>
       {size && (
         <dialog ref={dialog} class={`enlarged ${size}`} aria-label={name} onClose={() => setSize(undefined)}>
-          <CornerButton label={t("Close")} onClick={() => dialog.current?.close()} />
+          <IconButton corner icon="close" label={t("Close")} onClick={() => dialog.current?.close()} />
           <button
             type="button"
             aria-pressed={size === "full"}

@@ -3,6 +3,12 @@ const IME_KEY_CODE = 229;
 
 export const IS_MAC = navigator.userAgent.includes("Mac");
 
+export const ARROWS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+
+export function hasModifier({ shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  return shiftKey || ctrlKey || metaKey || altKey;
+}
+
 export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === IME_KEY_CODE;
 }

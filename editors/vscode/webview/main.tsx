@@ -2,7 +2,7 @@ import { Fragment, render } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { NO_STATUS } from "../src/chat/messages";
 import { Composer } from "./composer";
-import { CornerButton, IconButton } from "./controls";
+import { IconButton } from "./controls";
 import { ChangedFiles } from "./files";
 import { Find } from "./find";
 import { post, useHost, useLatest } from "./host";
@@ -114,7 +114,7 @@ function Chat() {
           {planIsLast && planCard}
           {shown && (
             <section class="shown" role="status">
-              <CornerButton label={t("Close")} onClick={() => setShown(undefined)} />
+              <IconButton corner icon="close" label={t("Close")} onClick={() => setShown(undefined)} />
               <Markdown text={shown} />
             </section>
           )}

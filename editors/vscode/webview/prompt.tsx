@@ -3,12 +3,10 @@ import type { Prompt } from "../src/chat/messages";
 import type { Choice } from "../src/protocol";
 import { Icon, useReady } from "./controls";
 import { post, useHost } from "./host";
-import { focusMessageBox } from "./keys";
+import { ARROWS, focusMessageBox } from "./keys";
 import { Literal, Script } from "./literal";
 import { Markdown } from "./markdown/markdown";
 import { t } from "./text";
-
-const ARROWS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 /** A request for permission, or a question from the model. It never takes the focus by itself. */
 export function PromptCard({ prompt: { type, id, title, detail, choices } }: { prompt: Prompt }) {

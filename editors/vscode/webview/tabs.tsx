@@ -1,15 +1,9 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Tab } from "../src/chat/messages";
-import { IconButton, StatusIcon } from "./controls";
+import { IconButton } from "./controls";
 import { post, useLatest } from "./host";
+import { State } from "./states";
 import { t } from "./text";
-
-const STATES: Record<NonNullable<Tab["state"]>, { icon: string; name: string }> = {
-  running: { icon: "loading", name: t("Working…") },
-  asking: { icon: "bell-dot", name: t("Waiting for your answer") },
-  done: { icon: "check", name: t("Finished") },
-  failed: { icon: "error", name: t("Failed") },
-};
 
 const MIDDLE_BUTTON = 1;
 
@@ -50,7 +44,7 @@ function TabView({ tab: { id, title, current, state } }: { tab: Tab }) {
         onAuxClick={({ button }) => button === MIDDLE_BUTTON && close()}
         onKeyDown={({ key }) => key === "F2" && rename()}
       >
-        {state && <StatusIcon {...STATES[state]} />}
+        {state && <State is={state} />}
         <span class="clip">{name}</span>
       </button>
       <IconButton icon="close" label={t("Close {0}", name)} onClick={close} />

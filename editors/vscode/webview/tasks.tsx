@@ -1,13 +1,7 @@
-import type { TaskInfo, TaskStatus } from "../src/protocol";
-import { Actions, Fold, StatusIcon } from "./controls";
+import type { TaskInfo } from "../src/protocol";
+import { Actions, Fold } from "./controls";
+import { State } from "./states";
 import { t } from "./text";
-
-const STATUSES: Record<TaskStatus, { icon: string; name: string }> = {
-  running: { icon: "loading", name: t("Working…") },
-  done: { icon: "check", name: t("Finished") },
-  failed: { icon: "error", name: t("Failed") },
-  cancelled: { icon: "circle-slash", name: t("Cancelled") },
-};
 
 /** The chat's sub-agents. The list folds once none is working. */
 export function Tasks({ tasks }: { tasks: TaskInfo[] }) {
@@ -23,7 +17,7 @@ export function Tasks({ tasks }: { tasks: TaskInfo[] }) {
         <ul>
           {tasks.map(({ id, agent, title, status, activity, actions }) => (
             <li key={id} class={status}>
-              <StatusIcon {...STATUSES[status]} />
+              <State is={status} />
               <div>
                 <div class="task">
                   <span class="clip" title={title}>

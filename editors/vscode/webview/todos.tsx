@@ -1,12 +1,7 @@
-import type { Todo, TodoStatus } from "../src/protocol";
-import { Fold, StatusIcon } from "./controls";
+import type { Todo } from "../src/protocol";
+import { Fold } from "./controls";
+import { State } from "./states";
 import { t } from "./text";
-
-const STATUSES: Record<TodoStatus, { icon: string; name: string }> = {
-  open: { icon: "circle-large", name: t("To do") },
-  doing: { icon: "arrow-circle-right", name: t("In progress") },
-  done: { icon: "pass", name: t("Done") },
-};
 
 /** The model's checklist. It folds once all is done. */
 export function Todos({ items }: { items: Todo[] }) {
@@ -18,7 +13,7 @@ export function Todos({ items }: { items: Todo[] }) {
         <ul>
           {items.map(({ text, status }, index) => (
             <li key={index} class={status}>
-              <StatusIcon {...STATUSES[status]} />
+              <State is={status} />
               {text}
             </li>
           ))}

@@ -2,9 +2,10 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { lastWritten, splitLines } from "../src/lines";
-import { Fold, StatusIcon } from "./controls";
+import { Fold } from "./controls";
 import { Diff } from "./diff";
 import { Literal } from "./literal";
+import { State } from "./states";
 import { t } from "./text";
 import type { Call, Turn } from "./transcript";
 
@@ -13,13 +14,6 @@ const OUTPUT_LINES = 8;
 const LINGER_MS = 1500;
 /** The end of a label, from the last separator of a path. */
 const PATH_END = /[/\\][^/\\]{1,24}$|(?<=[/\\][^/\\]*)[^/\\]{20}$/;
-
-const STATUSES = {
-  running: { icon: "loading", name: t("Working…") },
-  done: { icon: "check", name: t("Done") },
-  failed: { icon: "error", name: t("Failed") },
-  cancelled: { icon: "circle-slash", name: t("Cancelled") },
-};
 
 export function ToolLine({ turn }: { turn: Turn }) {
   const { calls, running } = turn;
@@ -93,7 +87,7 @@ function shortTarget(target: string): string {
 function CallRow({ call: { label, status, output, diff } }: { call: Call }) {
   const summary = (
     <>
-      <StatusIcon {...STATUSES[status ?? "running"]} />
+      <State is={status ?? "running"} />
       <CutInMiddle text={label} />
     </>
   );

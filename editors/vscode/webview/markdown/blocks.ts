@@ -12,7 +12,7 @@ export type Block = { start: number; source: string; setting: Setting };
 export type Definitions = Record<string, { href: string; title: string }>;
 
 /** Nothing that follows can change the first `settled` blocks. */
-export type Parsed = {
+type Parsed = {
   text: string;
   blocks: Block[];
   settled: number;

@@ -14,7 +14,7 @@ export type Setting = {
   inside?: "list" | "quote" | "item" | "table" | "paragraph";
 };
 
-export type Cut = { at: number; setting: Setting };
+type Cut = { at: number; setting: Setting };
 
 export const OUTERMOST: Setting = { lead: "", items: 0, numbers: [] };
 

@@ -1,6 +1,7 @@
 import type { ComponentChild, ComponentChildren } from "preact";
 import type { Link } from "../../src/protocol";
 import { post } from "../host";
+import { escaped } from "../pattern";
 
 /** In prose only a path is a link: a symbol's name can be an ordinary word too. */
 const PATH = /[./\\]/;
@@ -25,7 +26,7 @@ export function withLinks(text: string, links: Link[], isCode: boolean): Compone
   const present = links.filter((link) => text.includes(link.text) && (isCode || PATH.test(link.text)));
   if (present.length === 0) return text;
   const longestFirst = present.map((link) => link.text).sort((a, b) => b.length - a.length);
-  const names = longestFirst.map((name) => name.replace(/[^\w\s]/g, "\\$&")).join("|");
+  const names = longestFirst.map(escaped).join("|");
   return text.split(new RegExp(`(?<![\\w/.-])(${names})(?![\\w/]|\\.\\w)`)).map((piece, index) => {
     const link = index % 2 ? present.find((link) => link.text === piece) : undefined;
     return link ? (

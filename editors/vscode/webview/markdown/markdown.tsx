@@ -2,11 +2,10 @@ import type { Token } from "markdown-it";
 import { type ComponentChild, h } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { Link } from "../../src/protocol";
-import { StatusIcon } from "../controls";
 import { useDrawn } from "../drawn";
 import { useAnswer } from "../host";
 import { useSeen, useSkippable } from "../seen";
-import { t } from "../text";
+import { State } from "../states";
 import { type Block, type Definitions, definitionsFor, NOTHING_PARSED, parse, tokensOf } from "./blocks";
 import { CodeBlock } from "./code";
 import { Diagram, Picture } from "./figures";
@@ -90,8 +89,8 @@ function BlockView({ block, definitions, open }: { block: Block; definitions: De
 }
 
 /** Whether it goes on from the block before with no gap. */
-function isJoined(block?: Block): boolean {
-  return block?.setting.inside === "list" || block?.setting.inside === "quote";
+function isJoined({ setting: { inside } }: Block): boolean {
+  return inside === "list" || inside === "quote";
 }
 
 /** Consumes tokens up to the one that closes the current element. */
@@ -131,11 +130,7 @@ function leaf(token: Token, context: Context): ComponentChild {
     case "inline":
       return toNodes((token.children ?? []).values(), context);
     case "checkbox":
-      return token.markup === " " ? (
-        <StatusIcon icon="circle-large" name={t("To do")} />
-      ) : (
-        <StatusIcon icon="pass" name={t("Done")} />
-      );
+      return <State is={token.markup === " " ? "open" : "done"} />;
     case "fence":
     case "code_block": {
       const language = /^[^\s:{,]*/.exec(token.info.trim())?.[0].toLowerCase() ?? "";

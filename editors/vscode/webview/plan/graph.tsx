@@ -1,17 +1,7 @@
-import type { Step, StepStatus } from "../../src/protocol";
-import { StatusIcon } from "../controls";
+import type { Step } from "../../src/protocol";
+import { State } from "../states";
 import { t } from "../text";
 import { layOut, type Slot } from "./layout";
-
-export const STEP_STATUSES: Record<StepStatus, { icon: string; name: string }> = {
-  pending: { icon: "circle-large", name: t("To do") },
-  running: { icon: "loading", name: t("In progress") },
-  done: { icon: "pass-filled", name: t("Done") },
-  failed: { icon: "error", name: t("Failed") },
-  blocked: { icon: "debug-pause", name: t("Waiting") },
-  skipped: { icon: "debug-step-over", name: t("Skipped") },
-  undone: { icon: "discard", name: t("Undone") },
-};
 
 /** In rem, so that the graph follows the size of the text. */
 const [STEP_HEIGHT, ROW_HEIGHT, MIN_STEP_WIDTH] = [2.9, 4.4, 7.5];
@@ -49,7 +39,7 @@ export function Graph({ steps, chosen, choose }: Props) {
                 aria-pressed={step.id === chosen}
                 onClick={() => choose(step.id)}
               >
-                <StatusIcon {...STEP_STATUSES[step.status]} />
+                <State is={step.status} />
                 <span class="name">{step.title}</span>
               </button>
             ),

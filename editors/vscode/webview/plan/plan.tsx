@@ -1,11 +1,12 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import type { Plan, Step } from "../../src/protocol";
-import { Actions, Fold, Icon, StatusIcon } from "../controls";
+import { Actions, Fold, Icon } from "../controls";
 import { Literal, Script } from "../literal";
 import { Markdown } from "../markdown/markdown";
+import { State } from "../states";
 import { t } from "../text";
-import { Graph, STEP_STATUSES } from "./graph";
+import { Graph } from "./graph";
 
 export function hasEnded({ status }: Plan): boolean {
   return status === "done" || status === "rejected";
@@ -80,7 +81,7 @@ function StepView({ step, chosen, withActions }: { step: Step; chosen: boolean; 
   const { title, status, detail, files, check, note, actions } = step;
   return (
     <section class={`step ${status}${chosen ? " chosen" : ""}`}>
-      <StatusIcon {...STEP_STATUSES[status]} />
+      <State is={status} />
       <div>
         <strong>{title}</strong>
         {detail && <Markdown text={detail} />}
