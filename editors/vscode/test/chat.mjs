@@ -69,6 +69,12 @@ export function chatTests(world) {
     await becomes(() => code.chat.locator(".tools .failed").count(), 1);
     assert.equal(code.disk("ask.txt"), "first line\nchosen line\nlast line\n");
     assert.match(JSON.stringify((await model.requests()).at(-3).messages), /chosen line/);
+
+    await code.newChat();
+    await code.chat.locator(".context").click();
+    await code.ask("And without it?");
+    assert.doesNotMatch(await model.heard(), /chosen line/);
+    await code.chat.locator(".context").click();
   });
 
   it("stops a reply, and shows a model's error", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { edit, heldEdit, say } from "./support/replies.mjs";
@@ -35,10 +35,8 @@ export function serverTests(world) {
 
   it("says that the program is missing, and keeps the message until it can be sent", async () => {
     const { code, model, root, vscode } = world;
-    const setPath = (path) =>
-      writeFileSync(join(root, "user/Machine/settings.json"), JSON.stringify({ "emendo.serverPath": path }));
     const program = join(root, "installed later");
-    setPath(program);
+    vscode.setServerPath(program);
     await shows(code.toasts, /cannot run .*installed later/);
     await code.statusBar.locator(".codicon-debug-disconnect").waitFor();
     await code.input.fill("Do not lose me");

@@ -66,7 +66,9 @@ export async function startVsCode(root, serverEnvironment) {
   const configure = (more) =>
     writeFileSync(join(root, "user/User/settings.json"), JSON.stringify({ ...SETTINGS, ...more }));
   configure();
-  writeFileSync(join(root, "user/Machine/settings.json"), "{}");
+  const setServerPath = (path) =>
+    writeFileSync(join(root, "user/Machine/settings.json"), JSON.stringify({ "emendo.serverPath": path }));
+  setServerPath("");
 
   const env = {
     ...serverEnvironment,
@@ -102,6 +104,7 @@ export async function startVsCode(root, serverEnvironment) {
   return {
     url,
     configure,
+    setServerPath,
     program: join(root, "extensions", installed, "bin/emendo"),
     stop: async () => {
       process.off("exit", kill);
