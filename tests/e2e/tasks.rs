@@ -148,6 +148,20 @@ fn a_woken_turn_keeps_to_a_mode_that_was_chosen_with_no_message() {
 }
 
 #[test]
+fn a_chosen_mode_outlives_a_restart_and_gives_way_to_the_next_messages() {
+    let project = Project::new(&[]);
+    let first = Editor::start(&project, Kind::Extension, &[]);
+    let turn = first.chat(json!({}));
+    first.slash(&turn, "/ask");
+    drop(first);
+    let editor = Editor::start(&project, Kind::Extension, &[]);
+    let mode = || editor.request("emendo/history", json!({"sessionId": turn.session}))["mode"].take();
+    assert_eq!(mode(), "ask");
+    editor.chat(json!({"sessionId": turn.session, "mode": "plan"}));
+    assert_eq!(mode(), "plan");
+}
+
+#[test]
 fn a_task_is_cancelled_with_the_turn_that_waits_for_it_or_by_itself_and_wakes_nobody() {
     let project = Project::new(&[]);
     let editor = Editor::start(&project, Kind::Extension, &[]);

@@ -114,8 +114,8 @@ impl Door {
                     ))
                 })?;
                 let session = self.session(&request.session_id)?;
+                session.project.agent.choose_mode(&session.id, mode).map_err(failed)?;
                 session.state.lock().mode = mode;
-                session.project.agent.choose_mode(&session.id, mode);
                 json!({})
             }
             ClientRequest::CloseSessionRequest(request) => {

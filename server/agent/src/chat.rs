@@ -14,7 +14,7 @@ use crate::activity::Activity;
 use crate::approval::Asker;
 use crate::attach::Attached;
 use crate::history::Conversation;
-use crate::turn::{NewTurn, Turn, check_text};
+use crate::turn::{NewTurn, Turn, check_text, stored_name};
 use crate::{Agent, Approvals, Result, attach, prompt};
 
 /// What a turn with tools is asked to do, and may do.
@@ -81,15 +81,12 @@ impl Agent {
     }
 
     /// A turn that starts with no message, as when a task ends, keeps to it.
-    pub fn choose_mode(&self, session: &str, mode: Mode) {
-        self.chosen_modes.lock().insert(session.into(), mode);
+    pub fn choose_mode(&self, session: &str, mode: Mode) -> Result<()> {
+        Ok(self.store.set_mode(session, Some(&stored_name(mode)))?)
     }
 
     /// That of the session's latest message, unless the user has chosen another since.
     pub(crate) fn latest_mode(&self, session: &str) -> Result<Option<Mode>> {
-        if let Some(&chosen) = self.chosen_modes.lock().get(session) {
-            return Ok(Some(chosen));
-        }
         Ok(self.store.latest_mode(session)?.map(|mode| serde_json::from_value(mode.into())).transpose()?)
     }
 }

@@ -112,8 +112,6 @@ pub struct Agent {
     reader: emendo_voice::Reader,
     /// Held while a plan is read, changed and written back.
     planning: parking_lot::Mutex<()>,
-    /// By session, those that the user has chosen since the last message.
-    chosen_modes: parking_lot::Mutex<std::collections::HashMap<String, emendo_protocol::Mode>>,
     tasks: task::Tasks,
     findings: opinion::Findings,
     addons: addons::State,
@@ -154,7 +152,6 @@ impl Agent {
             dictation: Default::default(),
             reader: Default::default(),
             planning: Default::default(),
-            chosen_modes: Default::default(),
             tasks: Default::default(),
             findings: Default::default(),
             addons: Default::default(),

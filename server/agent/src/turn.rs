@@ -84,10 +84,10 @@ impl Agent {
         check_text(&text)?;
         let session = session.map_or_else(|| self.store.add_session(&self.workspace.root()), Ok)?;
         let mut lock = self.lock_session(&session)?;
-        let turn = self.open_turn(&lock, &session, emendo_store::new_id(), kind, mode, text)?;
         if kind == TurnKind::Chat {
-            self.chosen_modes.lock().remove(&session);
+            self.store.set_mode(&session, None)?;
         }
+        let turn = self.open_turn(&lock, &session, emendo_store::new_id(), kind, mode, text)?;
         let started = TurnStarted { session_id: session.clone(), turn_id: turn.origin.turn.clone() };
         let (agent, mut work) = (self.clone(), work(turn.clone()).boxed());
         tokio::spawn(async move {

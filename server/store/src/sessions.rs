@@ -76,6 +76,10 @@ impl Store {
         self.execute("UPDATE sessions SET agent = ? WHERE id = ?", params![agent, session]).map(drop)
     }
 
+    pub fn set_mode(&self, session: &str, mode: Option<&str>) -> Result<()> {
+        self.execute("UPDATE sessions SET mode = ?1 WHERE id = ?2 AND mode IS NOT ?1", params![mode, session]).map(drop)
+    }
+
     /// For good. The remedies that it has found go too.
     pub fn make_private(&self, session: &str) -> Result<()> {
         self.execute("UPDATE sessions SET private = 1 WHERE id = ?", [session])?;
@@ -106,7 +110,7 @@ impl Store {
             "DELETE FROM grants WHERE session_id = ?",
             "DELETE FROM turns WHERE session_id = ? AND NOT EXISTS (SELECT 1 FROM file_turns WHERE turn_id = turns.id)",
             "UPDATE turns SET text = '', plan = NULL, rewound = 1 WHERE session_id = ?",
-            "UPDATE sessions SET title = '', model = NULL, effort = NULL, agent = NULL, deleted = 1 WHERE id = ?",
+            "UPDATE sessions SET title = '', model = NULL, effort = NULL, agent = NULL, mode = NULL, deleted = 1 WHERE id = ?",
         ] {
             transaction.execute(sql, [session])?;
         }
@@ -142,11 +146,11 @@ impl Store {
         self.all(sql, [session], |row| row.try_into())
     }
 
-    /// Of the latest chat turn.
+    /// That of the latest chat turn, unless the user has chosen another since.
     pub fn latest_mode(&self, session: &str) -> Result<Option<String>> {
-        let sql = "SELECT mode FROM turns WHERE session_id = ? AND kind = 'chat' AND NOT rewound
-            ORDER BY number DESC LIMIT 1";
-        self.one(sql, [session], |row| row.get(0))
+        let sql = "SELECT coalesce(sessions.mode, (SELECT turns.mode FROM turns
+            WHERE session_id = ?1 AND kind = 'chat' AND NOT rewound ORDER BY number DESC LIMIT 1)) FROM sessions WHERE id = ?1";
+        Ok(self.one(sql, [session], |row| row.get(0))?.flatten())
     }
 
     /// `turns` is a JSON array of ids.

@@ -26,7 +26,7 @@ pub(super) fn help(call: &Call) -> Effects {
 }
 
 pub(super) fn mode(call: &Call, mode: Mode) -> Effects {
-    call.session.iter().for_each(|session| call.agent.choose_mode(session, mode));
+    call.session.iter().try_for_each(|session| call.agent.choose_mode(session, mode))?;
     let send = (!call.text.is_empty()).then(|| Effect::Send { text: call.text.clone() });
     Ok([Effect::SetMode { mode }].into_iter().chain(send).collect())
 }

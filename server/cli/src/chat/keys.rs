@@ -53,7 +53,7 @@ impl Live<'_, '_> {
                     Mode::Plan => Mode::Agent,
                 };
                 if let Some(session) = &self.chat.current {
-                    self.chat.terminal.agent.choose_mode(session, self.chat.mode);
+                    self.chat.terminal.agent.choose_mode(session, self.chat.mode)?;
                 }
             }
             (Key::Ctrl('o'), _) if !is_asking => self.chat.start_walk().await?,

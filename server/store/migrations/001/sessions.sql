@@ -10,6 +10,8 @@ CREATE TABLE sessions (
     model TEXT,
     effort TEXT,
     agent TEXT,
+    -- Chosen since the last message. Null keeps to that message's.
+    mode TEXT,
     -- It writes no memory.
     private INTEGER NOT NULL DEFAULT 0,
     -- Hunks outlive their session and name it, so a deleted one stays as an empty row.
