@@ -20,10 +20,6 @@ pub fn cell(text: &str) -> String {
     lines.collect::<Vec<_>>().join("<br>").replace('|', "\\|")
 }
 
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 /// Keeps its lines from reading as headings or fences, which would spoil the outline.
 pub fn plain(text: &str) -> String {
     let line = |line: &str| {

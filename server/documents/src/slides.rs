@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use emendo_locale::one_line;
 use roxmltree::Node;
 
 use crate::Result;
-use crate::markdown::{one_line, plain, table, wrapped};
+use crate::markdown::{plain, table, wrapped};
 use crate::package::{Links, Package, Walk};
 
 const MAX_DEPTH: usize = 8;

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use emendo_locale::one_line;
 use roxmltree::Node;
 
 use crate::Result;
-use crate::markdown::{one_line, table};
+use crate::markdown::table;
 use crate::package::{Package, Walk};
 
 pub fn markdown(bytes: &[u8]) -> Result<String> {

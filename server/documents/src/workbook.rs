@@ -6,10 +6,11 @@ use std::io::Cursor;
 use std::path::Path;
 
 use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, open_workbook_auto_from_rs};
+use emendo_locale::one_line;
 use serde::{Deserialize, Serialize};
 
 use crate::convert::{MAX_TEXT_BYTES, modern};
-use crate::markdown::{cell, one_line};
+use crate::markdown::cell;
 use crate::{Result, damaged, locked};
 
 const MAX_MERGES_LISTED: usize = 50;

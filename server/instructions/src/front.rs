@@ -1,6 +1,6 @@
 //! A Markdown file with YAML front matter.
 
-use emendo_locale::tr;
+use emendo_locale::{one_line, tr};
 use yaml_rust2::scanner::{Scanner, TokenType};
 use yaml_rust2::{Yaml, YamlLoader};
 
@@ -65,7 +65,7 @@ impl Document {
             Some(Yaml::Array(_)) => format!("[{}]", self.list(name).join(", ")),
             value => value.and_then(scalar).unwrap_or_default(),
         };
-        text.split_whitespace().collect::<Vec<_>>().join(" ")
+        one_line(&text)
     }
 
     pub(crate) fn list(&self, name: &str) -> Vec<String> {

@@ -3,10 +3,12 @@
 //! Each message stands in both languages where it is used, so the compiler checks both, and none can be missing.
 
 mod os;
+mod text;
 
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 pub use os::os_error;
+pub use text::{is_invisible, one_line, short_line};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {

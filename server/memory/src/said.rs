@@ -1,5 +1,7 @@
 //! What a message says that is meant to last: rules, facts and corrections, in English and Chinese.
 
+use emendo_locale::{is_invisible, one_line};
+
 use crate::secrets::{hidden, holds_secret};
 use crate::terms::{is_telling, terms};
 use crate::{Draft, Kind, MAX_TEXT_BYTES, Source, Triple};
@@ -60,12 +62,7 @@ pub(crate) enum Place {
 
 /// On one line, and without what could hide text or turn it round.
 pub(crate) fn tidy(text: &str) -> String {
-    let is_hidden = |c: char| matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}'..='\u{ffff}' | '\u{e0000}'..='\u{e007f}');
-    let text = text.replace(is_hidden, "").replace('’', "'");
-    text.split(|c: char| c.is_whitespace() || c.is_control())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    one_line(&text.replace(is_invisible, "").replace('’', "'"))
 }
 
 pub(crate) fn clipped(text: &str, bytes: usize) -> String {

@@ -1,5 +1,6 @@
 //! Buttons and cards, as a plugin writes them.
 
+use emendo_locale::short_line;
 use emendo_protocol::PickOption;
 use serde::Deserialize;
 
@@ -42,8 +43,8 @@ impl Button {
     /// Its detail says what a press sends, whatever the label claims.
     pub fn shown(&self) -> emendo_protocol::Button {
         emendo_protocol::Button {
-            label: one_line(&self.label, LABEL_CHARS),
-            detail: one_line(&self.send, DETAIL_CHARS),
+            label: short_line(&self.label, LABEL_CHARS),
+            detail: short_line(&self.send, DETAIL_CHARS),
             icon: self.icon.clone().filter(|icon| !icon.is_empty()),
             command: self.send.trim().into(),
         }
@@ -61,15 +62,11 @@ impl Card {
             PickOption { label, detail, command }
         };
         emendo_protocol::Card {
-            title: one_line(title.as_deref().unwrap_or(plugin), DETAIL_CHARS),
+            title: short_line(title.as_deref().unwrap_or(plugin), DETAIL_CHARS),
             text: cut(&text, CARD_CHARS),
             actions: actions.iter().filter(|button| button.is_sound()).take(MAX_ACTIONS).map(action).collect(),
         }
     }
-}
-
-fn one_line(text: &str, most: usize) -> String {
-    cut(&text.replace(char::is_control, " ").split_whitespace().collect::<Vec<_>>().join(" "), most)
 }
 
 fn cut(text: &str, most: usize) -> String {

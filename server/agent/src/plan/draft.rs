@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use emendo_locale::tr;
+use emendo_locale::{is_invisible, tr};
 use serde::{Deserialize, Serialize};
 
 use crate::session::text::{closed, line};
@@ -74,9 +74,7 @@ impl Step {
         };
         let id = line(&step.id, ID_CHARACTERS);
         // What the user approves must be all that they see: no second line, and nothing that reorders text.
-        let is_hidden = |c: char| {
-            c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        };
+        let is_hidden = |c: char| c.is_control() || is_invisible(c) || matches!(c, '\u{2028}' | '\u{2029}');
         if id.is_empty() || id != step.id || !id.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
             Err(tr!(
                 "The step id {id:?} is not one word of up to {ID_CHARACTERS} letters, digits, _, - and dots.",

@@ -1,16 +1,6 @@
 //! Putting other people's text into a label or into Markdown, where it must stay text.
 
-/// On one line, without control characters, and with an ellipsis if it is longer than `most` characters.
-pub(crate) fn line(text: &str, most: usize) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let mut characters: Vec<char> =
-        words.flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(most.saturating_add(1)).collect();
-    if characters.len() > most {
-        characters.truncate(most - 1);
-        characters.push('…');
-    }
-    String::from_iter(characters)
-}
+pub(crate) use emendo_locale::short_line as line;
 
 /// For use within a line. Escapes no more than it must, since some doors show Markdown as it is.
 pub(crate) fn escaped(text: &str) -> String {
@@ -85,7 +75,6 @@ mod tests {
         assert_eq!(code("`a``\n"), "``` `a``  ```");
         assert_eq!(block("diff", "+```\n"), "````diff\n+```\n````");
         assert_eq!(quoted("a\r\n\rb\n"), "> a\n> \n> b");
-        assert_eq!([line(" 一二\u{1b}\n三四 ", 5), line("一二三四五六", 5)], ["一二 三四", "一二三四…"]);
     }
 
     #[test]

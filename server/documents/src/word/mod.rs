@@ -5,11 +5,12 @@ mod styles;
 
 use std::collections::HashSet;
 
+use emendo_locale::one_line;
 use roxmltree::Node;
 
 use self::numbering::Numbering;
 use self::styles::Styles;
-use crate::markdown::{one_line, plain, table, wrapped};
+use crate::markdown::{plain, table, wrapped};
 use crate::package::{Links, Package, Walk};
 use crate::{Result, slides};
 

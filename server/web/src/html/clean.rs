@@ -1,10 +1,11 @@
 //! Copies what is worth reading into a tree that is shallow enough for htmd, which recurses.
 
+use emendo_locale::one_line;
 use markup5ever_rcdom::{Handle, Node, NodeData};
 use url::{Position, Url};
 
 use super::parse::MAX_ATTRIBUTE_BYTES;
-use super::tree::{add_element, add_text, attribute, descendants, holds_no_prose, one_line, tag, text};
+use super::tree::{add_element, add_text, attribute, descendants, holds_no_prose, tag, text};
 
 const MAX_DEPTH: usize = 96;
 /// Each level of list or quotation lengthens every line within it.

@@ -7,6 +7,7 @@ pub mod tree;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use emendo_locale::one_line;
 use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 use htmd::{Element, HtmlToMarkdown};
@@ -58,7 +59,7 @@ fn table(handlers: &dyn Handlers, table: &Element) -> Option<HandlerResult> {
         }
         let mut cells = Vec::new();
         for cell in row.children().iter().filter(|cell| cell.tag_name().is_some()) {
-            cells.push(tree::one_line(&handlers.walk_children_content(&cell, table.context)).replace('|', "\\|"));
+            cells.push(one_line(&handlers.walk_children_content(&cell, table.context)).replace('|', "\\|"));
         }
         let is_first = rows.is_empty();
         rows += &format!("| {} |\n", cells.join(" | "));

@@ -56,10 +56,6 @@ pub fn text(root: &Handle) -> String {
     text
 }
 
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 pub fn add_element(parent: &Handle, tag: &str, attributes: &[(&str, &str)]) -> Handle {
     let attribute = |&(name, value): &(&str, &str)| Attribute {
         name: QualName::new(None, ns!(), name.into()),

@@ -6,14 +6,13 @@ mod searxng;
 
 use std::sync::Arc;
 
-use emendo_locale::tr;
+use emendo_locale::{one_line, tr};
 use emendo_model::http::reqwest::header::{HeaderMap, LOCATION};
 use serde_json::Value;
 use url::Url;
 
 use crate::body::{Reply, header};
 use crate::hop::{Clock, Trip};
-use crate::html::tree::one_line;
 use crate::html::{self, GoOn};
 use crate::request::{Request, web_url};
 use crate::{Gate, Web, WebError};
