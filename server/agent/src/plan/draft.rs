@@ -61,6 +61,44 @@ fn listed(texts: &Texts) -> Texts {
     tidy(texts.0.iter().flat_map(|text| text.split(SEPARATORS)).map(|item| item.trim().trim_matches('`').to_owned()))
 }
 
+/// Models add remarks, as in "a.py (new)" and "a.py:10-20". A name can have the same signs, as "report (1).md" has.
+fn file_names(texts: &Texts) -> Texts {
+    let items = texts.0.iter().map(|text| without_asides(text));
+    tidy(listed(&Texts(items.collect())).0.iter().map(|item| file_name(item).trim_matches(['`', ' ']).to_owned()))
+}
+
+/// Without each remark in brackets that ends an item. It may hold separators itself.
+fn without_asides(mut text: &str) -> String {
+    let mut kept = String::new();
+    while let Some((before, after)) = text.find([')', '）']).map(|at| text.split_at(text.ceil_char_boundary(at + 1))) {
+        let ends_item = after.trim_start().chars().next().is_none_or(|c| SEPARATORS.contains(&c));
+        let opening = before.rfind(['(', '（']).filter(|at| ends_item && !before[..*at].ends_with(['/', '\\']));
+        kept += &before[..opening.unwrap_or(before.len())];
+        text = after;
+    }
+    kept + text
+}
+
+fn file_name(item: &str) -> &str {
+    let is_whole = |name: &str| {
+        let extension = name.trim_end_matches('`').rsplit_once('.').map_or("", |(_, extension)| extension);
+        extension.starts_with(|c: char| c.is_ascii_alphabetic()) && extension.chars().all(char::is_alphanumeric)
+    };
+    let begins_remark = |&(at, sign): &(usize, &str)| {
+        let (name, rest) = (&item[..at], &item[at + sign.len()..]);
+        match sign {
+            " " => is_whole(name) && !is_whole(rest) || rest.starts_with("- ") && is_whole(name),
+            _ => {
+                is_whole(name)
+                    || at > 1
+                        && rest.trim_start_matches('L').starts_with(|c: char| c.is_ascii_digit())
+                        && !is_whole(rest)
+            }
+        }
+    };
+    item.match_indices([' ', ':', '：', '#']).find(begins_remark).map_or(item, |(at, _)| &item[..at])
+}
+
 impl Step {
     fn checked(self) -> Result<Self, String> {
         let step = Self {
@@ -69,7 +107,7 @@ impl Step {
             detail: prose(&self.detail),
             phase: line(&self.phase, LINE_CHARACTERS),
             after: listed(&self.after),
-            files: listed(&self.files),
+            files: file_names(&self.files),
             check: self.check.trim().into(),
         };
         let id = line(&step.id, ID_CHARACTERS);
@@ -209,6 +247,19 @@ pub(super) mod tests {
             found.steps.iter().map(|step| format!("{}<{}", step.id, step.after.0.join(""))).collect();
         assert_eq!(steps, ["1<", "b<1", "3<1b"]);
         assert_eq!(found.dependents("1"), ["b", "3"]);
+    }
+
+    #[test]
+    fn a_remark_is_no_part_of_a_files_name() {
+        let files = |written: &str| draft(json!([{"id": "a", "files": written}])).unwrap().steps.remove(0).files.0;
+        for remark in
+            [" (new, see b/c.py)", "（新建）", ":10-20", "#L3", "::main", " - like b.py", " new file", "：改名"]
+        {
+            assert_eq!(files(&format!("`src/a.py`{remark}, Makefile (new), Makefile:3")), ["src/a.py", "Makefile"]);
+        }
+        for name in ["report (1).md", "app/(auth)", "C:\\my docs\\a.py", "Node.js guide.md", "C#/a.cs", "第#1章.md"] {
+            assert_eq!(files(name), [name]);
+        }
     }
 
     #[test]

@@ -144,12 +144,8 @@ impl Turn {
         let is_alone = plan.stepwise || is_small(&desk.model);
         let most = if is_alone { 1 } else { desk.context.config.agent.max_parallel.get() as usize };
         let place = |name: &String| {
-            // Models add remarks, as in "a.py (new)" and "a.py:10-20". Cutting too much only finds more overlaps.
-            let name = name.replace('\\', "/");
-            let start = name.rfind('/').map_or(0, |slash| slash + 1);
-            let end = name[start..].find([' ', '(', '（', ':', '：', '#']).map_or(name.len(), |at| start + at);
             // Some file systems ignore letter case.
-            PathBuf::from(self.agent.workspace.resolve(&name[..end]).to_string_lossy().to_lowercase())
+            PathBuf::from(self.agent.workspace.resolve(&name.replace('\\', "/")).to_string_lossy().to_lowercase())
         };
         let (mut steps, mut taken) = (Vec::new(), Vec::<PathBuf>::new());
         for step in plan.ready() {
