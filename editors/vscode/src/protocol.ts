@@ -630,7 +630,11 @@ export type StatsPeriod = {
 /**
  * Milliseconds since 1970.
  */
-start: number, tasks: number, successes: number, calls: number, 
+start: number, tasks: number, 
+/**
+ * Those that ended by themselves, failed no last check, and were neither corrected nor mostly undone.
+ */
+successes: number, calls: number, 
 /**
  * Failed calls and failed turns.
  */
@@ -639,11 +643,7 @@ errors: number, hunks: number, undone: number, };
 /**
  * How many signs there are that the user wants more of something, and less.
  */
-export type StatsPreference = { 
-/**
- * `brevity`, `caution` or `initiative`.
- */
-of: string, more: number, less: number, };
+export type StatsPreference = { of: StatsTrait, more: number, less: number, };
 
 export type Button = { label: string, detail: string, 
 /**

@@ -55,7 +55,6 @@ use emendo_workspace::{Action, Workspace};
 
 pub use approval::Approvals;
 pub use events::Events;
-pub use memory::stats::MemoryStats;
 pub use slash::code::CodeAction;
 pub use slash::slash_commands;
 
@@ -197,7 +196,7 @@ impl Agent {
             Request::Rewind(params) => spawn(async move { agent.rewind(params).await }),
             Request::History(params) => ready(agent.history_page(params).map(|page| Response::History(page.into()))),
             Request::Sessions(params) => ready(agent.sessions(params).map(Response::Sessions)),
-            Request::Stats(_) => spawn(slash::blocking(move || Ok(Response::Stats(agent.memory_stats()?.into())))),
+            Request::Stats(_) => spawn(slash::blocking(move || agent.memory_stats().map(Response::Stats))),
             Request::Tools(params) => spawn(async move { agent.list_tools(params).await.map(Response::Tools) }),
             Request::Changes(filter) => spawn(async move {
                 agent.check_author(filter.session_id.as_deref())?;

@@ -40,8 +40,6 @@ pub use recall::{Question, Recalled, Why, note};
 pub use reflect::{Reflection, Spent};
 pub use reward::{Ending, Hunks, Outcome};
 pub use said::has_topic;
-pub use stats::Period;
-pub use temper::{Leaning, Trait};
 pub use transcript::messages_in;
 
 /// A released migration never changes: add another.

@@ -1,19 +1,8 @@
 //! How the project's turns have gone, period by period.
 
-use crate::{Memory, Result};
+use emendo_protocol::StatsPeriod;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize)]
-pub struct Period {
-    pub start: i64,
-    pub tasks: u32,
-    /// Those that ended by themselves, failed no last check, and were neither corrected nor mostly undone.
-    pub successes: u32,
-    pub calls: u32,
-    /// Failed calls and failed turns.
-    pub errors: u32,
-    pub hunks: u32,
-    pub undone: u32,
-}
+use crate::{Memory, Result};
 
 impl Memory {
     /// The time of the first turn that is on record.
@@ -22,14 +11,14 @@ impl Memory {
     }
 
     /// Those with any turn, of the periods of `length` that follow `start`.
-    pub fn periods(&self, start: i64, length: i64) -> Result<Vec<Period>> {
+    pub fn periods(&self, start: i64, length: i64) -> Result<Vec<StatsPeriod>> {
         let sql = "SELECT ?2 + (at - ?2) / ?3 * ?3, count(*),
                 sum(ending = 'done' AND passed IS NOT 0 AND NOT corrected AND 2 * undone <= hunks),
                 sum(calls), sum(errors + (ending = 'error')), sum(hunks), sum(undone)
             FROM turns WHERE scope = ?1 AND at >= ?2 GROUP BY 1 ORDER BY 1";
         self.all(sql, [self.project, start, length], |row| {
             let (start, tasks, successes, calls, errors, hunks, undone) = row.try_into()?;
-            Ok(Period { start, tasks, successes, calls, errors, hunks, undone })
+            Ok(StatsPeriod { start, tasks, successes, calls, errors, hunks, undone })
         })
     }
 }

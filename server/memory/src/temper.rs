@@ -1,5 +1,7 @@
 //! How the user likes to work, inferred from what they ask for, decline and undo.
 
+use emendo_protocol::{StatsPreference, StatsTrait as Trait};
+
 use crate::claim::PREFERS;
 use crate::said::{mentions, own_words};
 use crate::{Draft, Kind, Learnt, Memory, Origin, Result, Source, Triple};
@@ -8,33 +10,15 @@ use crate::{Draft, Kind, Learnt, Memory, Origin, Result, Source, Triple};
 const RECENT: &str = "(SELECT * FROM turns ORDER BY number DESC LIMIT 200)";
 /// A preference is told to the model once the user has asked for it this much more often than for its opposite.
 const TOLD_FROM: i32 = 3;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Trait {
-    Brevity,
-    Caution,
-    Initiative,
-}
-
-/// How many signs there are of wanting more of it, and less.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-pub struct Leaning {
-    pub of: Trait,
-    pub more: u32,
-    pub less: u32,
-}
+const TRAITS: [Trait; 3] = [Trait::Brevity, Trait::Caution, Trait::Initiative];
 
 /// For each trait, 1 if the words ask for more of it and -1 for less.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Signals(pub [i32; 3]);
 
-impl Trait {
-    const ALL: [Trait; 3] = [Trait::Brevity, Trait::Caution, Trait::Initiative];
-
     /// For more of it and for less: what the user says, and what the model is told.
-    fn poles(self) -> [(&'static str, &'static str); 2] {
-        match self {
+    fn poles(of: Trait) -> [(&'static str, &'static str); 2] {
+        match of {
             Trait::Brevity => [
                 (
                     "be brief|briefly|be concise|too verbose|too wordy|shorter answer|keep it short|short answer|tl;dr|no explanation|don't explain|just the code|简短|简洁点|简洁一点|太啰嗦|别解释|不用解释|只要代码",
@@ -66,21 +50,20 @@ impl Trait {
                 ),
             ],
         }
-    }
 }
 
 impl Signals {
     pub fn in_message(message: &str) -> Signals {
         let words = &own_words(message);
-        Signals(Trait::ALL.map(|of| {
-            let [more, less] = of.poles().map(|(phrases, _)| i32::from(mentions(words, phrases)));
+        Signals(TRAITS.map(|of| {
+            let [more, less] = poles(of).map(|(phrases, _)| i32::from(mentions(words, phrases)));
             more - less
         }))
     }
 }
 
 impl Memory {
-    pub fn leanings(&self) -> Result<Vec<Leaning>> {
+    pub fn leanings(&self) -> Result<Vec<StatsPreference>> {
         let signs = |of: Trait| match of {
             Trait::Brevity => ("brevity > 0", "brevity < 0"),
             Trait::Caution => ("caution > 0 OR declined > 0", "caution < 0"),
@@ -91,20 +74,20 @@ impl Memory {
             let (more, less) = signs(of);
             let sql = format!("SELECT count(*) FILTER (WHERE {more}), count(*) FILTER (WHERE {less}) FROM {RECENT}");
             let (more, less) = self.one(&sql, [], |row| row.try_into())?.unwrap_or_default();
-            Ok(Leaning { of, more, less })
+            Ok(StatsPreference { of, more, less })
         };
-        Trait::ALL.into_iter().map(leaning).collect()
+        TRAITS.into_iter().map(leaning).collect()
     }
 
     /// `signals` are those of a turn that is not yet recorded.
     pub(crate) fn infer_preferences(&self, signals: Signals, origin: &Origin) -> Result<Vec<Learnt>> {
         let mut learnt = Vec::new();
-        for (of, signal) in Trait::ALL.into_iter().zip(signals.0).filter(|(_, signal)| *signal != 0) {
+        for (of, signal) in TRAITS.into_iter().zip(signals.0).filter(|(_, signal)| *signal != 0) {
             let column = format!("{of:?}").to_lowercase();
             let sql = format!("SELECT coalesce(sum({column}), 0) FROM {RECENT}");
             let so_far: i32 = self.one(&sql, [], |row| row.get(0))?.unwrap_or_default();
             if (so_far + signal) * signal >= TOLD_FROM {
-                let wish = of.poles()[usize::from(signal < 0)].1;
+                let wish = poles(of)[usize::from(signal < 0)].1;
                 let lesson = Draft {
                     triple: Some(Triple::new(&format!("user ({column})"), PREFERS, wish)),
                     is_standing: true,

@@ -20,11 +20,13 @@ wire! {
         pub reflection_cost: Option<f64>,
     }
 
+    #[derive(Copy)]
     pub struct StatsPeriod {
         /// Milliseconds since 1970.
         #[cfg_attr(test, ts(type = "number"))]
         pub start: i64,
         pub tasks: u32,
+        /// Those that ended by themselves, failed no last check, and were neither corrected nor mostly undone.
         pub successes: u32,
         pub calls: u32,
         /// Failed calls and failed turns.
@@ -34,10 +36,17 @@ wire! {
     }
 
     /// How many signs there are that the user wants more of something, and less.
+    #[derive(Copy)]
     pub struct StatsPreference {
-        /// `brevity`, `caution` or `initiative`.
-        pub of: String,
+        pub of: StatsTrait,
         pub more: u32,
         pub less: u32,
+    }
+
+    #[derive(Copy)]
+    pub enum StatsTrait {
+        Brevity,
+        Caution,
+        Initiative,
     }
 }

@@ -1,7 +1,6 @@
 //! What the doors need that have no chat of Emendo's own to draw in: plain LSP, ACP and HTTP.
 
 pub mod markdown;
-mod stats;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;

@@ -1,48 +1,35 @@
 //! The figures behind `/stats`.
 
 use chrono::{Local, NaiveTime};
-use emendo_memory::{DAY, Kind, Leaning, Period, Spent};
-use serde::Serialize;
+use emendo_memory::{DAY, Kind};
+use emendo_protocol::Stats;
 
 use crate::{Agent, Result};
 
 const DAYS_SHOWN: i64 = 14;
 const WEEKS_SHOWN: i64 = 12;
 
-/// This project's record, and the user's preferences in all.
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct MemoryStats {
-    /// 1 or 7.
-    pub period_days: u32,
-    /// Those with any task, the oldest first.
-    pub periods: Vec<Period>,
-    /// For brevity, caution and initiative: how many signs there are of wanting more of it, and less.
-    pub preferences: Vec<Leaning>,
-    pub lessons: usize,
-    pub facts: usize,
-    pub strategies: usize,
-    pub episodes: usize,
-    pub reflection: Spent,
-}
-
 impl Agent {
-    pub fn memory_stats(&self) -> Result<MemoryStats> {
+    /// This project's record, and the user's preferences in all.
+    pub(crate) fn memory_stats(&self) -> Result<Stats> {
         self.settle_memory()?;
         let now = Local::now();
         let tomorrow = now.with_time(NaiveTime::MIN).earliest().unwrap_or(now).timestamp_millis() + DAY;
         self.memory(|memory| {
             let is_young = memory.first_turn_at()?.is_none_or(|first| first >= tomorrow - DAYS_SHOWN * DAY);
             let (days, periods) = if is_young { (1, DAYS_SHOWN) } else { (7, WEEKS_SHOWN) };
-            Ok(MemoryStats {
+            let (count, spent) = (|kind| memory.count(kind).map(|count| count as u32), memory.spent()?);
+            Ok(Stats {
                 period_days: days as u32,
                 periods: memory.periods(tomorrow - periods * days * DAY, days * DAY)?,
                 preferences: memory.leanings()?,
-                lessons: memory.count(Kind::Lesson)?,
-                facts: memory.count(Kind::Fact)?,
-                strategies: memory.count(Kind::Strategy)?,
-                episodes: memory.count(Kind::Episode)?,
-                reflection: memory.spent()?,
+                lessons: count(Kind::Lesson)?,
+                facts: count(Kind::Fact)?,
+                strategies: count(Kind::Strategy)?,
+                episodes: count(Kind::Episode)?,
+                reflection_requests: spent.requests as u32,
+reflection_tokens: spent.tokens,
+reflection_cost: spent.dollars,
             })
         })
     }

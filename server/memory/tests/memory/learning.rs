@@ -170,7 +170,7 @@ fn a_wish_that_is_repeated_becomes_a_preference() {
         assert!(mind.texts(Kind::Lesson).is_empty());
         mind.work(request, &[], &[]);
     }
-    assert_eq!(mind.leanings().unwrap()[0], Leaning { of: Trait::Brevity, more: 3, less: 0 });
+    assert_eq!(mind.leanings().unwrap()[0], StatsPreference { of: StatsTrait::Brevity, more: 3, less: 0 });
     assert!(told(&mind.other_project(), "hello").contains("short answers"));
 }
 

@@ -10,6 +10,7 @@ use std::cell::Cell;
 use std::path::Path;
 
 use emendo_memory::*;
+use emendo_protocol::{StatsPeriod, StatsPreference, StatsTrait};
 use tempfile::TempDir;
 
 struct Mind {

@@ -67,8 +67,8 @@ fn periods_count_successes_errors_hunks_and_calls() {
     mind.work(TASK, &[], &["pytest!", "ls"]);
     mind.memory.now += DAY;
     mind.review(&mind.work(TASK, &["b.py"], &["pytest!", "pytest"]), 2, 0);
-    let first = Period { start, tasks: 2, successes: 0, calls: 3, errors: 1, hunks: 2, undone: 2 };
-    let second = Period { start: start + DAY, tasks: 1, successes: 1, calls: 2, errors: 1, hunks: 2, undone: 0 };
+    let first = StatsPeriod { start, tasks: 2, successes: 0, calls: 3, errors: 1, hunks: 2, undone: 2 };
+    let second = StatsPeriod { start: start + DAY, tasks: 1, successes: 1, calls: 2, errors: 1, hunks: 2, undone: 0 };
     assert_eq!(mind.periods(start, DAY).unwrap(), [first, second]);
 }
 

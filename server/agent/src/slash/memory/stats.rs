@@ -2,10 +2,9 @@
 
 use chrono::{Local, TimeZone};
 use emendo_locale::{Phrase, tr};
-use emendo_memory::{Leaning, Period, Trait};
+use emendo_protocol::{Stats, StatsPeriod as Period, StatsPreference, StatsTrait as Trait};
 
 use super::{Call, Effects, show};
-use crate::memory::stats::MemoryStats;
 use crate::session::text::table;
 use crate::usage;
 
@@ -59,8 +58,8 @@ pub(super) fn date(time: i64, format: &str) -> String {
 }
 
 pub(super) fn stats(call: &Call) -> Effects {
-    let MemoryStats { period_days, periods, preferences, lessons, facts, strategies, episodes, reflection } =
-        call.agent.memory_stats()?;
+    let stats = call.agent.memory_stats()?;
+    let Stats { period_days, periods, preferences, lessons, facts, strategies, episodes, .. } = stats;
     let trends = if periods.is_empty() {
         tr!("No task of this project's is on record yet.", "此项目还没有任务记录。")
     } else {
@@ -70,9 +69,9 @@ pub(super) fn stats(call: &Call) -> Effects {
         "Lessons: {lessons} · facts: {facts} · strategies: {strategies} · episodes: {episodes}",
         "教训 {lessons} 条 · 事实 {facts} 条 · 策略 {strategies} 条 · 经历 {episodes} 条"
     );
-    if reflection.requests > 0 {
-        let (requests, tokens) = (reflection.requests, usage::tokens(reflection.tokens as u64));
-        let cost = reflection.dollars.map_or_else(|| tr!("cost unknown", "费用未知"), usage::dollars);
+    if stats.reflection_requests > 0 {
+        let (requests, tokens) = (stats.reflection_requests, usage::tokens(stats.reflection_tokens as u64));
+        let cost = stats.reflection_cost.map_or_else(|| tr!("cost unknown", "费用未知"), usage::dollars);
         stored += &tr!(
             "\n\nReflections by a model: {requests} · {tokens} tokens · {cost}",
             "\n\n模型回顾 {requests} 次 · {tokens} token · {cost}"
@@ -98,7 +97,7 @@ fn trends(periods: &[Period], first: Phrase) -> String {
     table(&head.map(|name| name.to_string()).collect::<Vec<_>>(), rows.chain(trend))
 }
 
-fn preference(&Leaning { of, more, less }: &Leaning) -> String {
+fn preference(&StatsPreference { of, more, less }: &StatsPreference) -> String {
     let (name, high, low) = match of {
         Trait::Brevity => (
             Phrase("Brevity", "简洁"),
