@@ -68,7 +68,7 @@ impl File {
 impl Places {
     /// `plugins` are the folders of those that are on.
     pub fn new(config: &Config, roots: Vec<PathBuf>, plugins: Vec<PathBuf>, choices: Choices) -> Places {
-        let is_refused = roots.first().is_some_and(|root| Project::was_refused(root, &config.paths));
+        let is_refused = roots.first().is_some_and(|root| Project::last_answer(root, &config.paths) == Some(false));
         Places {
             paths: config.paths.clone(),
             home: std::env::home_dir().filter(|_| config.environment.get_os("EMENDO_HOME").is_none()),

@@ -16,40 +16,40 @@ const TRAITS: [Trait; 3] = [Trait::Brevity, Trait::Caution, Trait::Initiative];
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Signals(pub [i32; 3]);
 
-    /// For more of it and for less: what the user says, and what the model is told.
-    fn poles(of: Trait) -> [(&'static str, &'static str); 2] {
-        match of {
-            Trait::Brevity => [
-                (
-                    "be brief|briefly|be concise|too verbose|too wordy|shorter answer|keep it short|short answer|tl;dr|no explanation|don't explain|just the code|简短|简洁点|简洁一点|太啰嗦|别解释|不用解释|只要代码",
-                    "short answers",
-                ),
-                (
-                    "more detail|in detail|explain more|elaborate|step by step|too terse|too brief|详细|展开说|一步一步",
-                    "detailed answers",
-                ),
-            ],
-            Trait::Caution => [
-                (
-                    "ask me first|ask first|ask before|ask me before|check with me|be careful|double-check|double check|先问我|先确认|小心|谨慎",
-                    "being asked before anything risky",
-                ),
-                (
-                    "just do it|don't ask|stop asking|no need to ask|without asking me|直接改|直接做|不用问|别问|不要问",
-                    "work to go on without questions",
-                ),
-            ],
-            Trait::Initiative => [
-                (
-                    "you decide|up to you|your call|feel free|whatever you think|anything else you|while you're at it|你看着办|你决定|顺便|自行决定",
-                    "related problems to be fixed too",
-                ),
-                (
-                    "didn't ask|did not ask|nothing else|only change|only what i|don't touch|do not touch|minimal change|只改|不要动|别动|没让你|最小改动",
-                    "no change beyond what was asked",
-                ),
-            ],
-        }
+/// For more of it and for less: what the user says, and what the model is told.
+fn poles(of: Trait) -> [(&'static str, &'static str); 2] {
+    match of {
+        Trait::Brevity => [
+            (
+                "be brief|briefly|be concise|too verbose|too wordy|shorter answer|keep it short|short answer|tl;dr|no explanation|don't explain|just the code|简短|简洁点|简洁一点|太啰嗦|别解释|不用解释|只要代码",
+                "short answers",
+            ),
+            (
+                "more detail|in detail|explain more|elaborate|step by step|too terse|too brief|详细|展开说|一步一步",
+                "detailed answers",
+            ),
+        ],
+        Trait::Caution => [
+            (
+                "ask me first|ask first|ask before|ask me before|check with me|be careful|double-check|double check|先问我|先确认|小心|谨慎",
+                "being asked before anything risky",
+            ),
+            (
+                "just do it|don't ask|stop asking|no need to ask|without asking me|直接改|直接做|不用问|别问|不要问",
+                "work to go on without questions",
+            ),
+        ],
+        Trait::Initiative => [
+            (
+                "you decide|up to you|your call|feel free|whatever you think|anything else you|while you're at it|你看着办|你决定|顺便|自行决定",
+                "related problems to be fixed too",
+            ),
+            (
+                "didn't ask|did not ask|nothing else|only change|only what i|don't touch|do not touch|minimal change|只改|不要动|别动|没让你|最小改动",
+                "no change beyond what was asked",
+            ),
+        ],
+    }
 }
 
 impl Signals {

@@ -56,7 +56,7 @@ impl Agent {
 
     /// For the user, if they have refused to trust the project.
     pub(crate) fn refusal_remark(&self, config: &Config) -> Option<String> {
-        Project::was_refused(&self.workspace.root(), &config.paths).then(|| {
+        (Project::last_answer(&self.workspace.root(), &config.paths) == Some(false)).then(|| {
             tr!(
                 "You do not trust this project, so its rules, skills and commands are left out. `emendo trust` changes that.",
                 "你未信任此项目，因此不使用它的规则、技能和命令。可用 `emendo trust` 更改。"

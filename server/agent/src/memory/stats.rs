@@ -28,8 +28,8 @@ impl Agent {
                 strategies: count(Kind::Strategy)?,
                 episodes: count(Kind::Episode)?,
                 reflection_requests: spent.requests as u32,
-reflection_tokens: spent.tokens,
-reflection_cost: spent.dollars,
+                reflection_tokens: spent.tokens,
+                reflection_cost: spent.dollars,
             })
         })
     }

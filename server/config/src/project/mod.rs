@@ -98,9 +98,9 @@ impl Project {
         file::replace(&record(&self.root, paths), &format!("{answer} {}\n{}\n", self.fingerprint, self.root.display()))
     }
 
-    /// Whether the user's last answer was no, whatever has changed since. It reads none of the project's files.
-    pub fn was_refused(root: &Path, paths: &Paths) -> bool {
-        fs::read_to_string(record(root, paths)).is_ok_and(|record| record.starts_with(REFUSED))
+    /// Whether the user trusted it when last asked, whatever has changed since. It reads none of the project's files.
+    pub fn last_answer(root: &Path, paths: &Paths) -> Option<bool> {
+        fs::read_to_string(record(root, paths)).ok().map(|record| record.starts_with(TRUSTED))
     }
 
     /// A file of `.emendo`, by its path from the root, if it is still what the fingerprint covers.

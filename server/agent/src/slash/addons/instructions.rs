@@ -228,7 +228,7 @@ fn create(manager: &Manager, kind: Kind, places: &Places, text: &str) -> Effects
         return Ok(vec![ask(question, format!("{start} {name}"))]);
     }
     let was_trusted = manager.config.project.is_some()
-        || (Project::read(&root)?.is_empty() && !Project::was_refused(&root, &manager.config.paths));
+        || (Project::read(&root)?.is_empty() && Project::last_answer(&root, &manager.config.paths) != Some(false));
     let made = path
         .parent()
         .map_or(Ok(()), fs::create_dir_all)
