@@ -58,6 +58,7 @@ mod terminal;
 mod trust;
 mod turns;
 mod usage;
+mod versions;
 #[cfg(unix)]
 mod voice;
 mod web;

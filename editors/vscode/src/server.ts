@@ -141,7 +141,8 @@ export class Server {
     );
     client.registerFeature({
       fillClientCapabilities: (capabilities) => {
-        capabilities.experimental = { emendo: { mentions: ["terminal"] } };
+        const { version } = this.context.extension.packageJSON;
+        capabilities.experimental = { emendo: { editor: "vscode", version, mentions: ["terminal"] } };
       },
       initialize: () => this.started.fire(),
       getState: () => ({ kind: "static" }),

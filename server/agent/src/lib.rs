@@ -160,6 +160,15 @@ impl Agent {
         Ok((Arc::new(agent), events))
     }
 
+    pub fn is_offline(&self) -> bool {
+        self.offline
+    }
+
+    /// Sends a notice that belongs to no session.
+    pub fn notify(&self, text: String) {
+        self.emitter.emit("", EventBody::Notice { text });
+    }
+
     pub fn workspace(&self) -> &Arc<Workspace> {
         &self.workspace
     }

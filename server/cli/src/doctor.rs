@@ -8,8 +8,8 @@ use emendo_locale::Phrase;
 use crate::style::{self, BOLD, ERROR, GOOD, PLAIN, WARNING, paint};
 
 /// Fails if anything would stop Emendo from working.
-pub async fn run() -> anyhow::Result<ExitCode> {
-    let findings = emendo_doctor::check().await;
+pub async fn run(offline: bool) -> anyhow::Result<ExitCode> {
+    let findings = emendo_doctor::check(offline).await;
     for finding in &findings {
         let mark = match finding.status {
             Status::Ok => paint(GOOD, "✓"),

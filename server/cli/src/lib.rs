@@ -54,7 +54,7 @@ pub async fn run(Arguments { command, start, offline, plain }: Arguments) -> Exi
         Some(Command::Serve(options)) => emendo_http::serve(options, offline).await.map(|()| ExitCode::SUCCESS),
         Some(Command::Host { yes }) => emendo_http::host(yes, offline).await.map(|()| ExitCode::SUCCESS),
         Some(Command::Completions { shell }) => usage::completions(shell),
-        Some(Command::Doctor) => doctor::run().await,
+        Some(Command::Doctor) => doctor::run(offline).await,
         Some(Command::Setup(arguments)) => setup::run(arguments).await,
         Some(Command::Demo { yes }) => edit::demo(yes).await,
         command => in_workspace(command, start, offline).await,

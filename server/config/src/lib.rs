@@ -42,7 +42,7 @@ pub use paths::Paths;
 pub use permissions::{Level, Permissions};
 pub use project::{Project, Standing};
 pub use provider::{Amount, ModelSettings, Prices, ProviderSettings, Wire};
-pub use settings::{LocalSettings, SearchEngine, WebSettings};
+pub use settings::{LocalSettings, SearchEngine, UpdateSettings, WebSettings};
 pub use voice::VoiceSettings;
 
 const API_KEY: &str = "EMENDO_API_KEY";
@@ -83,6 +83,7 @@ pub struct Config {
     pub databases: BTreeMap<String, String>,
     pub local: LocalSettings,
     pub permissions: Permissions,
+    pub updates: UpdateSettings,
     pub voice: VoiceSettings,
     pub web: WebSettings,
     pub environment: Environment,
@@ -115,6 +116,7 @@ impl Config {
                 databases,
                 local,
                 permissions: layer,
+                updates,
                 voice,
                 web,
                 language: _,
@@ -156,6 +158,7 @@ impl Config {
             databases,
             local,
             permissions,
+            updates,
             voice,
             web,
             environment,

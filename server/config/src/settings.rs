@@ -32,6 +32,7 @@ pub(crate) struct Settings {
     pub databases: BTreeMap<String, String>,
     pub local: LocalSettings,
     pub permissions: Layer<AbsoluteRoot>,
+    pub updates: UpdateSettings,
     pub voice: crate::VoiceSettings,
     pub web: WebSettings,
 }
@@ -90,6 +91,14 @@ impl Default for WebSettings {
         let search = vec![SearchEngine::Brave, SearchEngine::Searxng, SearchEngine::DuckDuckGo];
         WebSettings { search, searxng_url: None, brave_url: None, duckduckgo_url: None }
     }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct UpdateSettings {
+    /// The address of the latest release in GitHub's API, which is asked at most once a day. By default none is.
+    pub feed: Option<BaseUrl>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,6 +8,7 @@ use std::time::Duration;
 use emendo_config::Environment;
 use emendo_local::find_program;
 use emendo_locale::tr;
+use emendo_release::{Extension, VERSION};
 use serde_json::Value;
 use tokio::process::Command;
 use tokio::time::timeout;
@@ -62,6 +63,17 @@ fn vs_code(environment: &Environment) -> Vec<Finding> {
     let present = VS_CODE_KIN.into_iter().filter_map(|(name, command, folder)| {
         let extensions = home.join(folder).join("extensions");
         extensions.is_dir().then(|| match installed_version(&extensions) {
+            Some(version) if version != VERSION => Finding::warning(
+                name,
+                tr!(
+                    "The extension is version {version}, but this program is {VERSION}.",
+                    "扩展的版本是 {version}，而本程序的版本是 {VERSION}。"
+                ),
+                tr!(
+                    "Update the older of the two, since they share a database.",
+                    "两者共用一个数据库，请更新较旧的一个。"
+                ),
+            ),
             Some(version) => Finding::ok(
                 name,
                 tr!("The extension {EXTENSION} {version} is installed.", "已安装扩展 {EXTENSION} {version}。"),
@@ -70,8 +82,8 @@ fn vs_code(environment: &Environment) -> Vec<Finding> {
                 name,
                 tr!("The extension {EXTENSION} is not installed.", "未安装扩展 {EXTENSION}。"),
                 tr!(
-                    "Package it in editors/vscode, then run `{command} --install-extension` on the .vsix file.",
-                    "请在 editors/vscode 中打包，然后对 .vsix 文件运行 `{command} --install-extension`。"
+                    "Run `{command} --install-extension` on Emendo's .vsix file, which `cargo xtask dist` builds.",
+                    "请对 Emendo 的 .vsix 文件运行 `{command} --install-extension`。该文件可用 `cargo xtask dist` 构建。"
                 ),
             ),
         })
@@ -91,14 +103,18 @@ fn installed_version(extensions: &Path) -> Option<String> {
 async fn neovim(program: &Path, environment: &Environment) -> Finding {
     const AREA: &str = "Neovim";
     const ASK: &str = "lua io.stdout:write(vim.fn.has('nvim-0.11') == 0 and '<old>' \
-                       or pcall(require, 'emendo') and '<ready>' or '<missing>')";
+                       or pcall(require, 'emendo') and '<ready>' .. require('emendo.version') .. '\\n' or '<missing>')";
     let mut command = Command::new(program);
     command.args(["--headless", "-n", "-i", "NONE", "-c", ASK, "-c", "qall!"]).env_clear().envs(environment.iter());
     let output = timeout(NEOVIM_TIMEOUT, command.stdin(Stdio::null()).kill_on_drop(true).output()).await;
     let stdout = output.ok().and_then(Result::ok).map(|output| output.stdout).unwrap_or_default();
-    let said = |word| String::from_utf8_lossy(&stdout).contains(word);
-    if said("<ready>") {
-        Finding::ok(AREA, tr!("The plugin is installed.", "已安装插件。"))
+    let stdout = String::from_utf8_lossy(&stdout);
+    let said = |word| stdout.contains(word);
+    if let Some((_, rest)) = stdout.split_once("<ready>") {
+        match Extension::Nvim(rest.lines().next().unwrap_or_default().into()).mismatch() {
+            Some((versions, remedy)) => Finding::warning(AREA, versions, remedy),
+            None => Finding::ok(AREA, tr!("The plugin is installed.", "已安装插件。")),
+        }
     } else if said("<missing>") {
         let remedy = tr!(
             "Run `emendo setup nvim`, or install it with your plugin manager.",

@@ -6,6 +6,7 @@ mod model;
 mod programs;
 mod project;
 mod sandbox;
+mod version;
 
 use std::io;
 use std::path::Path;
@@ -33,11 +34,11 @@ pub enum Status {
 }
 
 /// Runs every check, in 25 seconds at most.
-pub async fn check() -> Vec<Finding> {
-    check_in(Environment::of_process(), Path::new(".")).await
+pub async fn check(offline: bool) -> Vec<Finding> {
+    check_in(Environment::of_process(), Path::new("."), offline).await
 }
 
-pub async fn check_in(environment: Environment, root: &Path) -> Vec<Finding> {
+pub async fn check_in(environment: Environment, root: &Path, offline: bool) -> Vec<Finding> {
     emendo_process::avoid_programs_in(root);
     let config = Config::load_in(environment.clone());
     // Doctor starts Neovim, which gets no keys, even if the settings that name them cannot be read.
@@ -46,7 +47,7 @@ pub async fn check_in(environment: Environment, root: &Path) -> Vec<Finding> {
     let without_keys: Environment = environment.iter().filter(|(name, _)| !name.to_str().is_some_and(is_key)).collect();
     let own = async {
         match config {
-            Ok(config) => with_settings(config, root).await,
+            Ok(config) => with_settings(config, root, offline).await,
             Err(error) => vec![bad_settings(&error)],
         }
     };
@@ -54,13 +55,14 @@ pub async fn check_in(environment: Environment, root: &Path) -> Vec<Finding> {
     [own, editors, programs::check()].concat()
 }
 
-async fn with_settings(mut config: Config, root: &Path) -> Vec<Finding> {
+async fn with_settings(mut config: Config, root: &Path, offline: bool) -> Vec<Finding> {
     let project = project::check(&mut config, root);
     let level = config.permissions.level;
     let sandbox = sandbox::check(level, emendo_process::read_only_sandbox(), emendo_process::workspace_sandbox());
     let data = data_folder(&config.paths.data_dir);
-    let (keys, model) = tokio::join!(keys::check(&config), model::check(&config));
-    vec![settings(&config), project, data, sandbox, keys, model]
+    let (version, keys, model) =
+        tokio::join!(version::check(&config, offline), keys::check(&config), model::check(&config));
+    vec![version, settings(&config), project, data, sandbox, keys, model]
 }
 
 fn settings(config: &Config) -> Finding {

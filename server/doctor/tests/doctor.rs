@@ -14,7 +14,7 @@ async fn finding(area: &str, home: &Path, variables: &[(&str, &str)]) -> Finding
         fs::write(settings, "local.servers = []").unwrap();
     }
     let folders = ["EMENDO_HOME", "HOME", "USERPROFILE", "PATH"].map(|name| (name, home.to_str().unwrap()));
-    let findings = check_in(variables.iter().copied().chain(folders).collect(), home).await;
+    let findings = check_in(variables.iter().copied().chain(folders).collect(), home, false).await;
     findings.into_iter().find(|finding| finding.area == area).unwrap_or_else(|| panic!("nothing on {area}"))
 }
 
@@ -28,6 +28,7 @@ fn assert_finds(finding: &Finding, status: Status, words: &str) {
 async fn a_bare_machine_is_told_what_it_lacks() {
     let home = tempdir().unwrap();
     for (area, status, words) in [
+        ("Version", Status::Ok, "[updates]"),
         ("Settings", Status::Ok, "is valid"),
         ("Data", Status::Ok, "writable"),
         ("Project", Status::Ok, "no settings of its own"),
@@ -62,13 +63,17 @@ async fn the_model_is_really_asked() {
 #[tokio::test]
 async fn each_kind_of_vs_code_is_checked_for_the_extension() {
     let home = tempdir().unwrap();
-    for (folder, id) in [(".vscode", "Emendo.emendo"), (".cursor", "other.one")] {
+    let own = env!("CARGO_PKG_VERSION");
+    for (folder, id, version) in
+        [(".vscode", "Emendo.emendo", own), (".vscode-oss", "emendo.emendo", "0.0.9"), (".cursor", "other.one", own)]
+    {
         let extensions = home.path().join(folder).join("extensions");
         fs::create_dir_all(extensions.join("emendo.emendo-0.0.1")).unwrap();
-        let list = json!([{"identifier": {"id": id}, "version": "1.2.3"}]);
+        let list = json!([{"identifier": {"id": id}, "version": version}]);
         fs::write(extensions.join("extensions.json"), list.to_string()).unwrap();
     }
-    assert_finds(&finding("VS Code", home.path(), &[]).await, Status::Ok, "1.2.3");
+    assert_finds(&finding("VS Code", home.path(), &[]).await, Status::Ok, own);
+    assert_finds(&finding("VSCodium", home.path(), &[]).await, Status::Warning, "version 0.0.9");
     assert_finds(&finding("Cursor", home.path(), &[]).await, Status::Warning, "cursor --install-extension");
 }
 

@@ -9,6 +9,7 @@ mod events;
 mod methods;
 mod progress;
 mod server;
+mod versions;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;

@@ -22,6 +22,7 @@ use crate::diagnostics::Diagnostics;
 use crate::editor::LspEditor;
 use crate::events::Forwarder;
 use crate::progress::Progress;
+use crate::versions::Versions;
 
 const REQUEST_FAILED: i64 = -32803;
 
@@ -37,6 +38,7 @@ pub(crate) struct Started {
     pub editor: Arc<LspEditor>,
     pub chat: Arc<Chat>,
     watches_files: bool,
+    versions: Versions,
 }
 
 pub(crate) fn failed(error: impl ToString) -> Error {
@@ -119,7 +121,10 @@ impl LanguageServer for Server {
         };
         tokio::spawn(forwarder.run(events));
         let watches_files = capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
-        self.started.set(Started { agent, editor, chat, watches_files }).map_err(|_| Error::invalid_request())?;
+        let versions = Versions::of(&params);
+        self.started
+            .set(Started { agent, editor, chat, watches_files, versions })
+            .map_err(|_| Error::invalid_request())?;
         from_json(json!({
             "serverInfo": {"name": "emendo", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {
@@ -140,6 +145,7 @@ impl LanguageServer for Server {
     async fn initialized(&self, _: lsp::InitializedParams) {
         // Its progress could not have been sent any sooner.
         self.follow_disk();
+        self.guarded(|started| started.versions.announce(self.client.clone(), self.offline));
         // Git adds to this log at every commit and switch.
         let watchers = json!({"watchers": [{"globPattern": "**/.git/logs/HEAD"}]});
         let registration =

@@ -140,7 +140,9 @@ local function start()
   local options, problems = config.get()
   vim.tbl_map(ui.warn, problems)
   local capabilities = vim.lsp.protocol.make_client_capabilities()
-  capabilities.experimental = { emendo = { mentions = { 'terminal', 'quickfix' } } }
+  capabilities.experimental = {
+    emendo = { editor = 'nvim', version = require('emendo.version'), mentions = { 'terminal', 'quickfix' } },
+  }
   capabilities.general.positionEncodings = { 'utf-16' }
   capabilities.workspace.workspaceEdit = { documentChanges = true }
   local root = vim.fn.getcwd(-1, -1)
@@ -154,6 +156,7 @@ local function start()
     commands = code_actions,
     handlers = {
       ['workspace/applyEdit'] = handler('emendo.editor', 'apply_edit'),
+      ['window/showMessage'] = handler('emendo.ui', 'show_message'),
       ['emendo/save'] = handler('emendo.editor', 'save'),
       ['emendo/reload'] = handler('emendo.editor', 'reload'),
       ['emendo/diagnostics'] = handler('emendo.servers.diagnostics'),

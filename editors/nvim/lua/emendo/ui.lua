@@ -57,6 +57,16 @@ function M.warn(message)
   M.notify(message, vim.log.levels.WARN)
 end
 
+--- A message from the server. Mere news is cut to one line, so that it raises no prompt.
+---@param params lsp.ShowMessageParams
+function M.show_message(params)
+  local is_news = params.type > vim.lsp.protocol.MessageType.Warning
+  M.after_typing(function()
+    local message = is_news and text.clipped(params.message, vim.v.echospace) or params.message
+    vim.notify(message, is_news and vim.log.levels.INFO or vim.log.levels.WARN)
+  end)
+end
+
 --- Runs the user's `User` autocommands for `Emendo` and this name.
 ---@param name string
 ---@param data table?

@@ -67,6 +67,7 @@ impl Terminal {
         if is_attended() {
             self.agent.name_sessions();
             self.agent.index().start();
+            self.announce_release();
         }
         let mut chat = Chat {
             terminal: self,
@@ -103,6 +104,15 @@ impl Terminal {
         chat.say_goodbye();
         let status = outcome?;
         Ok(if self.input.signals.is_ending { ExitCode::from(crate::INTERRUPTED) } else { status })
+    }
+
+    fn announce_release(&self) {
+        let agent = self.agent.clone();
+        tokio::spawn(async move {
+            if let Some(notice) = emendo_release::news("terminal", agent.is_offline()).await {
+                agent.notify(notice);
+            }
+        });
     }
 }
 

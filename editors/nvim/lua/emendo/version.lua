@@ -1,0 +1,2 @@
+--- The server compares this with its own.
+return '0.1.0'
