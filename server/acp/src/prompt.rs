@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agent_client_protocol::v1::schema::{ContentBlock, CurrentModeUpdate, SessionUpdate, StopReason as Stopped};
 use emendo_agent::door::markdown::{self, aside, block, escaped};
-use emendo_locale::tr;
+use emendo_locale::{SLASHES, narrowed, tr};
 use emendo_protocol::{AnswerParams, Effect, HunkFilter, InputParams, PickOption, Request, Response, StopReason};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -51,9 +51,10 @@ impl Session {
                 self.request(Request::Answer(AnswerParams { text: Some(text.into()), ..answer })).await?;
                 return Ok(turn);
             }
-            Some(Expected::Line(command)) if !text.starts_with(['/', '／']) => format!("{command} {text}"),
+            Some(Expected::Line(command)) if !text.starts_with(SLASHES) => format!("{command} {text}"),
             Some(Expected::Number(options)) => {
-                let chosen = text.parse::<usize>().ok().and_then(|number| options.get(number.checked_sub(1)?));
+                let chosen =
+                    narrowed(text).parse::<usize>().ok().and_then(|number| options.get(number.checked_sub(1)?));
                 chosen.map_or(text, |option| &option.command).to_owned()
             }
             _ => text.to_owned(),

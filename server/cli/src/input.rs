@@ -2,6 +2,8 @@
 
 use std::io::{IsTerminal, Write};
 
+use emendo_locale::narrowed;
+
 use crate::signals::Signals;
 use crate::style;
 
@@ -23,11 +25,7 @@ pub fn read_line() -> Option<String> {
 
 /// In lower case, and with the full-width letters and digits of an input method as ASCII.
 pub fn as_choice(answer: &str) -> String {
-    let narrow = |c: char| match c {
-        '！'..='～' => char::from(b'!' + (c as u32 - '！' as u32) as u8),
-        _ => c,
-    };
-    match answer.chars().map(narrow).collect::<String>().to_lowercase().as_str() {
+    match narrowed(answer).to_lowercase().as_str() {
         "yes" | "是" => "y".into(),
         "no" | "否" => "n".into(),
         choice => choice.into(),

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use emendo_locale::narrow;
 use regex::Regex;
 
 const MISSING: [&str; 12] = ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"];
@@ -29,13 +30,12 @@ impl Mark {
     }
 
     pub fn number(self, text: &str) -> Option<f64> {
-        let narrow = |c: char| match c {
+        let plain = |c: char| match c {
             '−' => '-',
             '\u{a0}' | '\u{202f}' => ' ',
-            '！'..='～' => char::from_u32(c as u32 - 0xfee0).unwrap_or(c),
-            _ => c,
+            _ => narrow(c),
         };
-        let text: String = text.chars().map(narrow).collect();
+        let text: String = text.chars().map(plain).collect();
         let text = text.trim_matches(CURRENCIES);
         // Accountants put a loss in brackets.
         let negative =

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use emendo_index::{han_pieces, is_han, pieces};
+use emendo_locale::narrow;
 use rust_stemmers::{Algorithm, Stemmer};
 
 pub(crate) type Terms = BTreeSet<String>;
@@ -56,7 +57,6 @@ pub(crate) fn hash(text: &str) -> i64 {
 
 /// With repeats.
 pub(crate) fn in_order(text: &str) -> Vec<String> {
-    let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xFEE0) as u8) } else { c };
     let characters: Vec<char> = text.chars().map(narrow).collect();
     let class = |c: char| (is_han(c), c.is_alphanumeric() || c == '_');
     let mut terms = Vec::new();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use emendo_config::Config;
+use emendo_locale::{SLASHES, narrow};
 use emendo_protocol::{Completion, Completions, InputParams};
 use frizbee::{CaseMatching, Match, Matcher};
 
@@ -29,7 +30,7 @@ impl Agent {
         {
             return Ok(prompts);
         }
-        if let Some(name) = text.trim_start().strip_prefix(input::SLASHES).filter(|name| is_name(name)) {
+        if let Some(name) = text.trim_start().strip_prefix(SLASHES).filter(|name| is_name(name)) {
             let (agent, name) = (self.clone(), input::keyword(name));
             let items = blocking(move || Ok(commands(&agent, &name))).await?;
             if !items.is_empty() || matches!(input::split(&text), Some((_, ""))) {
@@ -73,7 +74,7 @@ impl Agent {
 }
 
 fn is_name(text: &str) -> bool {
-    text.chars().map(input::narrow).all(|c| c.is_alphanumeric() || "-_:.".contains(c))
+    text.chars().map(narrow).all(|c| c.is_alphanumeric() || "-_:.".contains(c))
 }
 
 fn commands(agent: &Agent, typed: &str) -> Vec<Completion> {

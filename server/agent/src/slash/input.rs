@@ -2,24 +2,15 @@
 
 use std::path::Path;
 
-use super::table::{Command, commands};
+use emendo_locale::{SLASHES, narrow};
 
-/// A Chinese input method gives one of the last two for the slash key.
-pub(super) const SLASHES: [char; 3] = ['/', '／', '、'];
+use super::table::{Command, commands};
 
 pub(super) enum Input<'a> {
     /// With all that follows its name.
     Command(&'static Command, &'a str),
     Unknown(String),
     Message,
-}
-
-/// Full-width letters, digits and signs as ASCII.
-pub(super) fn narrow(c: char) -> char {
-    match c {
-        '！'..='～' => char::from((u32::from(c) - 0xFEE0) as u8),
-        _ => c,
-    }
 }
 
 pub(super) fn keyword(word: &str) -> String {

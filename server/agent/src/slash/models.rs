@@ -1,7 +1,7 @@
 //! Commands that choose and test a session's model.
 
 use emendo_config::{Config, Effort};
-use emendo_locale::{Phrase, tr};
+use emendo_locale::{Phrase, narrowed, tr};
 use emendo_protocol::Effect;
 
 use super::{Call, Effects, choose, input, marked, option, show};
@@ -31,7 +31,7 @@ pub(super) fn chosen_model(call: &Call) -> Result<Option<String>> {
 
 pub(super) async fn model(call: Call) -> Effects {
     let (config, store) = (Config::load()?, &call.agent.store);
-    let typed: String = call.text.chars().map(input::narrow).collect();
+    let typed = narrowed(&call.text);
     let (name, saves) = typed.strip_suffix(SAVE).map_or((&*typed, false), |name| (name.trim_end(), true));
     let name = match input::keyword(name).as_str() {
         "" if !saves => return pick(&call, &config).await,

@@ -1,9 +1,9 @@
 //! Skills and prompt files as slash commands. Such a command is sent as it was typed, and its turn fills it in.
 
 use emendo_instructions::{Entry, Skill};
-use emendo_locale::tr;
+use emendo_locale::{SLASHES, tr};
 
-use super::input::{SLASHES, keyword};
+use super::input::keyword;
 use super::table::commands;
 use crate::session::text::line;
 use crate::{Agent, Error, Result};

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use crossterm::event::KeyCode;
-use emendo_locale::tr;
+use emendo_locale::{SLASHES, tr};
 use emendo_protocol::{Completion, Completions, Mode, Request, WithdrawParams};
 use tokio::time::Instant;
 
@@ -10,7 +10,7 @@ use super::effects::Dialog;
 use super::keyboard::Key;
 use super::live::{Live, Purpose, Stage};
 use super::menu::{Item, Menu};
-use super::{SLASHES, is_own, is_quit};
+use super::{is_own, is_quit};
 use crate::style::{DIM, WARNING};
 
 impl Live<'_, '_> {

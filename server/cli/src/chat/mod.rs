@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use emendo_locale::{Phrase, tr};
+use emendo_locale::{Phrase, SLASHES, tr};
 use emendo_protocol::{
     ChatParams, Event, EventBody, HistoryParams, HunkFilter, InputParams, Mode, Request, StopReason,
 };
@@ -30,8 +30,6 @@ use crate::style::{self, BOLD, DIM, ERROR, PLAIN, paint};
 use crate::terminal::{Terminal, answer};
 use crate::walk::Walk;
 
-/// A Chinese input method gives one of the last two for the slash key.
-const SLASHES: [char; 3] = ['/', '／', '、'];
 /// Of a session that is opened. The earlier ones would only flood the screen.
 const TURNS_SHOWN: u32 = 20;
 /// So many earlier messages are there for Up and Ctrl+R.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use emendo_locale::tr;
+use emendo_locale::{SLASHES, tr};
 use emendo_mcp::{PREFIX, Prompt, Server, State};
 use emendo_protocol::{Completion, Completions, Effect};
 use emendo_tools::Addons;
@@ -11,14 +11,14 @@ use serde_json::{Map, Value};
 
 use super::{DETAIL_CHARACTERS, Manager, ask, joined};
 use crate::session::text::line;
-use crate::slash::{Effects, complete, input, option};
+use crate::slash::{Effects, complete, option};
 use crate::{Agent, refuse};
 
 const COMPLETION_PATIENCE: Duration = Duration::from_millis(300);
 
 /// The long form of a prompt's command, if `text` is one.
 pub(in crate::slash) fn spell_out(text: &str) -> Option<String> {
-    let named = text.trim_start().strip_prefix(input::SLASHES)?.strip_prefix(PREFIX)?;
+    let named = text.trim_start().strip_prefix(SLASHES)?.strip_prefix(PREFIX)?;
     let (name, rest) = super::word(named);
     Some(format!("/mcp prompt {} {rest}", name.replacen("__", " ", 1)))
 }
@@ -26,9 +26,8 @@ pub(in crate::slash) fn spell_out(text: &str) -> Option<String> {
 /// `None` unless such a command is being typed. It starts no server: one that is not running is a single entry.
 pub(in crate::slash) async fn complete_prompt(agent: &Arc<Agent>, text: &str, session: &str) -> Option<Completions> {
     let text = text.trim_start();
-    let typed = text
-        .strip_prefix(input::SLASHES)
-        .filter(|typed| typed.starts_with("mcp_") && !typed.contains(char::is_whitespace))?;
+    let typed =
+        text.strip_prefix(SLASHES).filter(|typed| typed.starts_with("mcp_") && !typed.contains(char::is_whitespace))?;
     let addons = Addons::read(&agent.addon_settings().ok()?, &agent.workspace.root(), &agent.tools, session);
     let item = |name: String, detail: String| Completion { label: name.clone(), detail, insert: name };
     let of_server = |server: Arc<Server>| async move {

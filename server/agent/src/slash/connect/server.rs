@@ -1,7 +1,7 @@
 //! The steps for a server: its address, its key, one of its models, and a test.
 
 use emendo_config::{Candidate, Config, Fleeting, Key, ModelName, ProviderName};
-use emendo_locale::tr;
+use emendo_locale::{narrowed, tr};
 use emendo_model::{ErrorKind, http};
 use emendo_protocol::{Effect, PickOption};
 use parking_lot::Mutex;
@@ -196,7 +196,7 @@ pub(super) fn at_address(config: &Config, typed: &str) -> Effects {
     if typed.is_empty() {
         return Ok(vec![ask_for_address()]);
     }
-    match config.candidate_at(&typed.chars().map(input::narrow).collect::<String>()) {
+    match config.candidate_at(&narrowed(typed)) {
         Ok(candidate) => Draft::begin(candidate).choose_key(config),
         Err(why) => Ok(vec![show(tr!("That cannot be used: {why}.", "无法使用该地址：{why}。")), ask_for_address()]),
     }
