@@ -6,6 +6,7 @@ use emendo_locale::{Phrase, os_error, tr};
 use emendo_model::ModelError;
 
 pub(crate) const CREATE: Phrase = Phrase("create", "创建");
+pub(crate) const LOCK: Phrase = Phrase("lock", "锁定");
 pub(crate) const READ: Phrase = Phrase("read", "读取");
 pub(crate) const REMOVE: Phrase = Phrase("remove", "删除");
 pub(crate) const WRITE: Phrase = Phrase("write", "写入");

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use emendo_config::Config;
-use emendo_locale::{Phrase, tr};
+use emendo_locale::tr;
+use emendo_store::Lock;
 
 use crate::download::download;
-use crate::error::{CREATE, Error, WRITE, cannot};
+use crate::error::{CREATE, Error, LOCK, WRITE, cannot};
 use crate::hub::{Hub, Package};
 
 /// Each file appears in `folder` whole and checked, in the order of `names`. `progress` gets each new percentage.
@@ -19,13 +20,12 @@ pub async fn fetch(
 ) -> Result<(), Error> {
     let partial = folder.join("partial");
     std::fs::create_dir_all(folder).map_err(cannot(CREATE, folder))?;
-    let lock = std::fs::File::create(folder.join("lock")).map_err(cannot(CREATE, folder))?;
-    while let Err(error) = lock.try_lock() {
-        match error {
-            std::fs::TryLockError::WouldBlock => tokio::time::sleep(std::time::Duration::from_millis(250)).await,
-            std::fs::TryLockError::Error(error) => return Err(cannot(Phrase("lock", "锁定"), folder)(error)),
+    let _alone = loop {
+        match Lock::exclusive_if_free(&folder.join("lock")).map_err(cannot(LOCK, folder))? {
+            Some(lock) => break lock,
+            None => tokio::time::sleep(std::time::Duration::from_millis(250)).await,
         }
-    }
+    };
     // Another process may have been at it.
     if names.iter().all(|name| folder.join(name).is_file()) {
         return Ok(());

@@ -1,12 +1,12 @@
 //! The local model's files, all under one folder.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::PathBuf;
 
 use emendo_config::Config;
-use emendo_locale::Phrase;
+use emendo_store::Lock;
 
-use crate::error::{CREATE, Error, cannot};
+use crate::error::{CREATE, Error, LOCK, cannot};
 
 pub(crate) struct Folders {
     /// Also the home folder that Ollama sees.
@@ -23,21 +23,11 @@ impl Folders {
         Folders { runtime: root.join("runtime"), models: root.join("models"), downloads: root.join("downloads"), root }
     }
 
-    /// Takes a lock that ends with the file or the process. `None` if another holds it.
-    pub fn try_lock(&self, name: &str) -> Result<Option<File>, Error> {
+    /// `None` if another holds it.
+    pub fn try_lock(&self, name: &str) -> Result<Option<Lock>, Error> {
         fs::create_dir_all(&self.root).map_err(cannot(CREATE, &self.root))?;
         let path = self.root.join(name);
-        let file = File::options()
-            .append(true)
-            .read(true)
-            .create(true)
-            .open(&path)
-            .map_err(cannot(Phrase("open", "打开"), &path))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(cannot(Phrase("lock", "锁定"), &path)(error)),
-        }
+        Lock::exclusive_if_free(&path).map_err(cannot(LOCK, &path))
     }
 
     /// Where Ollama keeps the manifests of models that have no registry in their name.

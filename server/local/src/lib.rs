@@ -10,7 +10,6 @@ mod format;
 mod hub;
 mod import;
 mod install;
-mod lease;
 mod list;
 mod running;
 mod server;

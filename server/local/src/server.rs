@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use emendo_config::{BaseUrl, Config};
 use emendo_locale::{Phrase, tr};
 use emendo_model::http::{self, reqwest::Client};
+use emendo_process::Lease;
 use tokio::process::Command;
 use tokio::time::sleep;
 
 use crate::error::{Error, WRITE, cannot, last_lines};
 use crate::folders::Folders;
 use crate::install;
-use crate::lease::Lease;
 
 const PORT_FILE: &str = "ollama.port";
 /// Ollama looks for graphics cards before it answers.

@@ -196,7 +196,7 @@ async fn setup_moves_down_the_list_and_asks_before_it_installs() {
 async fn a_server_runs_until_its_last_lease_ends() {
     use std::process::Stdio;
 
-    use lease::Lease;
+    use emendo_process::Lease;
 
     let folder = tempdir().unwrap();
     assert!(Lease::join(folder.path()).is_err());

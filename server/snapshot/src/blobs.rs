@@ -8,10 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use blake3::Hash;
 use emendo_locale::tr;
-use emendo_store::make_private_folder;
+use emendo_store::{Lock, make_private_folder, private_file};
 use tempfile::NamedTempFile;
-
-use crate::private::{self, Lock};
 
 /// Whoever has just put a blob may not have recorded its id yet.
 const RECENT: Duration = Duration::from_secs(60 * 60);
@@ -36,7 +34,7 @@ impl Blobs {
         if self.read(&hash).is_err() {
             self.write(&hash, bytes)?;
         }
-        let file = private::options().open(self.path(&hash))?;
+        let file = private_file().open(self.path(&hash))?;
         file.set_modified(SystemTime::now())?;
         file.sync_data()?;
         Ok(hash.to_string())

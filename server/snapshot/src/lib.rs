@@ -8,7 +8,6 @@ mod ignored;
 mod inventory;
 mod limits;
 mod moves;
-mod private;
 mod repository;
 mod rules;
 mod scan;

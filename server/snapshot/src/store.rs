@@ -18,12 +18,11 @@ use std::time::{Duration, SystemTime};
 
 use blake3::Hash;
 use emendo_locale::tr;
-use emendo_store::make_private_folder;
+use emendo_store::{Lock, make_private_folder, private_file};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::blobs::Blobs;
-use crate::private::{self, Lock};
 use crate::trace::tree_in;
 use crate::tree::{Folder, Time, time};
 
@@ -110,7 +109,7 @@ impl Store {
     /// Writes in place, which is far quicker than replacing; the checksum exposes a torn write.
     pub fn save(&self, tree: &Folder) -> io::Result<()> {
         let bytes = seal(tree)?;
-        let mut file = private::options().open(&self.baseline)?;
+        let mut file = private_file().open(&self.baseline)?;
         file.write_all(&bytes).and_then(|()| file.set_len(bytes.len() as u64)).inspect_err(|_| {
             // It no longer protects its copies from collection, so start afresh next time.
             let _ = fs::remove_file(&self.baseline);
@@ -120,7 +119,7 @@ impl Store {
     /// Timestamps come from a clock that moves in ticks. Once it has passed `moment`, a file's times tell
     /// whether it was made before or after.
     pub fn wait_for_file_clock(&self, moment: Time) -> io::Result<()> {
-        let mut file = &self.slot.0;
+        let mut file = self.slot.file();
         for _ in 0..50 {
             file.rewind()?;
             file.write_all(b"\n")?;
@@ -142,7 +141,7 @@ struct Shelf(PathBuf);
 impl Shelf {
     fn reserve(&self, bytes: u64) -> io::Result<Lock> {
         let lock = Lock::shared(&self.0.join("lock"))?;
-        private::options().append(true).open(self.sizes())?.write_all(&bytes.to_le_bytes())?;
+        private_file().append(true).open(self.sizes())?.write_all(&bytes.to_le_bytes())?;
         Ok(lock)
     }
 
@@ -182,7 +181,7 @@ impl Shelf {
             after += if keep { size_on_disk(metadata.len()) } else { 0 };
             keep
         })?;
-        private::options().truncate(true).open(self.sizes())?.write_all(&after.to_le_bytes())?;
+        private_file().truncate(true).open(self.sizes())?.write_all(&after.to_le_bytes())?;
         Ok(before.saturating_sub(after))
     }
 

@@ -12,9 +12,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use emendo_store::Lock;
 use serde::Deserialize;
 
-use crate::private::Lock;
 use crate::repository::History;
 use crate::scan::Listing;
 use crate::store::{seal, unseal};
@@ -46,7 +46,7 @@ impl Trace {
         let (pulse, ended) = mpsc::channel();
         let trace = Trace { path, lock, pulse: Some(pulse) };
         let started = seal(&(since, &listing.tree, listing.histories(), watched)).and_then(|bytes| {
-            let mut file = trace.lock.0.try_clone()?;
+            let mut file = trace.lock.file().try_clone()?;
             beat(&file)?;
             file.write_all(&bytes)?;
             thread::Builder::new().spawn(move || {
@@ -71,7 +71,7 @@ impl Trace {
 
     /// With the time of the last pulse. `None` if the file was lost or damaged.
     pub(crate) fn read(&self) -> Option<(Before, Time)> {
-        let (mut file, mut bytes) = (&self.lock.0, Vec::new());
+        let (mut file, mut bytes) = (self.lock.file(), Vec::new());
         file.read_to_end(&mut bytes).ok()?;
         Some((unseal(bytes.get(1..)?)?, time(file.metadata().ok()?.modified().ok()?)))
     }

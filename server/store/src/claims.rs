@@ -1,10 +1,9 @@
 //! Keeps processes out of each other's way, with locks that die with their process.
 
-use std::fs::{self, File, TryLockError};
-use std::io;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{Result, Store, new_id, text};
+use crate::{Lock, Result, Store, new_id, text};
 
 const PATH_LOCKS: u32 = 4093;
 
@@ -16,15 +15,10 @@ pub enum Claim<'a> {
     Unsaved(&'a Path),
 }
 
-/// The right to change one file and its journal entry.
-pub struct PathLock {
-    _file: File,
-}
-
 pub(crate) struct Owner {
     id: String,
     path: PathBuf,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Drop for Owner {
@@ -40,18 +34,6 @@ impl Claim<'_> {
             Self::Session(id) => format!("session:{id}"),
             Self::Unsaved(path) => format!("unsaved:{}", text(path)),
         }
-    }
-}
-
-pub(crate) fn lock_file(path: &Path) -> io::Result<File> {
-    File::options().write(true).create(true).truncate(false).open(path)
-}
-
-fn acquired(attempt: std::result::Result<(), TryLockError>) -> io::Result<bool> {
-    match attempt {
-        Ok(()) => Ok(true),
-        Err(TryLockError::WouldBlock) => Ok(false),
-        Err(TryLockError::Error(error)) => Err(error),
     }
 }
 
@@ -81,7 +63,7 @@ impl Store {
         let path = self.owner_path(owner);
         let is_own = self.owner.lock().as_ref().is_some_and(|own| own.id == owner);
         // Shared, so that two who ask at once do not take each other for the owner.
-        if is_own || !acquired(lock_file(&path)?.try_lock_shared())? {
+        if is_own || Lock::shared_if_free(&path)?.is_none() {
             return Ok(true);
         }
         self.execute("DELETE FROM claims WHERE owner = ?", [owner])?;
@@ -89,12 +71,12 @@ impl Store {
         Ok(false)
     }
 
-    /// `None` if another holds it. Paths share a fixed set of locks, so hold only one at a time.
-    pub fn try_lock_path(&self, path: &Path) -> Result<Option<PathLock>> {
+    /// The right to change one file and its journal entry. `None` if another holds it.
+    /// Paths share a fixed set of locks, so hold only one at a time.
+    pub fn try_lock_path(&self, path: &Path) -> Result<Option<Lock>> {
         // Spelled out, because every version of Emendo must choose the same lock.
         let hash = text(path).bytes().fold(0u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-        let file = lock_file(&self.folder.join(format!("locks/path-{}", hash % PATH_LOCKS)))?;
-        Ok(acquired(file.try_lock())?.then_some(PathLock { _file: file }))
+        Ok(Lock::exclusive_if_free(&self.folder.join(format!("locks/path-{}", hash % PATH_LOCKS)))?)
     }
 
     fn owner_path(&self, id: &str) -> PathBuf {
@@ -108,8 +90,7 @@ impl Store {
         }
         let id = new_id();
         let path = self.owner_path(&id);
-        let lock = lock_file(&path)?;
-        lock.lock()?;
+        let lock = Lock::exclusive(&path)?;
         *owner = Some(Owner { id: id.clone(), path, _lock: lock });
         Ok(id)
     }

@@ -6,6 +6,7 @@ mod journal;
 mod keys;
 mod messages;
 mod plans;
+mod private;
 mod remedies;
 mod requests;
 mod sessions;
@@ -13,20 +14,21 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{fs, io};
 
 use emendo_locale::{os_error, tr};
 use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use rusqlite_migration::{M, Migrations};
 
-pub use claims::{Claim, PathLock};
+pub use claims::Claim;
 pub use grants::GrantRow;
 pub use journal::*;
 pub use keys::HIDDEN_KEY;
 pub use messages::{MessageKind, MessageRow};
+pub use private::{Lock, make_private_folder, private_file};
 pub use requests::RequestRow;
 pub use sessions::*;
 pub use tasks::TaskRow;
@@ -81,15 +83,11 @@ pub struct Store {
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
         make_private_folder(&folder.join("locks"))?;
-        let mut file = fs::File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
         // SQLite does not wait for a rival when it first turns on its log, and two must not both migrate.
-        let opening = claims::lock_file(&folder.join("locks/opening"))?;
-        opening.lock()?;
+        let _opening = Lock::exclusive(&folder.join("locks/opening"))?;
         let path = folder.join(DATABASE);
         if !path.exists() {
-            file.write(true).create_new(true).open(&path)?;
+            private_file().open(&path)?;
         }
         Ok(Self {
             connection: Mutex::new(connect(&path)?),
@@ -131,14 +129,6 @@ fn connect(path: &Path) -> Result<Connection> {
     }
     Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|error| unreadable(&error))?;
     Ok(connection)
-}
-
-/// Conversations, scripts and outputs hold the user's code, so only they may look.
-pub fn make_private_folder(folder: &Path) -> io::Result<()> {
-    let mut folders = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-    folders.recursive(true).create(folder)
 }
 
 /// Milliseconds since 1970.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use emendo_edit::Splice;
 use emendo_hunks::{HunkId, Weave};
 use emendo_protocol::{GuardedEdit, HunkState};
-use emendo_store::{Claim, PathLock};
+use emendo_store::{Claim, Lock};
 use ropey::Rope;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
@@ -104,7 +104,7 @@ impl Workspace {
     }
 
     /// Waits for the right to change the file.
-    pub(crate) async fn lock(&self, path: &Path) -> Result<PathLock> {
+    pub(crate) async fn lock(&self, path: &Path) -> Result<Lock> {
         let start = Instant::now();
         while self.store.claimed_elsewhere(Claim::Unsaved(path))? {
             if start.elapsed() > CLAIM_PATIENCE {
