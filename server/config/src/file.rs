@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::{fs, io};
 
-use emendo_locale::{Language, Phrase, tr};
+use emendo_locale::{Language, Phrase, guess_encoding, tr};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml_edit::{Document, Item, Table, Value};
@@ -66,7 +66,7 @@ fn span_of(text: &str, keys: &[&str]) -> Option<Range<usize>> {
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    guess_encoding(bytes).decode(bytes).0
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {

@@ -130,10 +130,11 @@ fn recording_the_local_model_keeps_the_rest() {
 }
 
 #[test]
-fn a_file_in_another_encoding_is_not_rewritten() {
-    let gbk = b"# \xc4\xa3\xd0\xcd\n";
+fn a_file_in_another_encoding_is_read_but_not_rewritten() {
+    let gbk = b"agent.check = 'make \xc4\xa3\xd0\xcd'\n";
     let home = home_with(gbk);
     let config = load(&home, &[]).unwrap();
+    assert_eq!(config.agent.check.as_deref(), Some("make 模型"));
     assert!(matches!(config.record_local_model("new"), Err(ConfigError::NotUtf8(_))));
     assert_eq!(fs::read(&config.paths.config_file).unwrap(), gbk);
 }

@@ -2,12 +2,14 @@
 //!
 //! Each message stands in both languages where it is used, so the compiler checks both, and none can be missing.
 
+mod encoding;
 mod input_method;
 mod os;
 mod text;
 
 use std::sync::{LazyLock, PoisonError, RwLock};
 
+pub use encoding::guess_encoding;
 pub use input_method::{SLASHES, narrow, narrowed};
 pub use os::os_error;
 pub use text::{is_invisible, one_line, short_line};

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use emendo_locale::tr;
+use emendo_locale::{guess_encoding, tr};
 use emendo_model::http::reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName};
 use emendo_model::http::reqwest::{Response, StatusCode};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 
 use crate::hop::Clock;
@@ -75,8 +75,9 @@ impl Reply {
 
     pub fn text(&mut self) -> Result<String, WebError> {
         self.decompress()?;
-        let in_markup = || html::declared_encoding(&self.bytes[..self.bytes.len().min(SNIFFED_BYTES)]);
-        let encoding = self.declared_encoding().or_else(|| self.is_html().then(in_markup)?).unwrap_or(UTF_8);
+        let start = &self.bytes[..self.bytes.len().min(SNIFFED_BYTES)];
+        let declared = self.declared_encoding().or_else(|| self.is_html().then(|| html::declared_encoding(start))?);
+        let encoding = declared.unwrap_or_else(|| guess_encoding(if start.contains(&0) { start } else { &self.bytes }));
         let (text, ..) = encoding.decode(&self.bytes);
         // The type is a poor guide: servers call TypeScript a video, and source code an octet stream.
         if text.starts_with("%PDF-") || text.bytes().take(SNIFFED_BYTES).any(|byte| byte == 0) {

@@ -1,15 +1,10 @@
 //! Text from bytes, in a way that gives the same bytes back.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use emendo_locale::guess_encoding;
 use encoding_rs::{BIG5, EUC_JP, EUC_KR, Encoding, GBK, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 
 use crate::Problem;
-
-/// Legacy text has fewer accidental UTF-8 characters than this for each byte that is not UTF-8.
-const WIDE_PER_STRAY_BYTE: usize = 4;
-/// From more than this, the detector tells Chinese from Korean and Japanese by itself.
-const FEW_WIDE_BYTES: usize = 48;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Charset {
@@ -80,28 +75,10 @@ fn detect(bytes: &[u8], known: Known) -> &'static Encoding {
     if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
         return UTF_8;
     }
-    [GBK, SHIFT_JIS, BIG5, EUC_KR, EUC_JP, WINDOWS_1252].into_iter().find(gives_known_text).unwrap_or_else(|| {
-        // The detector would take UTF-8 with a stray byte for a legacy encoding, and garble all of it.
-        let wide: usize =
-            bytes.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
-        if wide >= WIDE_PER_STRAY_BYTE * bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>() {
-            return UTF_8;
-        }
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
-        let country = likely_country(&sys_locale::get_locale().unwrap_or_default(), bytes);
-        detector.guess(country.as_deref().map(str::as_bytes), Utf8Detection::Deny)
-    })
-}
-
-/// The detector's hint. An English locale, as in most containers, gives none, and a few wide characters fit GBK and
-/// its neighbours equally well, so they are taken for the commonest of those.
-fn likely_country(locale: &str, bytes: &[u8]) -> Option<String> {
-    let country = locale.rsplit_once('-').map(|(_, country)| country.to_ascii_lowercase());
-    let country = country.filter(|it| !locale.starts_with("en-") && it.bytes().all(|byte| byte.is_ascii_lowercase()));
-    let is_short = bytes.iter().filter(|byte| !byte.is_ascii()).nth(FEW_WIDE_BYTES).is_none();
-    let is_paired = || bytes.split(u8::is_ascii).all(|run| run.len() % 2 == 0 && run.iter().all(|&byte| byte > 0xa0));
-    country.or_else(|| (is_short && is_paired()).then(|| "cn".into()))
+    [GBK, SHIFT_JIS, BIG5, EUC_KR, EUC_JP, WINDOWS_1252]
+        .into_iter()
+        .find(gives_known_text)
+        .unwrap_or_else(|| guess_encoding(bytes))
 }
 
 impl Charset {
@@ -141,21 +118,6 @@ mod tests {
             let decoded = decode(&bytes, Known::default()).unwrap();
             assert_eq!((decoded.text.as_str(), decoded.charset, decoded.gives_back(&bytes)), (text, charset, true));
         }
-    }
-
-    #[test]
-    fn a_few_wide_characters_are_chinese_unless_the_locale_says_otherwise() {
-        let country = |locale, encoding: &'static Encoding, text| likely_country(locale, &encoding.encode(text).0);
-        for locale in ["", "C", "en-US"] {
-            assert_eq!(country(locale, GBK, "# 返回结果\nx = 1\n").as_deref(), Some("cn"));
-            assert_eq!(country(locale, WINDOWS_1252, "# über café\n"), None);
-            assert_eq!(country(locale, SHIFT_JIS, "# こんにちは\n"), None);
-            assert_eq!(
-                country(locale, EUC_KR, "# 설정 파일을 읽고 사용자 목록을 돌려준 다음 연결을 모두 닫습니다\n"),
-                None
-            );
-        }
-        assert_eq!(country("ko-KR", EUC_KR, "# 결과\n").as_deref(), Some("kr"));
     }
 
     #[test]

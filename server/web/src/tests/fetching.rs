@@ -49,7 +49,7 @@ async fn methods_bodies_and_headers_are_sent() {
 }
 
 #[tokio::test]
-async fn declared_charsets_are_read() {
+async fn charsets_are_read_as_declared_or_else_guessed() {
     let utf16 = "\u{feff}中文".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (content_type, body) in [
         ("text/plain; Charset=\"GBK\"", GBK.encode("中文").0.to_vec()),
@@ -59,6 +59,7 @@ async fn declared_charsets_are_read() {
         ("text/html", "<meta charset=utf-16>中文".into()),
         ("text/plain; charset=gbk", "\u{feff}中文".into()),
         ("text/plain", utf16),
+        ("text/plain", GBK.encode("中文").0.to_vec()),
     ] {
         let headers = [&format!("content-type: {content_type}"), "content-encoding: gzip"];
         assert_has(&fetched(reply(200, &headers, gzip(&body))).await.unwrap(), "\n\n中文");
