@@ -48,6 +48,8 @@ fn unknown_provider(settings: &Settings) -> Option<(Vec<&str>, String)> {
         (vec!["agent", "vision_model"], &settings.agent.vision_model),
         (vec!["agent", "review_model"], &settings.agent.review_model),
         (vec!["index", "embedding_model"], &settings.index.embedding_model),
+        (vec!["voice", "transcription_model"], &settings.voice.transcription_model),
+        (vec!["voice", "speech_model"], &settings.voice.speech_model),
     ];
     let models = models.into_iter().filter_map(|(keys, model)| Some((keys, &model.as_ref()?.provider)));
     tables.chain(models).find_map(|(keys, name)| Some((keys, crate::check_known(&settings.providers, name).err()?)))

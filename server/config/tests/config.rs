@@ -77,6 +77,7 @@ fn an_error_gives_the_file_the_line_and_the_key_but_not_the_value() {
         ("\nmodel = 'nobody/SECRET'", "config.toml:2: model: unknown provider"),
         ("[agent]\n\nvision_model = 'nobody/SECRET'", "config.toml:3: vision_model: unknown provider"),
         ("[index]\nembedding_model = 'nobody/SECRET'", "config.toml:2: embedding_model: unknown provider"),
+        ("[voice]\nspeech_model = 'nobody/SECRET'", "config.toml:2: speech_model: unknown provider"),
         ("[docs]\nhome = '~/a'\nnear = 'SECRET'", "config.toml:3: near: expected an absolute path"),
         ("[agent]\nmax_cost = nan", "config.toml:2: max_cost: expected a number"),
         ("language = 'SECRET'", "config.toml:1: language: expected"),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::endpoint::{self, Endpoint};
 use crate::error::Failure;
 use crate::retry::Patience;
-use crate::{ErrorKind, ModelError, Server, http};
+use crate::{ErrorKind, ModelError, Server};
 
 const MAX_ANSWER_BYTES: usize = 32 << 20;
 /// A chat can be cancelled, but a transcription is waited for.
@@ -32,8 +32,7 @@ impl AudioModel {
             return Err(ModelError::new(ErrorKind::Settings, cause, check_settings()));
         }
         let settings = config.model_settings(name);
-        let is_local = settings.local.unwrap_or_else(|| http::is_nearby(&endpoint.base));
-        let mut patience = Patience::of(&settings, is_local, endpoint.wire);
+        let mut patience = Patience::at(&endpoint, &settings);
         if settings.stall_timeout.is_none() {
             patience.stall = patience.stall.min(LOCAL_STALL);
         }
@@ -78,16 +77,8 @@ impl AudioModel {
     }
 
     async fn ask(&self, request: impl Fn() -> RequestBuilder) -> Result<Vec<u8>, ModelError> {
-        let mut retries = 0;
-        loop {
-            let failure = match endpoint::whole(request(), self.patience.stall, MAX_ANSWER_BYTES).await {
-                Ok(body) => return Ok(body),
-                Err(failure) => failure,
-            };
-            let pause = self.patience.pause(&self.endpoint, &failure, false, retries);
-            tokio::time::sleep(pause.ok_or_else(|| self.explain(&failure))?).await;
-            retries += 1;
-        }
+        let attempt = || endpoint::whole(request(), self.patience.stall, MAX_ANSWER_BYTES);
+        self.patience.persist(&self.endpoint, attempt).await.map_err(|failure| self.explain(&failure))
     }
 
     /// whisper.cpp and relays report a failure with status 200.

@@ -125,7 +125,15 @@ impl Endpoint {
 
 /// The body of an answer that is not streamed, up to about `limit` bytes.
 pub(crate) async fn whole(request: RequestBuilder, patience: Duration, limit: usize) -> Result<Vec<u8>, Failure> {
-    let read = async { Ok(http::body_start(accepted(request, patience).await?, limit).await) };
+    let read = async {
+        let (mut response, mut body) = (accepted(request, patience).await?, Vec::new());
+        while body.len() < limit
+            && let Some(chunk) = within(patience, response.chunk()).await?
+        {
+            body.extend_from_slice(&chunk);
+        }
+        Ok(body)
+    };
     timeout(patience, read).await.unwrap_or_else(|_| Err(Failure::silence(patience)))
 }
 

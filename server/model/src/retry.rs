@@ -36,6 +36,27 @@ impl Patience {
         Patience { stall, retries: settings.retries.unwrap_or(if is_local { LOCAL_RETRIES } else { RETRIES }) }
     }
 
+    /// For a model of which only the settings and the address are known.
+    pub fn at(endpoint: &Endpoint, settings: &ModelSettings) -> Patience {
+        Patience::of(settings, settings.local.unwrap_or_else(|| http::is_nearby(&endpoint.base)), endpoint.wire)
+    }
+
+    /// Makes attempts at an answer that is not streamed, for as long as that is worth it.
+    pub async fn persist<T, F>(self, endpoint: &Endpoint, attempt: impl Fn() -> F) -> Result<T, Failure>
+    where
+        F: Future<Output = Result<T, Failure>>,
+    {
+        let mut retries = 0;
+        loop {
+            let failure = match attempt().await {
+                Ok(answer) => return Ok(answer),
+                Err(failure) => failure,
+            };
+            tokio::time::sleep(self.pause(endpoint, &failure, false, retries).ok_or(failure)?).await;
+            retries += 1;
+        }
+    }
+
     /// How long to wait before asking again, if that is worth it. `begun` says that a part of the reply had come.
     pub fn pause(self, endpoint: &Endpoint, failure: &Failure, begun: bool, retries: u8) -> Option<Duration> {
         let may_pass = match failure.kind {

@@ -14,7 +14,7 @@ use crate::endpoint::{self, Endpoint};
 use crate::error::Failure;
 use crate::open::vendor_at;
 use crate::retry::Patience;
-use crate::{ErrorKind, ModelError, Server, http};
+use crate::{ErrorKind, ModelError, Server};
 
 /// Every model takes a text of so many bytes, so one that is refused is not refused for its length.
 const ALWAYS_FITS: usize = 128;
@@ -52,10 +52,9 @@ impl Embedder {
         }
         let endpoint = Endpoint::open(config, name, &Server::Configured).await?;
         let (settings, limits) = (config.model_settings(name), Limits::of(&vendor, is_own, &name.model));
-        let is_local = settings.local.unwrap_or_else(|| http::is_nearby(&endpoint.base));
         Ok(Some(Embedder {
             name: name.to_string(),
-            patience: Patience::of(&settings, is_local, endpoint.wire),
+            patience: Patience::at(&endpoint, &settings),
             endpoint,
             most_texts: limits.texts.into(),
             risky_bytes: usize::MAX.into(),
@@ -96,7 +95,7 @@ impl Embedder {
 
     /// Servers word their limits in many ways, so whatever one turns down is halved. True if it took one request.
     async fn embed_batch(&self, texts: &[&str], vectors: &mut Vectors) -> Result<bool, Failure> {
-        let failure = match self.ask(texts).await {
+        let failure = match self.patience.persist(&self.endpoint, || self.attempt(texts)).await {
             Ok(answer) => {
                 vectors.extend(answer);
                 return Ok(true);
@@ -119,18 +118,6 @@ impl Embedder {
             }
         }
         Ok(false)
-    }
-
-    async fn ask(&self, texts: &[&str]) -> Result<Vectors, Failure> {
-        let mut retries = 0;
-        loop {
-            let failure = match self.attempt(texts).await {
-                Ok(vectors) => return Ok(vectors),
-                Err(failure) => failure,
-            };
-            tokio::time::sleep(self.patience.pause(&self.endpoint, &failure, false, retries).ok_or(failure)?).await;
-            retries += 1;
-        }
     }
 
     async fn attempt(&self, texts: &[&str]) -> Result<Vectors, Failure> {

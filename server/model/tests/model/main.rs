@@ -1,6 +1,7 @@
 //! Models opened from real settings, against servers on loopback.
 
 mod about;
+mod audio;
 #[path = "../canned/mod.rs"]
 mod canned;
 mod embeddings;
