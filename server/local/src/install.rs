@@ -6,6 +6,7 @@ use std::process::Stdio;
 
 use emendo_config::{Config, Environment};
 use emendo_locale::{Phrase, tr};
+use emendo_process::is_in_workspace;
 use tokio::process::Command;
 
 use crate::error::{Error, cannot, last_lines};
@@ -13,8 +14,13 @@ use crate::folders::Folders;
 
 /// A program on the `PATH`.
 pub fn find_program(environment: &Environment, name: &str) -> Option<PathBuf> {
+    on_path(environment, name).next()
+}
+
+fn on_path(environment: &Environment, name: &str) -> impl Iterator<Item = PathBuf> {
+    let found = environment.get_os("PATH").and_then(|path| which::which_in_global(name, Some(path)).ok());
     // A relative entry would run whatever the open project holds under that name.
-    which::which_in_global(name, Some(environment.get_os("PATH")?)).ok()?.find(|path| path.is_absolute())
+    found.into_iter().flatten().filter(|path| path.is_absolute())
 }
 
 pub(crate) fn find_ollama(config: &Config) -> Option<PathBuf> {
@@ -27,8 +33,9 @@ pub(crate) fn find_ollama(config: &Config) -> Option<PathBuf> {
     } else {
         Vec::from_iter(config.environment.get_os("LOCALAPPDATA").map(|local| Path::new(local).join("Programs/Ollama")))
     };
-    let on_path = find_program(&config.environment, "ollama");
-    own.into_iter().chain(on_path).chain(usual.iter().map(|folder| folder.join(&name))).find(|path| path.is_file())
+    // It is started unasked, so it must not be one that a project supplies.
+    let installed = on_path(&config.environment, "ollama").filter(|path| !is_in_workspace(path));
+    own.into_iter().chain(installed).chain(usual.iter().map(|folder| folder.join(&name))).find(|path| path.is_file())
 }
 
 pub(crate) fn inherit_all_but_keys(command: &mut Command, config: &Config) {

@@ -192,6 +192,23 @@ async fn setup_moves_down_the_list_and_asks_before_it_installs() {
 }
 
 #[cfg(unix)]
+#[test]
+fn an_ollama_in_a_workspace_is_passed_over() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let [home, project, system] = [(); 3].map(|()| tempdir().unwrap());
+    let programs = [&project, &system].map(|folder| folder.path().join("ollama"));
+    for program in &programs {
+        fs::write(program, "").unwrap();
+        fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    emendo_process::avoid_programs_in(project.path());
+    let path = format!("{}:{}", project.path().display(), system.path().display());
+    let found = install::find_ollama(&config(home.path(), &[], "", &[("PATH", &path)]));
+    assert_eq!(found.as_ref(), Some(&programs[1]));
+}
+
+#[cfg(unix)]
 #[tokio::test]
 async fn a_server_runs_until_its_last_lease_ends() {
     use std::process::Stdio;

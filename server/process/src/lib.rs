@@ -33,7 +33,7 @@ pub use lease::Lease;
 pub use log::Log;
 pub use outside::{Finished, Outside, finish};
 pub use piped::{Piped, Program};
-pub use programs::avoid_programs_in;
+pub use programs::{avoid_programs_in, is_in_workspace};
 pub use run::{Ending, Output, ShellCommand, run};
 pub use sandbox::{Confinement, guard_own_memory, read_only_sandbox, workspace_sandbox};
 pub use script::{script_command, script_extension};
