@@ -1,14 +1,13 @@
 //! What MCP servers and plugins share: whose they are, their names and logs, and what the user has chosen for them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use emendo_locale::{Phrase, tr};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::file::{self, READ, cannot};
+use crate::file::{self, cannot};
 use crate::{ConfigError, Paths};
 
 const CHOICES: &str = "addons.json";
@@ -106,17 +105,5 @@ pub fn addon_name(name: &str) -> String {
 
 /// `None` if there is no such file.
 pub fn read_addon_text(path: &Path) -> Result<Option<String>, ConfigError> {
-    match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        read => Ok(Some(file::decode(&read.map_err(cannot(READ, path))?).into())),
-    }
-}
-
-pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
-    file::parse(path, text)
-}
-
-/// All or nothing. A new file is the owner's alone.
-pub fn write_private(path: &Path, text: &str) -> Result<(), ConfigError> {
-    file::replace(path, text)
+    Ok(file::read_if_present(path)?.map(|bytes| file::decode(&bytes).into()))
 }

@@ -18,7 +18,7 @@ use crate::{ConfigError, complaint};
 pub(crate) const READ: Phrase = Phrase("read", "读取");
 
 pub(crate) fn read(path: &Path) -> Result<(Settings, u64), ConfigError> {
-    let bytes = read_if_present(path)?;
+    let bytes = read_if_present(path)?.unwrap_or_default();
     let text = decode(&bytes);
     // First, so that errors in the rest of the file are in that language.
     emendo_locale::follow_setting(language(&text));
@@ -71,7 +71,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     guess_encoding(bytes).decode(bytes).0
 }
 
-pub(crate) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
+pub fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
     T::deserialize(toml_edit::de::Deserializer::from(document(path, text)?))
         .map_err(|error| located(path, text, error.span(), complaint::of_meaning(error.message())))
 }
@@ -82,7 +82,7 @@ fn document<'a>(path: &Path, text: &'a str) -> Result<Document<&'a str>, ConfigE
 
 /// Sets each text under the keys that lead to it, and leaves the rest of the file as it is.
 pub(crate) fn set(path: &Path, changes: &[(&[&str], &str)]) -> Result<(), ConfigError> {
-    let bytes = read_if_present(path)?;
+    let bytes = read_if_present(path)?.unwrap_or_default();
     // The file may have changed since it was loaded, and what follows relies on its shape.
     parse::<Settings>(path, &decode(&bytes))?;
     let before = String::from_utf8(bytes).map_err(|_| ConfigError::NotUtf8(path.into()))?;
@@ -122,15 +122,15 @@ fn slot<'a>(item: &'a mut Item, keys: &[&str]) -> &'a mut Item {
     slot(inner, rest)
 }
 
-fn read_if_present(path: &Path) -> Result<Vec<u8>, ConfigError> {
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, ConfigError> {
     match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        read => read.map_err(cannot(READ, path)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).map_err(cannot(READ, path)),
     }
 }
 
 /// Writes all or nothing, through a symlink, and keeps the file's permissions. What is new is the owner's alone.
-pub(crate) fn replace(path: &Path, text: &str) -> Result<(), ConfigError> {
+pub fn replace(path: &Path, text: &str) -> Result<(), ConfigError> {
     let write = || -> io::Result<()> {
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         let folder = path.parent().unwrap_or(&path);

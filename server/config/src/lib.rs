@@ -6,6 +6,7 @@ mod agent;
 mod candidate;
 mod complaint;
 mod environment;
+mod error;
 mod file;
 mod header;
 mod index;
@@ -27,17 +28,19 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use emendo_locale::{Phrase, os_error, tr};
+use emendo_locale::tr;
 
-pub use addons::{Choices, Owner, Switch, addon_name, parse_toml, read_addon_text, write_private};
+pub use addons::{Choices, Owner, Switch, addon_name, read_addon_text};
 pub use address::BaseUrl;
 pub use agent::{AgentSettings, Effort};
 pub use candidate::{Candidate, Fleeting};
 pub use environment::Environment;
+pub use error::ConfigError;
+pub use file::{parse as parse_toml, replace as write_private};
 pub use index::IndexSettings;
 pub use keys::{Key, KeyPlace, KeySource, KeyStatus};
 pub use memory::MemorySettings;
-pub use names::{ModelName, ProviderName};
+pub use names::{ModelName, OLLAMA_PORT, ProviderName};
 pub use paths::Paths;
 pub use permissions::{Level, Permissions};
 pub use project::{Project, Standing};
@@ -46,26 +49,6 @@ pub use settings::{LocalSettings, SearchEngine, UpdateSettings, WebSettings};
 pub use voice::VoiceSettings;
 
 const API_KEY: &str = "EMENDO_API_KEY";
-
-#[derive(Debug, thiserror::Error)]
-pub enum ConfigError {
-    #[error("{}", tr!("Cannot find your home folder. Set EMENDO_HOME to the folder that Emendo should use.", "找不到主目录。请把 EMENDO_HOME 设为 Emendo 应使用的文件夹。"))]
-    NoHome,
-    #[error("{}", tr!("Cannot {action} {}: {}", "无法{action} {}：{}", path.display(), os_error(source)))]
-    Io { action: Phrase, path: PathBuf, source: std::io::Error },
-    #[error("{}:{line}: {message}", path.display())]
-    File { path: PathBuf, line: usize, message: String },
-    #[error("{name}: {message}")]
-    Variable { name: &'static str, message: String },
-    #[error("{}", tr!("{} is not UTF-8, so Emendo will not rewrite it. Save it as UTF-8 and try again.", "{} 不是 UTF-8 编码，Emendo 不会改写它。请另存为 UTF-8 后重试。", .0.display()))]
-    NotUtf8(PathBuf),
-    /// A project's settings file that was not read.
-    #[error("{}", tr!("{} is not used: {reason}.", "未使用 {}：{reason}。", path.display()))]
-    Unused { path: PathBuf, reason: String },
-    /// A key cannot be found, read or stored.
-    #[error("{cause} {remedy}")]
-    Key { cause: String, remedy: String },
-}
 
 #[derive(Debug, Clone)]
 pub struct Config {

@@ -9,7 +9,7 @@ use crate::BaseUrl;
 use crate::keys::BRAVE;
 use crate::settings::deserialize_by_parsing;
 
-pub(crate) const OLLAMA_PORT: u16 = 11434;
+pub const OLLAMA_PORT: u16 = 11434;
 const AZURE_DOMAINS: [&str; 5] = [
     ".openai.azure.com",
     ".cognitiveservices.azure.com",

@@ -70,7 +70,7 @@ impl Weave {
     /// Applying a proposal applies the proposals that it builds on.
     pub fn set(&mut self, ids: &[HunkId], state: HunkState) -> Vec<HunkId> {
         let survey = self.survey();
-        let turns_on = matches!(state, HunkState::Applied | HunkState::Kept);
+        let turns_on = state.is_on();
         let known: Vec<HunkId> = ids.iter().copied().filter(|id| self.hunks.contains_key(id)).collect();
         let order: Vec<HunkId> = if turns_on {
             self.with_prerequisites(&known).into_iter().collect()

@@ -102,7 +102,7 @@ impl Span {
 
 impl Record {
     pub fn is_on(&self) -> bool {
-        matches!(self.state, HunkState::Applied | HunkState::Kept)
+        self.state.is_on()
     }
 
     pub fn flip(&mut self) {

@@ -9,10 +9,7 @@ impl Permissions {
     /// `address` has no password. One that the user has named in the settings needs no approval.
     pub async fn database(&self, address: &str, is_local: bool, is_named: bool, query: String) -> Result<(), Denied> {
         if !self.settings.network && !is_local {
-            return Err(Denied::Refused(tr!(
-                "the user has switched the network off for tools.",
-                "用户已关闭工具的网络访问。"
-            )));
+            return Err(Denied::offline());
         }
         let is_granted = || Ok(self.grants.patterns(&[Kind::Database])?.iter().any(|granted| granted == address));
         if !is_named && !is_granted()? {

@@ -49,6 +49,12 @@ pub enum Denied {
     Store(#[from] StoreError),
 }
 
+impl Denied {
+    fn offline() -> Self {
+        Self::Refused(tr!("the user has switched the network off for tools.", "用户已关闭工具的网络访问。"))
+    }
+}
+
 /// The rules for one turn.
 pub struct Permissions {
     pub workspace: Arc<Workspace>,

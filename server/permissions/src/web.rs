@@ -34,10 +34,7 @@ impl WebGate<'_> {
             _ => (name == "localhost", name == "localhost"),
         };
         if !settings.network && !is_this_machine {
-            return Err(Denied::Refused(tr!(
-                "the user has switched the network off for tools.",
-                "用户已关闭工具的网络访问。"
-            )));
+            return Err(Denied::offline());
         }
         let sends = !hop.search && (hop.body.is_some() || !matches!(hop.method, "GET" | "HEAD"));
         if sends && *mode != Mode::Agent {

@@ -27,11 +27,11 @@ const WITHOUT_DRIVERS: [&[&str]; 4] = [&["rev-parse"], &["rev-list"], &["ls-tree
 
 /// Runs a query in the repository that holds `folder`, and blocks until its output is there.
 /// `args` start with the subcommand. `None` if git is missing or fails.
-pub fn git(folder: &Path, args: &[&OsStr]) -> Option<Vec<u8>> {
+pub fn git(folder: &Path, args: &[impl AsRef<OsStr>]) -> Option<Vec<u8>> {
     let (subcommand, rest) = args.split_first()?;
     let program = crate::programs::find("git")?;
     let mut query = command(&program, folder);
-    let words: Vec<_> = args.iter().map_while(|arg| arg.to_str()).collect();
+    let words: Vec<_> = args.iter().map_while(|arg| arg.as_ref().to_str()).collect();
     if !WITHOUT_DRIVERS.iter().any(|start| words.starts_with(start)) {
         let drivers = output(command(&program, folder).args(["config", "-z", "--name-only", "--get-regexp", DRIVERS]));
         let drivers = String::from_utf8(drivers.unwrap_or_default()).ok()?;

@@ -3,6 +3,7 @@
 
 mod capture;
 mod environment;
+mod finish;
 mod git;
 mod group;
 mod identity;
@@ -27,11 +28,12 @@ mod worker;
 use std::time::Duration;
 
 pub use environment::describe_environment;
+pub use finish::{Finished, finish};
 pub use git::git;
 pub use identity::{FileId, Identity};
 pub use lease::Lease;
 pub use log::Log;
-pub use outside::{Finished, Outside, finish};
+pub use outside::Outside;
 pub use piped::{Piped, Program};
 pub use programs::{avoid_programs_in, is_in_workspace};
 pub use run::{Ending, Output, ShellCommand, run};

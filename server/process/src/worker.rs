@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Ending;
-use crate::outside::finish_with;
+use crate::finish::finish_with;
 
 const FLAG: &str = "--worker";
 const MAX_MEMORY_BYTES: usize = 2 << 30;

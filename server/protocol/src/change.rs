@@ -82,6 +82,11 @@ wire! {
 }
 
 impl HunkState {
+    /// Whether the hunk's new lines are in the file.
+    pub fn is_on(self) -> bool {
+        matches!(self, Self::Applied | Self::Kept)
+    }
+
     /// Whether the user has yet to keep or undo the hunk.
     pub fn is_pending(self) -> bool {
         matches!(self, Self::Proposed | Self::Applied)

@@ -7,10 +7,11 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use bstr::ByteSlice;
+use emendo_process::git;
 use similar::TextMerge;
 
 use crate::changes::Entry;
-use crate::repository::{History, Repository, Visit, lines, name_in, query};
+use crate::repository::{History, Repository, Visit, lines, name_in};
 
 /// How reflog messages start. A commit, reset, revert or cherry-pick is the command's own work.
 const BRINGING: [&str; 5] = ["checkout", "pull", "merge", "rebase", "clone"];
@@ -126,7 +127,7 @@ impl<'a> Moves<'a> {
     fn add(&mut self, from: Option<&str>, to: Option<&str>, certain: bool) {
         let empty = || lines(self.top, &["hash-object", "-t", "tree", "--stdin"]).concat();
         let [from, to] = [from, to].map(|tree| tree.map_or_else(empty, String::from));
-        let diff = query(self.top, &["diff-tree", "-r", "-z", "--no-renames", &from, &to, "--"]).unwrap_or_default();
+        let diff = git(self.top, &["diff-tree", "-r", "-z", "--no-renames", &from, &to, "--"]).unwrap_or_default();
         let fields: Vec<_> = diff.split(|byte| *byte == 0).collect();
         let files = fields.as_chunks().0.iter().filter_map(|[versions, name]| Some((name.to_vec(), parse(versions)?)));
         self.moves.push(Move { files: files.collect(), certain });
@@ -134,7 +135,7 @@ impl<'a> Moves<'a> {
 
     fn load(&self, version: &Option<Version>) -> Option<Content> {
         let Some(version) = version else { return Some(None) };
-        Some(Some(with_lf(&query(self.top, &["cat-file", "blob", &version.object])?)))
+        Some(Some(with_lf(&git(self.top, &["cat-file", "blob", &version.object])?)))
     }
 }
 

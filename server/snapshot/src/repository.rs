@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use emendo_process::git;
 use serde::{Deserialize, Serialize};
 
 use crate::tree::Stamp;
@@ -79,7 +80,7 @@ impl Repository {
 
 impl Tracked {
     fn ask(top: &Path) -> Tracked {
-        let listing = query(top, &["ls-files", "-z"]).unwrap_or_default();
+        let listing = git(top, &["ls-files", "-z"]).unwrap_or_default();
         let starts = (0..listing.len()).filter(|&at| at == 0 || listing[at - 1] == 0).collect();
         Tracked { listing, starts }
     }
@@ -111,12 +112,8 @@ pub fn name_in(top: &Path, path: &Path) -> Vec<u8> {
     parts.collect::<Vec<_>>().join(&b'/')
 }
 
-pub fn query(top: &Path, args: &[&str]) -> Option<Vec<u8>> {
-    emendo_process::git(top, &args.iter().map(OsStr::new).collect::<Vec<_>>())
-}
-
 pub fn lines(top: &Path, args: &[&str]) -> Vec<String> {
-    String::from_utf8_lossy(&query(top, args).unwrap_or_default()).lines().map(String::from).collect()
+    String::from_utf8_lossy(&git(top, args).unwrap_or_default()).lines().map(String::from).collect()
 }
 
 fn line(file: &Path) -> Option<String> {

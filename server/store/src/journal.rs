@@ -28,14 +28,6 @@ pub struct UndoRow {
     pub body: String,
 }
 
-pub struct CommandRow {
-    pub id: String,
-    pub root: PathBuf,
-    /// As JSON.
-    pub origin: String,
-    pub started_at: i64,
-}
-
 impl Store {
     /// `known` is the id and revision that the caller already has.
     pub fn file(&self, path: &Path, known: (i64, i64)) -> Result<Option<FileRow>> {
@@ -137,93 +129,5 @@ impl Store {
 
     pub fn remove_undo(&self, number: i64) -> Result<()> {
         self.execute("DELETE FROM undos WHERE number = ?", [number]).map(drop)
-    }
-
-    pub fn note_folder(&self, path: &Path) -> Result<()> {
-        self.execute("INSERT OR REPLACE INTO folders VALUES (?, ?)", params![text(path), now()]).map(drop)
-    }
-
-    pub fn made_folder(&self, path: &Path) -> Result<bool> {
-        Ok(self.one("SELECT 1 FROM folders WHERE path = ?", [text(path)], |_| Ok(()))?.is_some())
-    }
-
-    pub fn forget_folder(&self, path: &Path) -> Result<()> {
-        self.execute("DELETE FROM folders WHERE path = ?", [text(path)]).map(drop)
-    }
-
-    pub fn note_write(&self, path: &Path) -> Result<()> {
-        self.execute("INSERT OR REPLACE INTO writes VALUES (?, ?)", params![text(path), now()]).map(drop)
-    }
-
-    pub fn written_at(&self, path: &Path) -> Result<Option<i64>> {
-        self.one("SELECT written_at FROM writes WHERE path = ?", [text(path)], |row| row.get(0))
-    }
-
-    pub fn add_command(&self, command: &CommandRow) -> Result<()> {
-        let CommandRow { id, root, origin, started_at } = command;
-        let sql = "INSERT INTO commands VALUES (?, ?, ?, ?, ?, NULL)";
-        self.execute(sql, params![id, self.owner_id()?, text(root), origin, started_at]).map(drop)
-    }
-
-    /// Those whose process has died, oldest first.
-    pub fn interrupted_commands(&self) -> Result<Vec<CommandRow>> {
-        let sql = "SELECT owner, id, root, origin, started_at FROM commands WHERE news IS NULL ORDER BY started_at";
-        let rows = self.all(sql, [], |row| {
-            let (id, root, origin, started_at) = (row.get(1)?, path_at(row, 2)?, row.get(3)?, row.get(4)?);
-            Ok((row.get::<_, String>(0)?, CommandRow { id, root, origin, started_at }))
-        })?;
-        let mut interrupted = Vec::new();
-        for (owner, command) in rows {
-            interrupted.extend((!self.is_alive(&owner)?).then_some(command));
-        }
-        Ok(interrupted)
-    }
-
-    /// `news` is kept for [`Self::take_command_news`].
-    pub fn end_command(&self, id: &str, news: Option<&str>) -> Result<()> {
-        match news {
-            Some(news) => self.execute("UPDATE commands SET news = ? WHERE id = ? AND news IS NULL", [news, id]),
-            None => self.execute("DELETE FROM commands WHERE id = ?", [id]),
-        }
-        .map(drop)
-    }
-
-    pub fn take_command_news(&self, root: &Path) -> Result<Vec<String>> {
-        let sql = "DELETE FROM commands WHERE root = ? AND news IS NOT NULL RETURNING news";
-        self.all(sql, [text(root)], |row| row.get(0))
-    }
-
-    pub fn note_overwrite(&self, path: &Path, old: &str, new: &str) -> Result<()> {
-        self.execute("INSERT OR REPLACE INTO overwrites VALUES (?, ?, ?)", params![text(path), old, new]).map(drop)
-    }
-
-    /// The blobs of the old and the new version.
-    pub fn overwrite(&self, path: &Path) -> Result<Option<[String; 2]>> {
-        self.one("SELECT old, new FROM overwrites WHERE path = ?", [text(path)], |row| Ok([row.get(0)?, row.get(1)?]))
-    }
-
-    pub fn overwritten_files(&self) -> Result<Vec<PathBuf>> {
-        self.all("SELECT path FROM overwrites", [], |row| path_at(row, 0))
-    }
-
-    pub fn forget_overwrite(&self, path: &Path) -> Result<()> {
-        self.execute("DELETE FROM overwrites WHERE path = ?", [text(path)]).map(drop)
-    }
-
-    /// Those noted under `root`, with whether a command made each.
-    pub fn gaps(&self, root: &Path) -> Result<Vec<(PathBuf, bool)>> {
-        let sql = "SELECT path, made FROM gaps WHERE substr(path, 1, length(?1)) = ?1";
-        self.all(sql, [text(root)], |row| Ok((path_at(row, 0)?, row.get(1)?)))
-    }
-
-    /// A path that is noted already stays as it is.
-    pub fn note_gaps<'a>(&self, paths: impl Iterator<Item = &'a PathBuf>, made: bool) -> Result<()> {
-        let mut connection = self.connection.lock();
-        let transaction = connection.transaction()?;
-        for path in paths {
-            let sql = "INSERT OR IGNORE INTO gaps VALUES (?, ?, ?)";
-            transaction.prepare_cached(sql)?.execute(params![text(path), made, now()])?;
-        }
-        Ok(transaction.commit()?)
     }
 }

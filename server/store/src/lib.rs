@@ -1,6 +1,7 @@
 //! Sessions and the edit journal in SQLite, shared by every Emendo process of one user.
 
 mod claims;
+mod commands;
 mod grants;
 mod journal;
 mod keys;
@@ -13,6 +14,7 @@ mod sessions;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod writes;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,6 +26,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row};
 use rusqlite_migration::{M, Migrations};
 
 pub use claims::Claim;
+pub use commands::CommandRow;
 pub use grants::GrantRow;
 pub use journal::*;
 pub use keys::HIDDEN_KEY;

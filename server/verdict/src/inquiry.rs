@@ -58,6 +58,10 @@ impl Budget {
     }
 }
 
+pub const MAX_FOLDERS: usize = 8;
+pub const TOO_MANY_FOLDERS: Phrase = Phrase("changes folder too often to follow", "切换文件夹过于频繁，无法跟踪");
+pub const UNKNOWN_FOLDER: Phrase =
+    Phrase("changes to a folder that is only known when it runs", "会切换到运行时才能确定的文件夹");
 const TOO_MUCH: Phrase = Phrase("reaches too many files or commands to check", "涉及的文件或命令太多，无法检查");
 
 impl<'a> Inquiry<'a> {

@@ -9,6 +9,7 @@ use ropey::Rope;
 
 use crate::live::Standing;
 use crate::positions::{bytes_of, chars_in};
+use crate::through_editor::EDITOR_PATIENCE;
 use crate::{State, Workspace, path_of};
 
 /// A notification with more changes than this is cheaper to follow with one diff.
@@ -145,7 +146,7 @@ impl Workspace {
             // If this fails so does the save, which says so.
             let _ = std::fs::create_dir_all(parent);
         }
-        let saved = tokio::time::timeout(crate::land::EDITOR_PATIENCE, editor.save(&self.uri(path), version)).await;
+        let saved = tokio::time::timeout(EDITOR_PATIENCE, editor.save(&self.uri(path), version)).await;
         saved.unwrap_or(false)
     }
 

@@ -1,6 +1,5 @@
 //! Hunks that the user has committed count as kept.
 
-use std::ffi::OsStr;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -32,7 +31,7 @@ impl Workspace {
             oldest
         };
         let repository = path.ancestors().skip(1).find(|folder| folder.join(".git").exists())?;
-        let git = |args: &[&str]| emendo_process::git(repository, &args.iter().map(OsStr::new).collect::<Vec<_>>());
+        let git = |args: &[&str]| emendo_process::git(repository, args);
         let head = String::from_utf8_lossy(&git(&["cat-file", "commit", "HEAD"])?).into_owned();
         let committer = head.lines().find(|line| line.starts_with("committer "))?;
         let committed_at = committer.rsplit(' ').nth(1)?.parse().ok().filter(|&time| time >= oldest)?;

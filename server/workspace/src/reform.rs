@@ -62,7 +62,7 @@ impl Reform {
 }
 
 fn is_on(state: Option<HunkState>) -> bool {
-    matches!(state, Some(HunkState::Applied | HunkState::Kept))
+    state.is_some_and(HunkState::is_on)
 }
 
 impl Entry {

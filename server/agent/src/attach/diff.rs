@@ -2,12 +2,12 @@
 //! encodings and secret files are treated as everywhere else.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::Path;
 
 use emendo_locale::tr;
 use emendo_permissions::Access;
+use emendo_process::git;
 use emendo_tools::{Context, clip};
 use emendo_workspace::{real_path, text_of, unified_diff};
 
@@ -31,10 +31,6 @@ pub(crate) struct Changes {
     base: String,
     is_staged: bool,
     pub files: BTreeMap<String, Differing>,
-}
-
-pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
-    emendo_process::git(folder, &arguments.iter().map(OsStr::new).collect::<Vec<_>>())
 }
 
 fn git_text(folder: &Path, arguments: &[&str]) -> Option<String> {

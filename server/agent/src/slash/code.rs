@@ -12,7 +12,7 @@ use emendo_workspace::{Secrets, path_of};
 use super::table::Handler::{Async, Blocking};
 use super::table::{Command, command};
 use super::{Call, Effects, follow, option};
-use crate::attach::diff::{self, Changes, STAGED};
+use crate::attach::diff::{Changes, STAGED};
 use crate::attach::place::{self, Lines, Part, Place};
 use crate::attach::{keywords, notation};
 use crate::chat::Task;
@@ -372,7 +372,8 @@ fn commit(call: &Call) -> Effects {
         () if has(None)? => "@diff".into(),
         () => return refuse(tr!("Nothing has changed since the last commit.", "自上次提交以来没有任何修改。")),
     };
-    let log = diff::git(&root, &["log", COMMITS_SHOWN, "--no-merges", "-z", "--format=%B", "--encoding=UTF-8"]);
+    let log =
+        emendo_process::git(&root, &["log", COMMITS_SHOWN, "--no-merges", "-z", "--format=%B", "--encoding=UTF-8"]);
     let log = String::from_utf8_lossy(&log.unwrap_or_default()).into_owned();
     let examples: Vec<&str> = log.split_terminator('\0').map(|message| clip(message, COMMIT_BYTES).trim()).collect();
     let style = match examples.is_empty() {

@@ -1,5 +1,6 @@
 //! What can be known of a model: from its name, its server and the catalogue.
 
+pub(crate) mod asking;
 pub(crate) mod catalogue;
 pub(crate) mod listing;
 pub(crate) mod name;

@@ -1,7 +1,6 @@
 //! `compare`: which definitions differ between two git revisions.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -74,7 +73,7 @@ type Tree = HashMap<String, Option<String>>;
 
 impl Scope<'_> {
     fn git(&self, arguments: &[&str]) -> Option<Vec<u8>> {
-        emendo_process::git(&self.folder, &arguments.iter().map(OsStr::new).collect::<Vec<_>>())
+        emendo_process::git(&self.folder, arguments)
     }
 
     fn fields(&self, arguments: &[&str]) -> Result<Vec<String>, ToolError> {

@@ -17,11 +17,10 @@ use brush_parser::{Token, unquote_str};
 use emendo_locale::{Phrase, tr};
 
 use crate::command::{self, Call, Input, Origin, Word};
-use crate::inquiry::{Budget, Inquiry, quoted};
+use crate::inquiry::{Budget, Inquiry, MAX_FOLDERS, TOO_MANY_FOLDERS, quoted};
 use crate::{Dialect, among};
 
 const UNCLEAR: Phrase = Phrase("uses shell syntax that cannot be checked", "使用了无法检查的 shell 语法");
-const MAX_FOLDERS: usize = 8;
 
 type Folders = Vec<PathBuf>;
 
@@ -160,7 +159,7 @@ impl Shell<'_, '_> {
         let most = if self.inquiry.budget.is_spent() { 1 } else { MAX_FOLDERS };
         if folders.len() > most {
             folders.truncate(most);
-            self.inquiry.ask(tr!("changes folder too often to follow", "切换文件夹过于频繁，无法跟踪"));
+            self.inquiry.ask(TOO_MANY_FOLDERS);
         }
         if let [command] = &pipeline.seq[..] {
             let mut outcome = self.command(command, folders, None);

@@ -13,7 +13,7 @@ use emendo_locale::tr;
 use super::{Outcome, Shell, UNCLEAR, prefix};
 use crate::command::{self, Call, Input, Origin, Word};
 use crate::files::{SOMEWHERE, lexical, resolved};
-use crate::inquiry::{Concern, quoted};
+use crate::inquiry::{Concern, UNKNOWN_FOLDER, quoted};
 use crate::{Dialect, among, destructive};
 
 impl Shell<'_, '_> {
@@ -148,7 +148,7 @@ impl Shell<'_, '_> {
     }
 
     fn lose_track(&mut self) -> PathBuf {
-        self.inquiry.ask(tr!("changes to a folder that is only known when it runs", "会切换到运行时才能确定的文件夹"));
+        self.inquiry.ask(UNKNOWN_FOLDER);
         SOMEWHERE.into()
     }
 

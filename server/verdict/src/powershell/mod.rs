@@ -7,17 +7,16 @@ use std::path::{Path, PathBuf};
 
 use cmdlets::Flow;
 
-use emendo_locale::{Phrase, tr};
+use emendo_locale::Phrase;
 
 use crate::command::{self, Call, Input, Word};
 use crate::files::{SOMEWHERE, has_drive, lexical};
-use crate::inquiry::Inquiry;
+use crate::inquiry::{Inquiry, MAX_FOLDERS, TOO_MANY_FOLDERS, UNKNOWN_FOLDER};
 use crate::{Dialect, among, destructive};
 
 const UNCLEAR: Phrase = Phrase("uses PowerShell syntax that cannot be checked", "使用了无法检查的 PowerShell 语法");
 const MAX_BYTES: usize = 32 * 1024;
 const MAX_COMMANDS: usize = 500;
-const MAX_FOLDERS: usize = 8;
 const KEYWORDS: &str = "begin break catch class clean configuration continue data define do dynamicparam else elseif end enum \
                         exit filter finally for foreach from function if in inlinescript parallel param process return \
                         sequence switch throw trap try until using var while workflow";
@@ -79,7 +78,7 @@ pub fn judge(inquiry: &mut Inquiry, text: &str, folder: &Path) {
         let most = if inquiry.budget.spend(4 * states.len()).is_ok() { MAX_FOLDERS } else { 1 };
         if states.len() > most {
             states.truncate(most);
-            inquiry.ask(tr!("changes folder too often to follow", "切换文件夹过于频繁，无法跟踪"));
+            inquiry.ask(TOO_MANY_FOLDERS);
         }
         before = words;
     }
@@ -144,7 +143,7 @@ fn change_folder(inquiry: &mut Inquiry, call: Call, is_piped: bool) -> (PathBuf,
     let check = place.list(name);
     inquiry.require(check);
     if !is_plain {
-        inquiry.ask(tr!("changes to a folder that is only known when it runs", "会切换到运行时才能确定的文件夹"));
+        inquiry.ask(UNKNOWN_FOLDER);
     }
     // A folder that is not a plain path is never looked at, but harm done in it is still recognised.
     let name = name.replace('\\', "/");

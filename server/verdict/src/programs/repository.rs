@@ -1,7 +1,6 @@
 //! What git says about a repository, and whether its own settings would make git run something.
 
 use std::env;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use emendo_locale::tr;
@@ -127,8 +126,7 @@ impl<'a> Repository<'a> {
 
     pub fn ask(&self, arguments: &[&str]) -> Check<String> {
         self.place.budget.spend(STEPS)?;
-        let arguments: Vec<_> = arguments.iter().map(OsStr::new).collect();
-        let output = emendo_process::git(self.place.folder, &arguments).ok_or_else(unanswered)?;
+        let output = emendo_process::git(self.place.folder, arguments).ok_or_else(unanswered)?;
         Ok(String::from_utf8_lossy(&output).into())
     }
 }
