@@ -21,6 +21,7 @@ mod encodings;
 #[cfg(unix)]
 mod files;
 mod finishing;
+mod floors;
 #[cfg(unix)]
 mod grants;
 mod history;
