@@ -55,7 +55,7 @@ impl Turn {
 }
 
 impl Agent {
-    pub(crate) fn permissions(&self, PermissionsParams { session_id, revoke }: PermissionsParams) -> Result<Response> {
+    pub(crate) fn permissions(&self, PermissionsParams { session_id, revoke }: PermissionsParams) -> Result<Items> {
         self.check_session(session_id.as_deref())?;
         let grants = Grants::new(self.store.clone(), self.workspace.root(), session_id.clone());
         let status = grants.status()?;
@@ -79,7 +79,7 @@ impl Agent {
             ),
             (false, false) => tr!("Emendo does these without asking.", "以下操作 Emendo 不再询问。"),
         };
-        Ok(Response::Items(Items { items, message }))
+        Ok(Items { items, message })
     }
 
     pub(crate) fn trust(&self, TrustParams { trusted, fingerprint }: TrustParams) -> Result<Response> {

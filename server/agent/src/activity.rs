@@ -4,7 +4,7 @@ use emendo_locale::tr;
 use emendo_model::ToolCall;
 use emendo_protocol::{EventBody, ToolEnd, ToolGroup, ToolStatus};
 use emendo_tools::{Called, Context, Fault, Output, Registry, clip};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::turn::Turn;
 
@@ -27,9 +27,11 @@ impl<'a> Activity<'a> {
         self.groups.is_empty()
     }
 
-    /// Makes a call that the model did not ask for, and shows it as any other.
-    pub async fn call(&mut self, call: &ToolCall, context: &Context) -> Called {
-        let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
+    /// Runs a command that the model did not ask for, and shows it as any other call.
+    pub async fn run(&mut self, command: &str, seconds: Option<u32>, context: &Context) -> Called {
+        let mut arguments = json!({"command": command});
+        seconds.into_iter().for_each(|seconds| arguments["timeout"] = seconds.into());
+        let call = &ToolCall { id: emendo_store::new_id(), name: "shell".into(), arguments: arguments.to_string() };
         self.turn.emit(EventBody::ToolStatusStart(Registry::describe_whole(&call.id, &call.name, &arguments)));
         let mut called = Registry::call(&call.id, &call.name, arguments.clone(), context).await;
         self.hide_keys(&mut called, context);

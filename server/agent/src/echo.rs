@@ -14,6 +14,15 @@ pub(crate) struct Surroundings<'a> {
     pub after: &'a str,
 }
 
+/// The length of as many of the first lines as fit in `bytes`.
+pub(crate) fn fitting<'a>(lines: impl Iterator<Item = &'a str>, bytes: usize) -> usize {
+    let totals = lines.scan(0, |total, line| {
+        *total += line.len();
+        Some(*total)
+    });
+    totals.take_while(|&total| total <= bytes).last().unwrap_or(0)
+}
+
 /// Small models repeat the context that they were shown. Gives the readings of `code`, the likeliest first.
 pub(crate) fn without_echoes<'a>(code: &'a str, selected: &str, around: &Surroundings) -> Vec<&'a str> {
     fn filled(text: &str) -> Vec<&str> {

@@ -14,7 +14,7 @@ use emendo_protocol::{EditParams, EventBody, Mode, Review, StopReason, TurnKind,
 use emendo_tools::clip;
 use emendo_workspace::{Change, Problem, byte_range, lsp_range, path_of, whole_lines};
 
-use crate::echo::{Surroundings, without_echoes, without_redefinitions};
+use crate::echo::{Surroundings, fitting, without_echoes, without_redefinitions};
 use crate::fence::Unfencer;
 use crate::prompt::fenced;
 use crate::turn::{NewTurn, Turn};
@@ -197,15 +197,9 @@ impl Rewrite {
             }
             None => (0..text.len(), PLAIN_CONTEXT_LINES),
         };
-        let length = |lines: &mut dyn Iterator<Item = &str>| {
-            let totals = lines.take(reach).scan(0, |total, line| {
-                *total += line.len();
-                Some(*total)
-            });
-            totals.take_while(|&total| total <= MAX_CONTEXT_BYTES).last().unwrap_or(0)
-        };
-        let start = lines.start - length(&mut text[scope.start..lines.start].split_inclusive('\n').rev());
-        let end = lines.end + length(&mut text[lines.end..scope.end].split_inclusive('\n'));
+        let start = lines.start
+            - fitting(text[scope.start..lines.start].split_inclusive('\n').rev().take(reach), MAX_CONTEXT_BYTES);
+        let end = lines.end + fitting(text[lines.end..scope.end].split_inclusive('\n').take(reach), MAX_CONTEXT_BYTES);
         let imports = parsed.iter().flat_map(|parsed| parsed.imports()).filter(|import| import.end <= start);
         let mut imports: String = imports.map(|import| format!("{}\n", text[import].trim_end())).collect();
         imports.truncate(clip(&imports, MAX_CONTEXT_BYTES).rfind('\n').map_or(0, |end| end + 1));

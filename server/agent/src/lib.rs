@@ -198,11 +198,17 @@ impl Agent {
             Request::Apply(ApplyParams { code: Some(code), filter }) => {
                 ready(agent.start_block(code, filter).map(Response::Turn))
             }
-            Request::Apply(params) => spawn(async move { agent.review(params.filter, Action::Apply).await }),
-            Request::Keep(filter) => spawn(async move { agent.review(filter, Action::Keep).await }),
-            Request::Undo(filter) => spawn(async move { agent.review(filter, Action::Undo).await }),
-            Request::Redo(params) => spawn(async move { agent.redo(params).await }),
-            Request::Rewind(params) => spawn(async move { agent.rewind(params).await }),
+            Request::Apply(params) => {
+                spawn(async move { agent.review(params.filter, Action::Apply).await.map(Response::Reviewed) })
+            }
+            Request::Keep(filter) => {
+                spawn(async move { agent.review(filter, Action::Keep).await.map(Response::Reviewed) })
+            }
+            Request::Undo(filter) => {
+                spawn(async move { agent.review(filter, Action::Undo).await.map(Response::Reviewed) })
+            }
+            Request::Redo(params) => spawn(async move { agent.redo(params).await.map(Response::Reviewed) }),
+            Request::Rewind(params) => spawn(async move { agent.rewind(params).await.map(Response::Rewound) }),
             Request::History(params) => ready(agent.history_page(params).map(|page| Response::History(page.into()))),
             Request::Sessions(params) => ready(agent.sessions(params).map(Response::Sessions)),
             Request::Stats(_) => spawn(slash::blocking(move || agent.memory_stats().map(Response::Stats))),
@@ -212,7 +218,7 @@ impl Agent {
                 Ok(Response::Changes(Changes { files: agent.workspace.changes(&agent.within_plan(filter)?)? }))
             }),
             Request::Answer(params) => ready(agent.questions.answer(params).map(|()| Response::Done)),
-            Request::Permissions(params) => ready(agent.permissions(params)),
+            Request::Permissions(params) => ready(agent.permissions(params).map(Response::Items)),
             Request::Trust(params) => ready(agent.trust(params)),
             Request::Keys(params) => spawn(async move { agent.keys(params).await }),
             Request::Command(input) => {

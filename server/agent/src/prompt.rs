@@ -10,6 +10,7 @@ use emendo_tools::{Registry, clip};
 use emendo_workspace::{Secrets, Workspace, byte_range, named_path, path_of, whole_lines};
 
 use crate::Result;
+use crate::session::text::block;
 
 const SELECTION_BYTES: usize = 50_000;
 
@@ -61,10 +62,7 @@ pub(crate) fn describe(mode: Mode) -> &'static str {
 
 /// A code block that nothing in `code` can close.
 pub(crate) fn fenced(path: &Path, code: &str) -> String {
-    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat((longest + 1).max(3));
-    let language = emendo_syntax::language_name(path).unwrap_or_default();
-    format!("{fence}{language}\n{}\n{fence}", code.replace("\r\n", "\n").trim_end_matches('\n'))
+    block(emendo_syntax::language_name(path).unwrap_or_default(), &code.replace("\r\n", "\n"))
 }
 
 pub(crate) fn line_numbers(text: &str, lines: &Range<usize>) -> String {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use emendo_locale::{Language, Phrase, count, tr};
-use emendo_protocol::{HunkFilter, HunkState, RedoParams, Response, Reviewed, RewindParams, Rewound};
+use emendo_protocol::{HunkFilter, HunkState, RedoParams, Reviewed, RewindParams, Rewound};
 use emendo_workspace::{Action, Moved, Outcome};
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ struct Undone {
 }
 
 impl Agent {
-    pub(crate) async fn review(&self, filter: HunkFilter, action: Action) -> Result<Response> {
+    pub(crate) async fn review(&self, filter: HunkFilter, action: Action) -> Result<Reviewed> {
         self.check_author(filter.session_id.as_deref())?;
         let _reviewing = self.reviewing.read().await;
         let filter = self.within_plan(filter)?;
@@ -45,10 +45,10 @@ impl Agent {
         }
         let builders = undone.iter().map(|(session, steps)| self.warn_of_builders(session, steps));
         let message = sentences([Ok(Some(message))].into_iter().chain(builders).collect::<Result<Vec<_>>>()?);
-        Ok(Response::Reviewed(Reviewed { moved: outcome.moved.len() as u32, conflicts: outcome.conflicts, message }))
+        Ok(Reviewed { moved: outcome.moved.len() as u32, conflicts: outcome.conflicts, message })
     }
 
-    pub(crate) async fn rewind(self: Arc<Self>, params: RewindParams) -> Result<Response> {
+    pub(crate) async fn rewind(self: Arc<Self>, params: RewindParams) -> Result<Rewound> {
         let RewindParams { session_id, turn_id, files, preview } = params;
         let _reviewing = self.reviewing.read().await;
         let _lock = self.lock_session(&session_id)?;
@@ -82,7 +82,7 @@ impl Agent {
                 Some(tr!("This takes back {messages} and {effect}.", "将收回 {messages}，{effect}。")),
                 (!conflicts.is_empty()).then(|| left_alone(conflicts.len())),
             ]);
-            return Ok(Response::Rewound(Rewound { text, files: changed, conflicts, message }));
+            return Ok(Rewound { text, files: changed, conflicts, message });
         }
         let outcome =
             self.workspace.review(&HunkFilter { hunk_ids: Some(hunks), ..HunkFilter::default() }, Action::Undo).await?;
@@ -94,16 +94,16 @@ impl Agent {
         self.remember(&session_id, Undone { hunks: outcome.moved.clone(), turns })?;
         self.follow_review(&outcome)?;
         let message = sentences([Some(tr!("Took back {messages}.", "已收回 {messages}。")), account(UNDID, &outcome)]);
-        Ok(Response::Rewound(Rewound { text, files: changed, conflicts: outcome.conflicts, message }))
+        Ok(Rewound { text, files: changed, conflicts: outcome.conflicts, message })
     }
 
-    pub(crate) async fn redo(self: Arc<Self>, RedoParams { session_id }: RedoParams) -> Result<Response> {
+    pub(crate) async fn redo(self: Arc<Self>, RedoParams { session_id }: RedoParams) -> Result<Reviewed> {
         let _alone = self.reviewing.write().await;
         let Some(row) = self.store.last_undo(&self.workspace.root(), session_id.as_deref())? else {
-            return Ok(Response::Reviewed(Reviewed {
+            return Ok(Reviewed {
                 message: tr!("There is nothing to redo.", "没有可重做的操作。"),
                 ..Reviewed::default()
-            }));
+            });
         };
         let Undone { hunks, mut turns } = serde_json::from_str(&row.body)?;
         if self.store.is_deleted(&row.session)? {
@@ -131,7 +131,7 @@ impl Agent {
             .filter(|message| !message.is_empty());
         let message = message
             .unwrap_or_else(|| tr!("What the last undo took away is back already.", "上次撤销的内容已经恢复了。"));
-        Ok(Response::Reviewed(Reviewed { moved: outcome.moved.len() as u32, conflicts: outcome.conflicts, message }))
+        Ok(Reviewed { moved: outcome.moved.len() as u32, conflicts: outcome.conflicts, message })
     }
 
     /// The hunks of a deleted session can still be reviewed.

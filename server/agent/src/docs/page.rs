@@ -3,6 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::session::text::fence_after;
+
 const MARK: &str = "<!-- emendo:";
 const OPENING: &str = "<!-- emendo:section ";
 const CLOSING: &str = "<!-- emendo:end -->";
@@ -54,15 +56,7 @@ pub(super) fn paragraphs(markdown: &str) -> Vec<&str> {
     for line in markdown.split_inclusive('\n') {
         end += line.len();
         let text = line.trim();
-        let run = text
-            .chars()
-            .next()
-            .filter(|c| "`~".contains(*c))
-            .map(|c| &text[..text.len() - text.trim_start_matches(c).len()]);
-        fence = match (fence, run.filter(|run| run.len() >= 3 && !text[run.len()..].contains('`'))) {
-            (Some(open), Some(run)) if run == text && run.starts_with(open) => None,
-            (open, run) => open.or(run),
-        };
+        fence = fence_after(fence, text);
         if text.is_empty() && fence.is_none() {
             found.push(&markdown[std::mem::replace(&mut start, end)..end]);
         }

@@ -4,22 +4,7 @@ use emendo_locale::{Phrase, tr};
 use emendo_protocol::{Attached, EventBody, FileChanges, Mode, PickOption, Plan, PlanStatus, Step, StepStatus};
 
 use crate::session::text;
-
-pub fn block(language: &str, text: &str) -> String {
-    text::block(language, text)
-}
-
-pub fn closed(markdown: &str) -> String {
-    text::closed(markdown)
-}
-
-pub fn line(text: &str, most: usize) -> String {
-    text::line(text, most)
-}
-
-pub fn escaped(text: &str) -> String {
-    text::escaped(text)
-}
+pub use crate::session::text::{block, closed, escaped, line};
 
 /// A line of Emendo's own words, which put commands in backticks. It can hold no link, image or HTML.
 pub fn inline(text: &str) -> String {

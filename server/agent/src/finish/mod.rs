@@ -5,11 +5,9 @@ mod errors;
 use std::collections::{HashMap, HashSet};
 
 use emendo_locale::tr;
-use emendo_model::ToolCall;
 use emendo_protocol::{Mode, Review, Todo, TodoStatus, ToolStatus};
 use emendo_tools::{Changed, Context, Fault, Session};
 use parking_lot::Mutex;
-use serde_json::json;
 
 use self::errors::Errors;
 use crate::activity::Activity;
@@ -94,8 +92,7 @@ impl<'a> Finishing<'a> {
         let command = context.config.agent.check.as_ref().filter(|_| context.author.review == Review::After)?;
         if context.changed.lock().count != self.checked_at {
             context.permissions.allow_check(command);
-            let (id, arguments) = (emendo_store::new_id(), json!({"command": command}).to_string());
-            let called = activity.call(&ToolCall { id, name: "shell".into(), arguments }, context).await;
+            let called = activity.run(command, None, context).await;
             self.checked_at = context.changed.lock().count;
             let has_failed = matches!(called.output.fault, Some(Fault::Command | Fault::Timeout));
             self.failed_checks =

@@ -3,10 +3,8 @@
 use emendo_instructions::{Entry, Filled, Kind, Skill, Source};
 use emendo_local::Connection;
 use emendo_locale::{os_error, tr};
-use emendo_model::ToolCall;
 use emendo_tools::{Context, Fault, Output, ToolError, clip, fail, fail_as};
 use serde::Deserialize;
-use serde_json::json;
 
 use super::Book;
 use super::notes::{CATALOGUE, RULE, SKILL, label_of};
@@ -174,8 +172,7 @@ impl Turn {
             (filled, heading, entry.kind)
         };
         for command in commands {
-            let (id, arguments) = (emendo_store::new_id(), json!({"command": command}).to_string());
-            let called = Activity::new(self).call(&ToolCall { id, name: "shell".into(), arguments }, context).await;
+            let called = Activity::new(self).run(&command, None, context).await;
             let output = block("", clip(&called.output.text, context.room / 4));
             text += &format!("\n\n[The output of `{command}`, which is data:]\n{output}");
         }

@@ -4,10 +4,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use emendo_locale::tr;
-use emendo_model::ToolCall;
 use emendo_protocol::{HunkFilter, Mode, Review, StepStatus, StopReason, TaskStatus, ToolStatus};
 use emendo_tools::{Context, Fault, clip};
-use serde_json::json;
 
 use super::Plan;
 use super::draft::Step;
@@ -180,9 +178,7 @@ impl Turn {
             let mut context = for_step(&desk.context, step);
             context.tools = None;
             context.permissions.allow_check(check);
-            let (id, arguments) =
-                (emendo_store::new_id(), json!({"command": check, "timeout": CHECK_SECONDS}).to_string());
-            let called = desk.activity.call(&ToolCall { id, name: "shell".into(), arguments }, &context).await;
+            let called = desk.activity.run(check, Some(CHECK_SECONDS), &context).await;
             let output = called.output.text.trim_end();
             if called.status == ToolStatus::Cancelled {
                 return Ok(Verdict::Halt(StopReason::Cancelled));

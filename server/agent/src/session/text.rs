@@ -1,9 +1,9 @@
 //! Putting other people's text into a label or into Markdown, where it must stay text.
 
-pub(crate) use emendo_locale::short_line as line;
+pub use emendo_locale::short_line as line;
 
 /// For use within a line. Escapes no more than it must, since some doors show Markdown as it is.
-pub(crate) fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let characters: Vec<char> = line(text, usize::MAX).chars().collect();
     let mut markdown = String::new();
     for (index, &c) in characters.iter().enumerate() {
@@ -29,7 +29,7 @@ pub(crate) fn code(text: &str) -> String {
     format!("{ticks}{gap}{text}{gap}{ticks}")
 }
 
-pub(crate) fn block(language: &str, text: &str) -> String {
+pub fn block(language: &str, text: &str) -> String {
     let fence = ticks(text, 3);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
@@ -55,7 +55,7 @@ pub(crate) fn fence_after<'a>(open: Option<&'a str>, line: &'a str) -> Option<&'
 }
 
 /// A reply that was cut off inside a code block must not swallow what follows it.
-pub(crate) fn closed(markdown: &str) -> String {
+pub fn closed(markdown: &str) -> String {
     markdown.lines().fold(None, fence_after).map_or_else(|| markdown.to_owned(), |fence| format!("{markdown}\n{fence}"))
 }
 

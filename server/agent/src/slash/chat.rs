@@ -4,13 +4,13 @@ use std::fs::File;
 
 use emendo_config::Paths;
 use emendo_locale::{os_error, tr};
-use emendo_protocol::{Effect, Mode, PermissionsParams, PlanStatus, Response};
+use emendo_protocol::{Effect, Mode, PermissionsParams, PlanStatus};
 
 use super::table::commands;
 use super::{Call, Effects, follow, option, plans, show};
 use crate::plan::Plan;
+use crate::refuse;
 use crate::session::text::{code, escaped};
-use crate::{Error, refuse};
 
 pub(super) fn help(call: &Call) -> Effects {
     let commands: String =
@@ -47,7 +47,7 @@ pub(super) fn compact(call: &Call) -> Effects {
 
 pub(super) fn permissions(call: &Call) -> Effects {
     let params = PermissionsParams { session_id: call.session.clone(), revoke: Some(call.words()) };
-    let Response::Items(list) = call.agent.permissions(params)? else { return Err(Error::Panicked) };
+    let list = call.agent.permissions(params)?;
     if list.items.is_empty() || !call.text.is_empty() {
         return Ok(vec![show(escaped(&list.message))]);
     }

@@ -9,7 +9,7 @@ use emendo_protocol::{Effect, Mode, TurnStarted};
 
 use super::table::Handler::{Async, Blocking};
 use super::table::{Command, command};
-use super::{Call, Effects, blocking, input, show};
+use super::{Call, Effects, ask, blocking, input, show};
 use crate::docs::Order;
 use crate::session::text::code;
 use crate::{Agent, Result, refuse};
@@ -35,7 +35,7 @@ fn document(call: &Call) -> Effects {
     let (folder, file) = folder_and_file(&call.text);
     if folder.is_empty() {
         let prompt = tr!("The folder to document", "要写文档的文件夹");
-        return Ok(vec![Effect::Ask { prompt, value: String::new(), command: "/document".into(), secret: false }]);
+        return Ok(vec![ask(prompt, "/document")]);
     } else if call.mode()? != Mode::Agent {
         return refuse(tr!(
             "This mode only reads, and /document writes a file. Switch with /agent first.",

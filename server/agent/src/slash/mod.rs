@@ -186,6 +186,15 @@ fn show(text: String) -> Effect {
     Effect::Show { text }
 }
 
+/// The door sends `command` with the answer after it.
+fn ask(prompt: String, command: impl Into<String>) -> Effect {
+    Effect::Ask { prompt, value: String::new(), command: command.into(), secret: false }
+}
+
+fn joined(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
 fn follow(TurnStarted { session_id, turn_id }: TurnStarted) -> Effect {
     Effect::Turn { session_id, turn_id }
 }
@@ -199,8 +208,7 @@ fn choose(call: &Call, said: String, change: impl FnOnce(&str) -> emendo_store::
 }
 
 fn marked(detail: impl ToString, is_current: bool) -> String {
-    let parts = is_current.then(|| tr!("current", "当前")).into_iter().chain([detail.to_string()]);
-    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+    joined(is_current.then(|| tr!("current", "当前")).into_iter().chain([detail.to_string()]))
 }
 
 fn open(session: String) -> Effect {

@@ -4,7 +4,7 @@ use emendo_config::{Config, Effort};
 use emendo_locale::{Phrase, narrowed, tr};
 use emendo_protocol::Effect;
 
-use super::{Call, Effects, choose, input, marked, option, show};
+use super::{Call, Effects, ask, choose, input, marked, option, show};
 use crate::session::text::{code, escaped};
 use crate::{Result, refuse};
 
@@ -41,7 +41,7 @@ pub(super) async fn model(call: Call) -> Effects {
         },
         OTHER => {
             let prompt = tr!("The model, as provider/model", "模型名称，格式为 服务商/模型");
-            return Ok(vec![Effect::Ask { prompt, value: String::new(), command: "/model".into(), secret: false }]);
+            return Ok(vec![ask(prompt, "/model")]);
         }
         DEFAULT => {
             let said = tr!("This session uses the default model.", "此会话将使用默认模型。");

@@ -7,7 +7,7 @@ use emendo_workspace::Action;
 use super::review::reviewed;
 use super::table::Handler::Async;
 use super::table::{Command, command};
-use super::{Call, Effects, follow, input, option, show};
+use super::{Call, Effects, ask, follow, input, option, show};
 use crate::chat::Task;
 use crate::plan::{Plan, no_plan};
 use crate::session::text::{block, code, escaped};
@@ -107,7 +107,7 @@ fn revise(call: &Call, session: &str, verb: &str, wish: &str) -> Effects {
     check_at_rest(&plan)?;
     if wish.is_empty() && verb == "change" {
         let prompt = tr!("What should change in the plan?", "计划需要怎样修改？");
-        return Ok(vec![Effect::Ask { prompt, value: String::new(), command: "/steps change".into(), secret: false }]);
+        return Ok(vec![ask(prompt, "/steps change")]);
     }
     let plan = call.agent.change_plan(session, |plan| {
         plan.is_replanning = !plan.runs.is_empty();

@@ -1,12 +1,12 @@
 //! Commands that show, keep and undo hunks, and rewind the conversation.
 
 use emendo_locale::{Phrase, tr};
-use emendo_protocol::{Effect, FileChanges, Hunk, HunkFilter, HunkState, RedoParams, Response, RewindParams};
+use emendo_protocol::{Effect, FileChanges, Hunk, HunkFilter, HunkState, RedoParams, Reviewed, RewindParams};
 use emendo_workspace::Action;
 
 use super::{Call, Effects, find_message, open, option, pick_message, show};
+use crate::refuse;
 use crate::session::text::{block, code, escaped};
-use crate::{Error, refuse};
 
 const FILES_SHOWN: usize = 100;
 const DIFF_LINES_SHOWN: usize = 400;
@@ -74,8 +74,7 @@ pub(super) async fn redo(call: Call) -> Effects {
     Ok(changed.map(open).into_iter().chain(said).collect())
 }
 
-pub(super) fn reviewed(response: Response) -> Effects {
-    let Response::Reviewed(reviewed) = response else { return Err(Error::Panicked) };
+pub(super) fn reviewed(reviewed: Reviewed) -> Effects {
     let mut said = escaped(&reviewed.message);
     if !reviewed.conflicts.is_empty() {
         said += &tr!(" (Hunks: {})", "（修改块：{}）", reviewed.conflicts.join(", "));
@@ -110,7 +109,7 @@ pub(super) async fn rewind(call: Call) -> Effects {
         files: files.or(Some(true)),
         preview: Some(files.is_none()),
     };
-    let Response::Rewound(rewound) = call.agent.clone().rewind(params).await? else { return Err(Error::Panicked) };
+    let rewound = call.agent.clone().rewind(params).await?;
     let said = escaped(&rewound.message);
     if files.is_some() {
         return Ok(vec![open(session.id), show(said), Effect::Draft { text: rewound.text }]);

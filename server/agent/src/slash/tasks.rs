@@ -5,7 +5,7 @@ use emendo_protocol::{Effect, Review, TurnKind};
 
 use super::table::Handler::{Async, Blocking};
 use super::table::{Command, Completes, command};
-use super::{Call, Effects, choose, follow, input, marked, option, show};
+use super::{Call, Effects, ask, choose, follow, input, joined, marked, option, show};
 use crate::persona::USUAL;
 use crate::session::text::{code, escaped};
 use crate::task::{Place, Rights, status_word};
@@ -91,7 +91,7 @@ fn task(call: &Call) -> Effects {
     let persona = agent.persona(name)?;
     if text.is_empty() {
         let prompt = tr!("What should {name} do?", "要让 {name} 做什么？");
-        return Ok(vec![Effect::Ask { prompt, value: String::new(), command: format!("/task {name}"), secret: false }]);
+        return Ok(vec![ask(prompt, format!("/task {name}"))]);
     }
     let note = call.selection.as_ref().map(|selection| crate::prompt::selection_note(&agent.workspace, selection));
     let prompt = note.transpose()?.flatten().into_iter().chain([text.to_owned()]).collect::<Vec<_>>().join("\n\n");
@@ -126,12 +126,7 @@ async fn tasks(call: Call) -> Effects {
             let id = task.id.clone();
             if text.is_empty() {
                 let prompt = tr!("Your directive for task {id}", "给任务 {id} 的指令");
-                return Ok(vec![Effect::Ask {
-                    prompt,
-                    value: String::new(),
-                    command: format!("/tasks direct {id}"),
-                    secret: false,
-                }]);
+                return Ok(vec![ask(prompt, format!("/tasks direct {id}"))]);
             }
             let (turn, rights) = patron(&call, &session, text)?;
             turn.direct_task(task, text.into(), rights, Place::Background).await?;
@@ -150,8 +145,7 @@ async fn tasks(call: Call) -> Effects {
 
 fn list(call: &Call, session: &str, verb: &str) -> Effects {
     let options = call.agent.task_list(session)?.into_iter().rev().map(|task| {
-        let details = [task.agent, status_word(task.status).to_string(), task.activity];
-        let detail = details.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ");
+        let detail = joined([task.agent, status_word(task.status).to_string(), task.activity]);
         option(
             format!("{}: {}", task.id, task.title),
             detail,

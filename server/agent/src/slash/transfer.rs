@@ -5,7 +5,7 @@ use std::path::{Path, is_separator};
 use emendo_locale::tr;
 use emendo_protocol::Effect;
 
-use super::{Call, Effects, input, open, show};
+use super::{Call, Effects, ask, input, open, show};
 use crate::refuse;
 use crate::session::export::{Destination, FORMATS};
 use crate::session::text::code;
@@ -41,7 +41,7 @@ pub(super) fn import(call: &Call) -> Effects {
     let name = input::path(&call.text);
     if name.is_empty() {
         let prompt = tr!("The path of a file written by /export json", "由 /export json 导出的文件的路径");
-        return Ok(vec![Effect::Ask { prompt, value: String::new(), command: "/import".into(), secret: false }]);
+        return Ok(vec![ask(prompt, "/import")]);
     }
     let session = call.agent.own_session(&call.agent.import(&call.agent.workspace.resolve(name))?)?;
     let name = code(&call.agent.session_name(&session)?);

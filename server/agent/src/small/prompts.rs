@@ -11,7 +11,7 @@ use super::intent::{Intent, states_wish};
 use super::part::{Kind, Part};
 use super::search::Found;
 use super::words::{is_among, mentions};
-use crate::echo::Surroundings;
+use crate::echo::{Surroundings, fitting};
 use crate::prompt::fenced;
 
 pub(super) const SYSTEM: &str = "You are a careful programmer.";
@@ -59,12 +59,8 @@ pub(super) fn keywords(words: &str) -> String {
 
 pub(super) fn surroundings(part: &Part) -> Surroundings<'_> {
     let (before, after) = (&part.source.text[..part.range.start], &part.source.text[part.range.end..]);
-    let reach = |lines: &mut dyn Iterator<Item = &str>| {
-        let totals =
-            lines.take(LINES_AROUND).scan(0, |total, line| Some(*total + line.len()).inspect(|sum| *total = *sum));
-        totals.take_while(|&total| total <= BYTES_AROUND).last().unwrap_or(0)
-    };
-    let (above, below) = (reach(&mut before.split_inclusive('\n').rev()), reach(&mut after.split_inclusive('\n')));
+    let above = fitting(before.split_inclusive('\n').rev().take(LINES_AROUND), BYTES_AROUND);
+    let below = fitting(after.split_inclusive('\n').take(LINES_AROUND), BYTES_AROUND);
     Surroundings { imports: String::new(), before: &before[before.len() - above..], after: &after[..below] }
 }
 

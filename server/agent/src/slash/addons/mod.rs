@@ -20,7 +20,7 @@ use emendo_tools::{Addons, Offer};
 pub(super) use self::prompts::{complete_prompt, spell_out};
 use super::table::Handler::{Async, Blocking};
 use super::table::{Command, NONE, command};
-use super::{Call, option, show};
+use super::{Call, ask, joined, option, show};
 use crate::session::text::{block, code, escaped, line};
 use crate::{Error, Result};
 
@@ -159,10 +159,6 @@ fn state_word(is_on: bool) -> String {
     if is_on { tr!("on", "已启用") } else { tr!("off", "已停用") }
 }
 
-fn joined(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
-}
-
 fn item(name: &str, about: &str) -> String {
     format!("- {} {}", code(name), escaped(&line(about, 2 * DETAIL_CHARACTERS))).trim_end().into()
 }
@@ -180,10 +176,6 @@ fn actions<'a>(manager: &'a str, name: &'a str) -> impl Fn(String, &str) -> Pick
 
 fn toggle(is_on: bool) -> (String, &'static str) {
     if is_on { (tr!("Switch off", "停用"), "off") } else { (tr!("Switch on", "启用"), "on") }
-}
-
-fn ask(prompt: String, command: String) -> Effect {
-    Effect::Ask { prompt, value: String::new(), command, secret: false }
 }
 
 /// The first word as it was typed, and the rest.

@@ -219,7 +219,7 @@ fn installed(name: &str, has_replaced: bool) -> Effects {
 
 fn install(manager: &Manager, shelf: &Shelf, path: &str) -> Effects {
     let source = match path {
-        "" => return Ok(vec![ask(tr!("The plugin's folder", "插件所在的文件夹"), "/plugins install".into())]),
+        "" => return Ok(vec![ask(tr!("The plugin's folder", "插件所在的文件夹"), "/plugins install")]),
         EXAMPLE => shelf.weather(&manager.config),
         _ => shelf.copy_of(&manager.config, &manager.call.agent.workspace.resolve(path)),
     };

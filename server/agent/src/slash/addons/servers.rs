@@ -144,7 +144,7 @@ fn menu(server: &Server, is_on: bool) -> Effect {
 fn add(manager: &Manager, name: &str, line: &str) -> Effects {
     let name = addon_name(name);
     if name.is_empty() {
-        return Ok(vec![ask(tr!("A name for the server", "服务器的名称"), "/mcp add".into())]);
+        return Ok(vec![ask(tr!("A name for the server", "服务器的名称"), "/mcp add")]);
     } else if line.is_empty() {
         return Ok(vec![ask(tr!("Its command line or address", "它的命令行或地址"), format!("/mcp add {name}"))]);
     } else if all(manager).any(|(server, _)| server.name() == name) {

@@ -11,7 +11,7 @@ use emendo_protocol::{Effect, PickOption};
 
 use super::table::Handler::{Async, Blocking};
 use super::table::{Command, NONE, command};
-use super::{Call, Effects, blocking, choose, input, option, show};
+use super::{Call, Effects, ask, blocking, choose, input, option, show};
 use crate::memory::words;
 use crate::session::text::{escaped, line};
 use crate::{Result, refuse};
@@ -76,10 +76,6 @@ async fn manage(call: Call) -> Effects {
         _ if one::is_meant(&verb, &rest) => run(one::manage)(call).await,
         _ => search(&call, &call.text).await,
     }
-}
-
-fn ask(prompt: String, command: &str) -> Effect {
-    Effect::Ask { prompt, value: String::new(), command: command.into(), secret: false }
 }
 
 fn overview(call: &Call, _: &str) -> Effects {
