@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::context::marked;
 use crate::write::Arguments;
-use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, parse};
 
 pub struct Append;
 
@@ -19,7 +19,7 @@ impl Tool for Append {
             parameters: &[("path", "string", ""), ("content", "string", "")],
             group: Group::Write,
             verb: Phrase("Adding to", "追加到"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

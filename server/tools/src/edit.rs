@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::context::marked;
-use crate::{Context, Fault, Group, Info, Output, PartialArguments, Tool, ToolError, fail, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, PartialArguments, Reach, Tool, ToolError, fail, fail_as, parse};
 
 pub struct Edit;
 
@@ -38,7 +38,7 @@ impl Tool for Edit {
             ],
             group: Group::Write,
             verb: Phrase("Editing", "编辑"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

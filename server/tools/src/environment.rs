@@ -3,7 +3,7 @@
 use emendo_locale::Phrase;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError};
 
 pub struct Environment;
 
@@ -16,12 +16,8 @@ impl Tool for Environment {
             parameters: &[],
             group: Group::Read,
             verb: Phrase("Looking at the environment", "查看环境"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, _: Value, context: &Context) -> Result<Output, ToolError> {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::report::proviso;
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};
 use emendo_permissions::Access;
 
 const MAX_FILES: usize = 1000;
@@ -32,7 +32,7 @@ impl Tool for Move {
             parameters: &[("path", "string", ""), ("to", "string", "the whole new path")],
             group: Group::Write,
             verb: Phrase("Moving", "移动"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 
@@ -50,7 +50,7 @@ impl Tool for Copy {
             parameters: &[("path", "string", ""), ("to", "string", "the whole new path")],
             group: Group::Write,
             verb: Phrase("Copying", "复制"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 
@@ -68,7 +68,7 @@ impl Tool for Delete {
             parameters: &[("path", "string", "")],
             group: Group::Write,
             verb: Phrase("Deleting", "删除"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

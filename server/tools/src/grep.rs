@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::search::{MAX_FILES, regex, search};
-use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, parse};
 
 const MAX_LINES: usize = 100;
 /// Of a long line, how much is shown on each side of the match's start.
@@ -32,12 +32,8 @@ impl Tool for Grep {
             parameters: &[("pattern", "string", ""), ("path?", "string", ""), ("glob?", "string", "e.g. *.py")],
             group: Group::Search,
             verb: Phrase("Searching for", "搜索"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

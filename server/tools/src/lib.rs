@@ -59,8 +59,17 @@ pub struct Info {
     pub group: Group,
     /// Begins the live label: "Reading".
     pub verb: Phrase,
-    /// Only agent mode runs it. Other tools that could change something are held back by the permissions.
-    pub writes: bool,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// No call of it changes anything.
+    Reads,
+    /// A call may change something, and the permissions hold it back if it must not.
+    Varies,
+    /// Only agent mode runs it.
+    Writes,
 }
 
 /// What a turn's summary counts a call under.
@@ -106,7 +115,7 @@ pub trait Tool: Send + Sync {
 
     /// Whether this call changes nothing, so that it can run beside others like it.
     fn only_reads(&self, _arguments: &Value, _context: &Context) -> bool {
-        false
+        self.info().reach == Reach::Reads
     }
 
     fn company(&self, arguments: &Value, context: &Context) -> Company {

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::command::{cannot_confine, describe, second_try, stays_stopped};
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};
 
 const MAX_PROCESSES: usize = 8;
 const DEFAULT_WAIT_SECONDS: f64 = 3.0;
@@ -47,7 +47,7 @@ impl Tool for Process {
             ],
             group: Group::Shell,
             verb: Phrase("Process:", "进程："),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

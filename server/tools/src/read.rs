@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::outline::in_background;
 use crate::outline::view::{self, Request};
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, clip, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, clip, fail_as, parse};
 
 const MAX_ENTRIES: usize = 300;
 const SIBLINGS_BYTES: usize = 600;
@@ -38,12 +38,8 @@ impl Tool for Read {
             ],
             group: Group::Read,
             verb: Phrase("Reading", "读取"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -4,7 +4,7 @@ use emendo_locale::Phrase;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};
 
 pub struct Recall;
 
@@ -22,12 +22,8 @@ impl Tool for Recall {
             parameters: &[("query", "string", "words to find, or #N for all of that message")],
             group: Group::Search,
             verb: Phrase("Recalling", "回查"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -9,7 +9,9 @@ use futures::FutureExt;
 use serde_json::{Map, Value, json};
 
 use crate::addons;
-use crate::{Company, Context, Fault, Group, Info, Output, PartialArguments, Tool, ToolError, clip, fail, fail_as};
+use crate::{
+    Company, Context, Fault, Group, Info, Output, PartialArguments, Reach, Tool, ToolError, clip, fail, fail_as,
+};
 use emendo_permissions::Access;
 
 /// Sent with every request.
@@ -51,7 +53,7 @@ const FIND_TOOLS: Info = Info {
     parameters: &[("query", "string", "")],
     group: Group::Tools,
     verb: Phrase("Finding tools for", "查找工具"),
-    writes: false,
+    reach: Reach::Varies,
 };
 const CALL_TOOL: Info = Info {
     name: "call_tool",
@@ -59,7 +61,7 @@ const CALL_TOOL: Info = Info {
     parameters: &[("name", "string", ""), ("arguments", "object", "")],
     group: Group::Tools,
     verb: Phrase("Calling", "调用"),
-    writes: false,
+    reach: Reach::Varies,
 };
 const ALWAYS: [&str; 7] = [FIND_TOOLS.name, CALL_TOOL.name, "todo", "recall", "ask", "plan", "skill"];
 const TARGET_BYTES: usize = 200;
@@ -277,13 +279,13 @@ async fn run(name: &str, mut arguments: Value, context: &Context) -> Result<Call
         let names = context.tools.as_deref().unwrap_or_default().join(", ");
         return fail_as(Fault::Forbidden, format!("This agent does not have {name}. Its tools are: {names}."));
     }
-    if tool.is_some_and(|tool| tool.info().writes) && context.permissions.mode != Mode::Agent {
+    if tool.is_some_and(|tool| tool.info().reach == Reach::Writes) && context.permissions.mode != Mode::Agent {
         return fail_as(
             Fault::Forbidden,
             format!("{name} is not allowed in this mode, which only reads. The user can switch to agent mode."),
         );
     }
-    if tool.is_none_or(|tool| tool.info().writes) && arguments.to_string().contains(HIDDEN_KEY) {
+    if tool.is_none_or(|tool| tool.info().reach == Reach::Writes) && arguments.to_string().contains(HIDDEN_KEY) {
         return fail(format!(
             "Not run: {HIDDEN_KEY} stands for a key, and writing it would destroy that. Edit around the line."
         ));

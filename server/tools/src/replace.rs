@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::context::marked;
 use crate::search::{MAX_FILES, regex, search};
-use crate::{Context, Group, Info, Output, Tool, ToolError, clip, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, clip, fail, parse};
 use emendo_permissions::Access;
 
 const REPORT_BYTES: usize = 6000;
@@ -42,7 +42,7 @@ impl Tool for Replace {
             ],
             group: Group::Write,
             verb: Phrase("Replacing", "替换"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 
@@ -112,10 +112,11 @@ impl Arguments {
     fn splices(&self, pattern: &Regex, text: &str) -> Vec<Splice> {
         let lf = self.new.replace("\r\n", "\n");
         let crlf = lf.replace('\n', "\r\n");
+        let newlines: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let splice = |found: regex::Captures| {
             let range = found.get_match().range();
-            let line_end = text[range.start..].find('\n').map(|end| range.start + end).or_else(|| text.rfind('\n'));
-            let new = if line_end.is_some_and(|end| text[..end].ends_with('\r')) { &crlf } else { &lf };
+            let line_end = newlines.get(newlines.partition_point(|&at| at < range.start)).or(newlines.last());
+            let new = if line_end.is_some_and(|&end| text[..end].ends_with('\r')) { &crlf } else { &lf };
             let mut text = String::new();
             if self.regex == Some(true) {
                 found.expand(new, &mut text)

@@ -6,7 +6,7 @@ use emendo_process::{script_command, script_extension};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};
 
 pub struct Script;
 
@@ -30,7 +30,7 @@ impl Tool for Script {
             ],
             group: Group::Shell,
             verb: Phrase("Running a script with", "运行脚本"),
-            writes: false,
+            reach: Reach::Varies,
         }
     }
 

@@ -5,7 +5,7 @@ use emendo_permissions::Job;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, parse};
 
 pub struct Shell;
 
@@ -24,7 +24,7 @@ impl Tool for Shell {
             parameters: &[("command", "string", ""), ("timeout?", "integer", "seconds")],
             group: Group::Shell,
             verb: Phrase("Running", "运行"),
-            writes: false,
+            reach: Reach::Varies,
         }
     }
 

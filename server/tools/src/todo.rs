@@ -5,7 +5,7 @@ use emendo_protocol::TodoStatus;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, clip, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, clip, fail_as, parse};
 
 const MAX_ITEMS: usize = 50;
 const MAX_ITEM_BYTES: usize = 300;
@@ -26,7 +26,7 @@ impl Tool for Todo {
             parameters: &[("items", "string", "the whole list, a line each: `[ ] open`, `[>] doing` or `[x] done`")],
             group: Group::Tools,
             verb: Phrase("Updating the checklist", "更新清单"),
-            writes: false,
+            reach: Reach::Varies,
         }
     }
 

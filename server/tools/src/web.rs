@@ -8,7 +8,7 @@ use emendo_web::{Engine, FetchRequest};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, parse};
 
 pub struct Fetch;
 pub struct WebSearch;
@@ -42,7 +42,7 @@ impl Tool for Fetch {
             ],
             group: Group::Web,
             verb: Phrase("Fetching", "获取"),
-            writes: false,
+            reach: Reach::Varies,
         }
     }
 
@@ -71,12 +71,8 @@ impl Tool for WebSearch {
             parameters: &[("query", "string", "")],
             group: Group::Web,
             verb: Phrase("Searching the web for", "搜索网页"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::context::marked;
-use crate::{Context, Group, Info, Output, PartialArguments, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, PartialArguments, Reach, Tool, ToolError, parse};
 
 pub struct Write;
 
@@ -29,7 +29,7 @@ impl Tool for Write {
             parameters: &[("path", "string", ""), ("content", "string", "")],
             group: Group::Write,
             verb: Phrase("Writing", "写入"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

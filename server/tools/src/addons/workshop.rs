@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::call::printed;
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, clip, fail, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, clip, fail, fail_as, parse};
 
 const GUIDE: &str = include_str!("guide.md");
 const SHOWN_BYTES: usize = 20_000;
@@ -38,7 +38,7 @@ impl Tool for Workshop {
             ],
             group: Group::Tools,
             verb: Phrase("Plugin:", "插件："),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

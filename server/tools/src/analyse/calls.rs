@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{
     LINE, OFFSET, PATH, Row, SYMBOL, Subject, counted, definition_at, described, listing, page, unlocated, use_row,
 };
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};
 
 const PARAMETERS: &[(&str, &str, &str)] = &[SYMBOL, PATH, LINE, ("depth?", "integer", "1 (default) to 4"), OFFSET];
 const MAX_DEPTH: usize = 4;
@@ -40,12 +40,8 @@ impl Tool for Callers {
             parameters: PARAMETERS,
             group: Group::Search,
             verb: Phrase("Finding the callers of", "查找调用方"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
@@ -62,12 +58,8 @@ impl Tool for Callees {
             parameters: PARAMETERS,
             group: Group::Search,
             verb: Phrase("Finding the calls in", "查找被调用方"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

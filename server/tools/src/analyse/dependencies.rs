@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{OFFSET, Row, counted, page};
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, fail, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, fail, fail_as, parse};
 
 pub struct Dependencies;
 
@@ -31,12 +31,8 @@ impl Tool for Dependencies {
             ],
             group: Group::Search,
             verb: Phrase("Finding the dependencies of", "分析依赖"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

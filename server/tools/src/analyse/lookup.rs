@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::{
     Admitted, LINE, OFFSET, PATH, Row, SYMBOL, Subject, counted, definition_at, described, page, unlocated, use_row,
 };
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, clip, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, clip, fail_as, parse};
 
 /// A language server that is still loading the project can take minutes.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -48,12 +48,8 @@ impl Tool for Lookup {
             parameters: &[SYMBOL, ("want?", "string", "definition (default), references or hover"), PATH, LINE, OFFSET],
             group: Group::Search,
             verb: Phrase("Looking up", "查询"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{OFFSET, Row, counted, page};
-use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, parse};
 
 const CAVEAT: &str = "This goes by name alone: it misses one whose name is used for something else, and cannot see \
     reflection or other projects, so check before deleting. Entry points, tests, fields, overrides, interface members \
@@ -29,12 +29,8 @@ impl Tool for Unused {
             parameters: &[("path?", "string", "a file or folder"), OFFSET],
             group: Group::Search,
             verb: Phrase("Finding unused definitions", "查找未使用的定义"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -4,7 +4,7 @@ use emendo_locale::Phrase;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, clip, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, clip, fail, parse};
 
 pub struct Calculate;
 
@@ -24,12 +24,8 @@ impl Tool for Calculate {
             parameters: &[("expression", "string", "")],
             group: Group::Tools,
             verb: Phrase("Calculating", "计算"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::given;
 use crate::outline::in_background;
 use crate::outline::view::{self, Request};
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};
 
 /// Has converted text parsed as Markdown.
 pub const MARKDOWN: &str = "document.md";
@@ -57,12 +57,8 @@ impl Tool for ReadDocument {
             ],
             group: Group::Read,
             verb: Phrase("Reading", "读取"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

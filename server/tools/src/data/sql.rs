@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::given;
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, fail, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, fail, fail_as, parse};
 
 const USUAL_ROWS: usize = 100;
 const USUAL_SECONDS: u64 = 30;
@@ -45,12 +45,8 @@ impl Tool for Sql {
             ],
             group: Group::Read,
             verb: Phrase("Querying", "查询"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
@@ -75,12 +71,8 @@ impl Tool for Statistics {
             ],
             group: Group::Read,
             verb: Phrase("Summarising", "统计"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

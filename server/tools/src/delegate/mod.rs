@@ -3,7 +3,7 @@
 use emendo_locale::Phrase;
 use serde_json::Value;
 
-use crate::{Company, Context, Group, Info, Output, Tool, ToolError};
+use crate::{Company, Context, Group, Info, Output, Reach, Tool, ToolError};
 
 pub(crate) const OFFERED: &[&dyn Tool] = &[&Delegated::Plan];
 pub(crate) const TOOLS: &[&dyn Tool] = &[&Delegated::Ask, &Delegated::Task, &Delegated::Tasks, &Delegated::Skill];
@@ -38,7 +38,7 @@ impl Tool for Delegated {
                 ],
                 group: Group::Tools,
                 verb: Phrase("Planning", "制定计划"),
-                writes: false,
+                reach: Reach::Varies,
             },
             Self::Ask => &Info {
                 name: "ask",
@@ -50,7 +50,7 @@ impl Tool for Delegated {
                 ],
                 group: Group::Tools,
                 verb: Phrase("Asking", "提问"),
-                writes: false,
+                reach: Reach::Varies,
             },
             Self::Task => &Info {
                 name: "task",
@@ -62,7 +62,7 @@ impl Tool for Delegated {
                 ],
                 group: Group::Tasks,
                 verb: Phrase("Delegating", "委派"),
-                writes: false,
+                reach: Reach::Varies,
             },
             Self::Skill => &Info {
                 name: "skill",
@@ -70,7 +70,7 @@ impl Tool for Delegated {
                 parameters: &[("name", "string", ""), ("arguments?", "string", "")],
                 group: Group::Tools,
                 verb: Phrase("Loading the skill", "加载技能"),
-                writes: false,
+                reach: Reach::Varies,
             },
             Self::Tasks => &Info {
                 name: "tasks",
@@ -82,7 +82,7 @@ impl Tool for Delegated {
                 ],
                 group: Group::Tasks,
                 verb: Phrase("Tasks:", "任务："),
-                writes: false,
+                reach: Reach::Varies,
             },
         }
     }

@@ -11,7 +11,7 @@ use emendo_protocol::DiagnosticsParams;
 use emendo_workspace::{Workspace, path_of};
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, clip};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, clip};
 
 /// For the editor's answer, beyond what it was told to wait.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -101,12 +101,8 @@ impl Tool for Diagnostics {
             parameters: &[("path?", "string", "only this file or folder")],
             group: Group::Read,
             verb: Phrase("Reading diagnostics", "读取诊断"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use emendo_locale::Phrase;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail};
 
 const MAX_LISTED: usize = 100;
 
@@ -20,12 +20,8 @@ impl Tool for OpenFiles {
             parameters: &[],
             group: Group::Read,
             verb: Phrase("Listing open files", "列出打开的文件"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, _: Value, context: &Context) -> Result<Output, ToolError> {

@@ -18,7 +18,7 @@ use tokio::time::{sleep, timeout};
 use super::splices::{self, is_in_name};
 use crate::report::proviso;
 use crate::search::MAX_FILES;
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, clip, fail, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, clip, fail, fail_as, parse};
 
 const EDITOR_PATIENCE: Duration = Duration::from_secs(60);
 /// The editor's answer can overtake the changes that it sent first.
@@ -75,7 +75,7 @@ impl Tool for RenameSymbol {
             ],
             group: Group::Write,
             verb: Phrase("Renaming", "重命名"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 
@@ -98,7 +98,7 @@ impl Tool for Format {
             parameters: &[("path", "string", "")],
             group: Group::Write,
             verb: Phrase("Formatting", "格式化"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 
@@ -116,7 +116,7 @@ impl Tool for OrganizeImports {
             parameters: &[("path", "string", "")],
             group: Group::Write,
             verb: Phrase("Organising imports in", "整理导入"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

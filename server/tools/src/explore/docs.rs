@@ -5,7 +5,7 @@ use emendo_locale::Phrase;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, clip, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, clip, parse};
 
 const PASSAGES: usize = 5;
 
@@ -26,12 +26,8 @@ impl Tool for SearchDocs {
             parameters: &[("query", "string", ""), ("source?", "string", "the name of one of them")],
             group: Group::Search,
             verb: Phrase("Searching the docs for", "搜索文档"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -6,7 +6,7 @@ use emendo_permissions::Access;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};
 
 pub struct Map;
 
@@ -31,12 +31,8 @@ impl Tool for Map {
             ],
             group: Group::Search,
             verb: Phrase("Mapping", "生成仓库地图"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

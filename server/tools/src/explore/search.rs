@@ -8,7 +8,7 @@ use emendo_permissions::Access;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, fail_as, parse};
 
 /// How many lines of each hit are shown, from the best on.
 const LINES: [usize; 12] = [6, 4, 3, 2, 2, 1, 1, 1, 0, 0, 0, 0];
@@ -29,12 +29,8 @@ impl Tool for Search {
             parameters: &[("query", "string", "")],
             group: Group::Search,
             verb: Phrase("Searching for", "搜索"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::in_background;
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, clip, fail, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, clip, fail, fail_as, parse};
 
 /// Each costs a run of git for each revision.
 const MAX_FILES: usize = 500;
@@ -39,12 +39,8 @@ impl Tool for Compare {
             ],
             group: Group::Read,
             verb: Phrase("Comparing with", "比较"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::in_background;
 use super::view::{self, Request};
-use crate::{Context, Group, Info, Output, Tool, ToolError, clip, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, clip, fail, parse};
 
 /// Of the files that hold a symbol's name, this many are parsed, the likeliest first.
 const MAX_PARSED: usize = 300;
@@ -48,12 +48,8 @@ impl Tool for Dependency {
             ],
             group: Group::Read,
             verb: Phrase("Looking up", "查阅依赖"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

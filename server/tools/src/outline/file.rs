@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{in_background, view};
-use crate::{Context, Group, Info, Output, Tool, ToolError, fail, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};
 
 pub struct Outline;
 
@@ -24,12 +24,8 @@ impl Tool for Outline {
             parameters: &[("path", "string", ""), ("offset?", "integer", "first line")],
             group: Group::Read,
             verb: Phrase("Outlining", "查看大纲"),
-            writes: false,
+            reach: Reach::Reads,
         }
-    }
-
-    fn only_reads(&self, _: &Value, _: &Context) -> bool {
-        true
     }
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::deliver::Order;
 use super::{ALSO, CHANGE, OVERWRITE, STRINGS};
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, fail, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, fail, fail_as, parse};
 
 const MAX_ASSET_BYTES: usize = 100 << 20;
 
@@ -55,7 +55,7 @@ impl Tool for WriteDocument {
             ],
             group: Group::Write,
             verb: Phrase("Writing the document", "生成文档"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::deliver::Order;
 use super::{ALSO, CHANGE, OVERWRITE, STRINGS};
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, fail, fail_as, parse};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, fail, fail_as, parse};
 
 const OBJECTS: &str = r#"{"type":"array","items":{"type":"object"}}"#;
 const MAX_PARTS: usize = 100;
@@ -68,7 +68,7 @@ impl Tool for DrawChart {
             ],
             group: Group::Write,
             verb: Phrase("Drawing the chart", "绘制图表"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 
@@ -126,7 +126,7 @@ impl Tool for DrawDiagram {
             ],
             group: Group::Write,
             verb: Phrase("Drawing the diagram", "绘制示意图"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

@@ -9,7 +9,7 @@ use emendo_workspace::{Change, Whole};
 use serde_json::{Value, json};
 
 use super::deliver::{File, Order};
-use crate::{Context, Fault, Group, Info, Output, Tool, ToolError, fail, fail_as};
+use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, fail, fail_as};
 
 pub struct SaveVersion;
 
@@ -23,7 +23,7 @@ impl Tool for SaveVersion {
             parameters: &[("path", "string", ""), ("change", "string", "what is new in this version")],
             group: Group::Write,
             verb: Phrase("Saving a version of", "保存版本"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::deliver::Order;
 use super::{CHANGE, OVERWRITE};
-use crate::{Context, Group, Info, Output, Tool, ToolError, parse};
+use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, parse};
 
 pub struct WriteWorkbook;
 pub struct PatchWorkbook;
@@ -43,7 +43,7 @@ impl Tool for WriteWorkbook {
             ],
             group: Group::Write,
             verb: Phrase("Writing the workbook", "生成工作簿"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 
@@ -82,7 +82,7 @@ impl Tool for PatchWorkbook {
             ],
             group: Group::Write,
             verb: Phrase("Changing cells in", "修改单元格"),
-            writes: true,
+            reach: Reach::Writes,
         }
     }
 
