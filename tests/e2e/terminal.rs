@@ -153,6 +153,16 @@ fn apply_merges_a_block_from_standard_input() {
 }
 
 #[test]
+fn apply_reads_a_block_in_gbk() {
+    let project = Project::shapes();
+    let block = "def half(x):\r\n    return x / 2  # 返回参数的一半\r\n";
+    std::fs::write(project.path("../block.txt"), encoding_rs::GBK.encode(block).0).unwrap();
+    let mut command = project.command(&["apply", "--block", "a.py", "--yes"]);
+    Ran::of(command.stdin(std::fs::File::open(project.path("../block.txt")).unwrap()).spawn().unwrap()).exits(0);
+    assert_has(project.read("a.py"), "    return x / 2  # 返回参数的一半\n");
+}
+
+#[test]
 fn the_demo_mends_a_sample_of_its_own_or_says_that_it_did_not() {
     let project = Project::new(&[]);
     project.reply([say(

@@ -3,8 +3,8 @@
 use std::io::{IsTerminal, Write};
 
 use emendo_locale::narrowed;
+use emendo_process::Signals;
 
-use crate::signals::Signals;
 use crate::style;
 
 #[derive(Default)]

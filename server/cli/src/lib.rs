@@ -3,6 +3,7 @@
 mod access;
 mod args;
 mod chat;
+mod demo;
 mod diff;
 mod docs;
 mod doctor;
@@ -20,7 +21,6 @@ mod review;
 mod screen;
 mod script;
 mod setup;
-mod signals;
 mod style;
 mod terminal;
 mod thought;
@@ -47,8 +47,8 @@ pub async fn run(Arguments { command, start, offline, plain }: Arguments) -> Exi
     }
     let outcome = match command {
         Some(_) if start != Start::default() => Err(anyhow::anyhow!(tr!(
-            "Put --session, --continue, --model, --think and --agent after the command.",
-            "请把 --session、--continue、--model、--think 和 --agent 放在命令之后。"
+            "Put --session, --continue, --model, --think, --agent and --private after the command.",
+            "请把 --session、--continue、--model、--think、--agent 和 --private 放在命令之后。"
         ))),
         Some(Command::Help { command }) => usage::help(command),
         Some(Command::Serve(options)) => emendo_http::serve(options, offline).await.map(|()| ExitCode::SUCCESS),
@@ -56,7 +56,7 @@ pub async fn run(Arguments { command, start, offline, plain }: Arguments) -> Exi
         Some(Command::Completions { shell }) => usage::completions(shell),
         Some(Command::Doctor) => doctor::run(offline).await,
         Some(Command::Setup(arguments)) => setup::run(arguments).await,
-        Some(Command::Demo { yes }) => edit::demo(yes).await,
+        Some(Command::Demo { yes }) => demo::run(yes).await,
         command => in_workspace(command, start, offline).await,
     };
     outcome.unwrap_or_else(|error| {

@@ -1,4 +1,4 @@
-//! Text piped to `emendo run` or to the chat.
+//! Text piped to `emendo run`, `emendo apply` or the chat.
 
 use std::io::{BufRead, IsTerminal, Read, stdin};
 use std::time::Duration;
@@ -42,7 +42,7 @@ pub async fn for_chat() -> Result<String> {
     Ok(text)
 }
 
-async fn read() -> Result<String> {
+pub async fn read() -> Result<String> {
     let mut reading = spawn_blocking(|| {
         let mut bytes = Vec::new();
         stdin().take(LIMIT_KIB as u64 * 1024 + 1).read_to_end(&mut bytes).map(|_| bytes)

@@ -23,10 +23,6 @@ pub struct Outcome {
     pub has_turn: bool,
 }
 
-pub fn path_of(uri: &str) -> PathBuf {
-    url::Url::parse(uri).ok().and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| uri.into())
-}
-
 impl Terminal {
     /// The session that the flags ask for, with its model set. `None` leaves it to the first message to make one.
     pub async fn prepare(
@@ -86,7 +82,7 @@ impl Terminal {
                 Effect::Show { text } => outcome.shown += &paint_markdown(&text),
                 Effect::Pick { options, .. } => outcome.options = options,
                 Effect::OpenSession { session_id } => outcome.session = session_id,
-                Effect::OpenFile { uri } => outcome.file = Some(path_of(&uri)),
+                Effect::OpenFile { uri } => outcome.file = Some(emendo_workspace::named_path(&uri)?),
                 Effect::Turn { .. } => outcome.has_turn = true,
                 _ => {}
             }

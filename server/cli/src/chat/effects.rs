@@ -138,7 +138,7 @@ impl Chat<'_> {
 
     /// Opens the file in the user's editor, or names it if they have set none.
     async fn open_file(&mut self, uri: &str) -> Result<()> {
-        let path = crate::script::path_of(uri);
+        let path = emendo_workspace::named_path(uri)?;
         let Some(editor) = editor().filter(|_| self.keyboard.is_some()) else {
             let said = tr!(
                 "Open {}, or set EDITOR to have it opened.",

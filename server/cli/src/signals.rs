@@ -1,3 +1,0 @@
-//! The system asking the process to end.
-
-pub use emendo_process::Signals;
