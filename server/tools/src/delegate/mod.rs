@@ -49,7 +49,7 @@ impl Tool for Delegated {
                     ("recommended?", "string", "one of the options"),
                 ],
                 group: Group::Tools,
-                verb: Phrase("Asking", "提问"),
+                verb: Phrase("Asking:", "提问："),
                 reach: Reach::Varies,
             },
             Self::Task => &Info {
