@@ -38,11 +38,17 @@ pub fn line_edits(text: &str, splices: &[Splice]) -> Vec<Splice> {
         let start = line_start(text, first.range.start);
         let mut new = [&text[start..first.range.start], &first.text].concat();
         let mut end = first.range.end;
+        // Kept while it holds, or each splice in a long line would search the rest of it.
+        let mut end_of_line = 0;
         loop {
             let is_whole = starts_line(text, end) && (new.is_empty() || new.ends_with('\n'));
-            let stop = if is_whole { end } else { line_end(text, end) };
-            let reaches =
-                |next: &&Splice| next.range.start <= stop && line_start(text, next.range.start) < stop.max(end + 1);
+            if !is_whole && end >= end_of_line {
+                end_of_line = line_end(text, end);
+            }
+            let stop = if is_whole { end } else { end_of_line };
+            let reaches = |next: &&Splice| {
+                next.range.start < stop || (next.range.start == stop && line_start(text, stop) < stop.max(end + 1))
+            };
             let Some(next) = splices.next_if(reaches) else {
                 new += &text[end..stop];
                 end = stop;

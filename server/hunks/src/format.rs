@@ -2,6 +2,7 @@
 
 use emendo_edit::Splice;
 use emendo_protocol::HunkState;
+use rustc_hash::FxHashSet;
 
 use crate::{HunkId, Weave, diff};
 
@@ -10,6 +11,7 @@ impl Weave {
     /// during the save, so the rest is theirs. Returns the hunks of the whole edit.
     pub fn follow_formatting(&mut self, ids: &[HunkId], saved: &str) -> Vec<HunkId> {
         let mut all = ids.to_vec();
+        let ids: FxHashSet<HunkId> = ids.iter().copied().collect();
         let views = self.views(|id, _, _| ids.contains(&id) && self.is_on(id));
         if let Some(first) = views.first() {
             let text = self.text();

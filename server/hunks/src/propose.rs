@@ -1,10 +1,12 @@
 //! Making hunks. They all start as proposals, which leave the text as it is.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use emendo_edit::Splice;
 use emendo_protocol::HunkState;
+use rustc_hash::FxHashSet;
 
 use crate::weave::{Kind, Record, Span};
 use crate::{Clash, HunkId, Origin, Weave, line_edits};
@@ -45,7 +47,7 @@ impl Weave {
         let place = self.isolate(std::slice::from_ref(&(clash.at..clash.at)), &shown)[0].start;
         let id = self.next_id;
         self.next_id += 1;
-        let (state, origin) = (HunkState::Proposed, origin.clone());
+        let (state, origin) = (HunkState::Proposed, Arc::new(origin.clone()));
         self.hunks
             .insert(id, Record { state, kind: Kind::Edit, origin, edit: id, batch: 0, over: Vec::new(), adrift: true });
         let old = Span { removed_by: vec![id], erased: Some(0), ..Span::plain(clash.old) };
@@ -95,18 +97,18 @@ impl Weave {
         })
     }
 
-    fn hunks_on(&self, session: Option<&String>) -> HashSet<HunkId> {
+    fn hunks_on(&self, session: Option<&String>) -> FxHashSet<HunkId> {
         let with_proposals = session.and_then(|session| self.with_proposals(session));
         let hunks = &with_proposals.as_ref().unwrap_or(self).hunks;
         hunks.iter().filter(|(_, record)| record.is_on()).map(|(&id, _)| id).collect()
     }
 
-    fn record(&mut self, edits: Vec<Splice>, kind: Kind, origin: &Origin, on: &HashSet<HunkId>) -> Vec<HunkId> {
+    fn record(&mut self, edits: Vec<Splice>, kind: Kind, origin: &Origin, on: &FxHashSet<HunkId>) -> Vec<HunkId> {
         let is_on = |id| on.contains(&id);
         let ranges: Vec<Range<usize>> = edits.iter().map(|edit| edit.range.clone()).collect();
         let runs = self.isolate(&ranges, &self.visibility(&is_on));
         let shown = self.visibility(&is_on);
-        let first_id = self.next_id;
+        let (first_id, origin) = (self.next_id, Arc::new(origin.clone()));
         let mut added = Vec::new();
         for ((edit, run), under) in edits.into_iter().zip(&runs).zip(self.hunks_under(&runs, kind)) {
             let id = self.next_id;
@@ -144,7 +146,7 @@ impl Weave {
 
     /// Leaves out what other requirements imply, so that a line edited many times costs no more each time.
     fn requirements(&self, under: BTreeSet<HunkId>, is_on: &impl Fn(HunkId) -> bool) -> Vec<(HunkId, bool)> {
-        let mut implied = HashSet::new();
+        let mut implied = FxHashSet::default();
         let mut over = Vec::new();
         for id in under.into_iter().rev() {
             if !implied.contains(&id) {

@@ -1,19 +1,21 @@
 //! Showing hunks, and moving them between states.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use emendo_edit::Splice;
 use emendo_protocol::HunkState;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::weave::{Extents, Kind, keeps_lines_whole};
+use crate::weave::{Extents, Kind, Record, keeps_lines_whole};
 use crate::{HunkId, Origin, Weave, unified_diff};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct HunkView {
     pub id: HunkId,
     pub state: HunkState,
-    pub origin: Origin,
+    pub origin: Arc<Origin>,
     /// Bytes of the current text.
     pub range: Range<usize>,
     pub old: String,
@@ -25,7 +27,7 @@ pub struct HunkView {
 pub(crate) struct Survey {
     pub extents: Extents,
     /// The later hunks that require each hunk to be on or off.
-    pub needed_by: HashMap<HunkId, Vec<HunkId>>,
+    pub needed_by: FxHashMap<HunkId, Vec<HunkId>>,
     /// The first span that has no line ending.
     open_ended: usize,
 }
@@ -36,12 +38,16 @@ impl Weave {
         let survey = self.survey();
         let offsets = self.offsets(&|id| self.is_on(id));
         let mut views: Vec<(usize, HunkView)> = Vec::new();
-        for (id, state, origin) in self.states().filter(|(id, state, origin)| chosen(*id, *state, origin)) {
+        for (&id, Record { state, origin, over, .. }) in &self.hunks {
+            let state = *state;
+            if !chosen(id, state, origin) {
+                continue;
+            }
             let extent = survey.extents.get(&id).cloned().unwrap_or_default();
             let spans = &self.spans[extent.clone()];
             let old = spans.iter().filter(|span| span.removed_by.contains(&id)).map(|span| &span.text[..]).collect();
             let new = spans.iter().filter(|span| span.added_by == Some(id)).map(|span| &span.text[..]).collect();
-            let conflict = if self.with_prerequisites(&[id]).len() > 1 {
+            let conflict = if !over.is_empty() && self.with_prerequisites(&[id]).len() > 1 {
                 self.is_disturbed(id, &survey.extents)
             } else {
                 !self.can_flip(id, &survey)
@@ -54,14 +60,14 @@ impl Weave {
     }
 
     /// The hunks whose lines the user has left alone.
-    pub fn intact(&self) -> HashSet<HunkId> {
+    pub fn intact(&self) -> FxHashSet<HunkId> {
         let extents = self.extents();
         self.hunks.keys().copied().filter(|&id| !self.is_disturbed(id, &extents)).collect()
     }
 
     /// What the hunks change, as a unified diff.
     pub fn diff(&self, ids: &[HunkId]) -> String {
-        let ids: HashSet<HunkId> = ids.iter().copied().collect();
+        let ids: FxHashSet<HunkId> = ids.iter().copied().collect();
         let text = |chosen_on| self.text_with(&|id| if ids.contains(&id) { chosen_on } else { self.is_on(id) });
         unified_diff(&text(false), &text(true))
     }
@@ -122,7 +128,7 @@ impl Weave {
     }
 
     pub(crate) fn survey(&self) -> Survey {
-        let mut needed_by: HashMap<HunkId, Vec<HunkId>> = HashMap::new();
+        let mut needed_by: FxHashMap<HunkId, Vec<HunkId>> = FxHashMap::default();
         for (&id, record) in &self.hunks {
             for (earlier, _) in &record.over {
                 needed_by.entry(*earlier).or_default().push(id);

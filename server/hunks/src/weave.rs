@@ -1,9 +1,11 @@
 //! The weave's data, and the ways to walk it. It is stored as it is serialised here.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use emendo_protocol::HunkState;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 /// Ids rise, so they also serve as a clock.
@@ -40,7 +42,7 @@ pub(crate) struct Span {
 pub(crate) struct Record {
     pub state: HunkState,
     pub kind: Kind,
-    pub origin: Origin,
+    pub origin: Arc<Origin>,
     /// The first hunk of the edit that made this one.
     pub edit: HunkId,
     /// Shared by the hunks that were last applied or undone together.
@@ -71,7 +73,7 @@ pub struct Origin {
 }
 
 /// For each hunk, the spans from its first to its last.
-pub(crate) type Extents = HashMap<HunkId, Range<usize>>;
+pub(crate) type Extents = FxHashMap<HunkId, Range<usize>>;
 
 impl Span {
     pub fn plain(text: String) -> Self {
@@ -148,7 +150,7 @@ impl Weave {
 
     /// Every hunk's id, state and origin, oldest first.
     pub fn states(&self) -> impl DoubleEndedIterator<Item = (HunkId, HunkState, &Origin)> {
-        self.hunks.iter().map(|(&id, record)| (id, record.state, &record.origin))
+        self.hunks.iter().map(|(&id, record)| (id, record.state, &*record.origin))
     }
 
     /// All the text that is held, the hidden lines included.
@@ -158,7 +160,7 @@ impl Weave {
 
     /// Drops hunks for good, leaving the text as it is.
     pub fn forget(&mut self, doomed: impl Fn(HunkId, &Origin) -> bool) {
-        let gone: HashMap<HunkId, bool> = self
+        let gone: FxHashMap<HunkId, bool> = self
             .hunks
             .extract_if(.., |&id, record| doomed(id, &record.origin))
             .map(|(id, r)| (id, r.is_on()))
@@ -200,7 +202,7 @@ impl Weave {
     }
 
     pub(crate) fn extents(&self) -> Extents {
-        let mut extents = Extents::new();
+        let mut extents = Extents::with_capacity_and_hasher(self.hunks.len(), Default::default());
         for (index, span) in self.spans.iter().enumerate() {
             for id in span.owners() {
                 extents.entry(id).or_insert(index..index).end = index + 1;

@@ -1,5 +1,6 @@
 //! Which hunks a filter means.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -28,6 +29,9 @@ impl Choice<'_> {
     }
 }
 
+/// The path and the hunks of each file that has been looked up, by its id.
+pub(crate) type Known = BTreeMap<i64, (PathBuf, BTreeSet<HunkId>)>;
+
 pub(crate) fn hunk_name(file: i64, id: HunkId) -> String {
     format!("{file}-{id}")
 }
@@ -43,8 +47,9 @@ impl Workspace {
         let paths = match (&filter.hunk_ids, &turn, &filter.session_id, &only) {
             (_, None, ..) if wants_last => Vec::new(),
             (Some(names), ..) => {
+                let mut known = Known::new();
                 for name in names {
-                    let (path, id) = self.find_hunk(name)?;
+                    let (path, id) = self.find_hunk(name, &mut known)?;
                     files.entry(path).or_default().insert(id);
                 }
                 Vec::new()
@@ -95,16 +100,22 @@ impl Workspace {
         Ok(None)
     }
 
-    pub(crate) fn find_hunk(&self, name: &str) -> Result<(PathBuf, HunkId)> {
+    pub(crate) fn find_hunk(&self, name: &str, known: &mut Known) -> Result<(PathBuf, HunkId)> {
         let unknown = || Error::UnknownHunk(name.to_owned());
         let (file, id) = name
             .split_once('-')
             .and_then(|(file, id)| Some((file.parse().ok()?, id.parse().ok()?)))
             .ok_or_else(unknown)?;
-        let path = self.store.file_path(file)?.ok_or_else(unknown)?;
-        let state = &mut *self.state.lock();
-        self.load_entry(state, &path)?;
-        state.entry(&path).weave.state(id).ok_or_else(unknown)?;
-        Ok((path, id))
+        let (path, ids) = match known.entry(file) {
+            Entry::Occupied(found) => found.into_mut(),
+            Entry::Vacant(place) => {
+                let path = self.store.file_path(file)?.ok_or_else(unknown)?;
+                let state = &mut *self.state.lock();
+                self.load_entry(state, &path)?;
+                let ids = state.entry(&path).weave.states().map(|(id, ..)| id).collect();
+                place.insert((path, ids))
+            }
+        };
+        if ids.contains(&id) { Ok((path.clone(), id)) } else { Err(unknown()) }
     }
 }

@@ -100,9 +100,9 @@ impl Workspace {
                 range: range_of(&rope, &view.range),
                 old_text,
                 new_text,
-                session_id: view.origin.session,
-                turn_id: view.origin.turn,
-                step_id: view.origin.step,
+                session_id: view.origin.session.clone(),
+                turn_id: view.origin.turn.clone(),
+                step_id: view.origin.step.clone(),
                 conflict: view.conflict,
             }
         };

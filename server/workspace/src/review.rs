@@ -8,7 +8,7 @@ use emendo_protocol::{HunkFilter, HunkState};
 use emendo_store::FileScope;
 use serde::{Deserialize, Serialize};
 
-use crate::choice::hunk_name;
+use crate::choice::{Known, hunk_name};
 use crate::entry::Entry;
 use crate::land::Step;
 use crate::{Error, Result, Workspace};
@@ -69,8 +69,9 @@ impl Workspace {
     /// Puts hunks that were undone back in the states that they had.
     pub async fn restore(&self, undone: &[Moved]) -> Result<Outcome> {
         let mut files: BTreeMap<PathBuf, BTreeMap<HunkId, HunkState>> = BTreeMap::new();
+        let mut known = Known::new();
         for moved in undone {
-            match self.find_hunk(&moved.hunk) {
+            match self.find_hunk(&moved.hunk, &mut known) {
                 Ok((path, id)) => drop(files.entry(path).or_default().insert(id, moved.from)),
                 Err(Error::UnknownHunk(_)) => {}
                 Err(error) => return Err(error),

@@ -62,8 +62,8 @@ impl Workspace {
         let awaited = entry.awaited.take();
         if landed {
             // The weave worked out which hunks are in the text, but not whether they were to be kept.
-            for &(id, wanted) in sent.moves.iter().filter(|_| awaited.is_some()) {
-                entry.weave.set(&[id], wanted);
+            for alike in sent.moves.chunk_by(|a, b| a.1 == b.1).filter(|_| awaited.is_some()) {
+                entry.weave.set(&Vec::from_iter(alike.iter().map(|(id, _)| *id)), alike[0].1);
             }
             return Ok(true);
         }
