@@ -1,11 +1,14 @@
 //! Whole lines: the answer to a single question, or what a script pipes in.
 
-use std::io::{IsTerminal, Write};
+use std::io::{BufRead, IsTerminal, Read, Write};
 
 use emendo_locale::narrowed;
 use emendo_process::Signals;
 
 use crate::style;
+
+/// Well past the longest message, so that the agent refuses whatever is cut here.
+const MAX_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Input {
@@ -18,9 +21,14 @@ pub fn is_attended() -> bool {
 
 /// `None` at the end of input.
 pub fn read_line() -> Option<String> {
-    let mut line = Vec::new();
-    std::io::BufRead::read_until(&mut std::io::stdin().lock(), b'\n', &mut line).ok().filter(|&length| length > 0)?;
-    Some(String::from_utf8_lossy(&line).trim().to_owned())
+    let (mut input, mut line) = (std::io::stdin().lock(), Vec::new());
+    (&mut input).take(MAX_BYTES as u64).read_until(b'\n', &mut line).ok().filter(|&length| length > 0)?;
+    let text = String::from_utf8_lossy(&line);
+    if line.len() < MAX_BYTES || line.ends_with(b"\n") {
+        return Some(text.trim().to_owned());
+    }
+    input.skip_until(b'\n').ok()?;
+    Some(text.into_owned())
 }
 
 /// In lower case, and with the full-width letters and digits of an input method as ASCII.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::ops::Range;
 use std::path::Path;
 use std::{fs, io};
@@ -15,6 +15,7 @@ use toml_edit::{Document, Item, Table, Value};
 use crate::settings::{LanguageName, Settings};
 use crate::{ConfigError, complaint};
 
+const MAX_BYTES: usize = 1 << 20;
 pub(crate) const READ: Phrase = Phrase("read", "读取");
 
 pub(crate) fn read(path: &Path) -> Result<(Settings, u64), ConfigError> {
@@ -123,9 +124,15 @@ fn slot<'a>(item: &'a mut Item, keys: &[&str]) -> &'a mut Item {
 }
 
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, ConfigError> {
-    match fs::read(path) {
+    let mut bytes = Vec::new();
+    match fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        read => read.map(Some).map_err(cannot(READ, path)),
+        Err(error) => Err(cannot(READ, path)(error)),
+        Ok(..=MAX_BYTES) => Ok(Some(bytes)),
+        Ok(_) => {
+            let why = tr!("it is over {} MiB, so shorten it", "它超过了 {} MiB，请精简", MAX_BYTES >> 20);
+            Err(cannot(READ, path)(io::Error::other(why)))
+        }
     }
 }
 

@@ -22,6 +22,7 @@ mod steps;
 
 use std::ops::Range;
 
+pub use locate::MOST_CHANGED;
 pub use merge::{Outlined, merge};
 pub use refusal::{Excerpt, Refusal};
 pub use replace::{find, replace};

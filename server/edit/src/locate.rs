@@ -11,6 +11,8 @@ use crate::quote::Quote;
 
 /// Places past this many are not counted, when one was wanted.
 pub const MOST_PLACES: usize = 50;
+/// Of one edit in one file. Each place can become a hunk.
+pub const MOST_CHANGED: usize = 100_000;
 
 /// Where `needle` starts in `haystack`, at least `stride` apart. Without one, overlapping places count, up to a limit.
 fn occurrences<'a>(haystack: &'a [u8], needle: &'a [u8], stride: Option<usize>) -> impl Iterator<Item = usize> + 'a {
@@ -31,7 +33,7 @@ fn occurrences<'a>(haystack: &'a [u8], needle: &'a [u8], stride: Option<usize>) 
             from = at + 1;
         }
     });
-    found.take(stride.map_or(MOST_PLACES, |_| usize::MAX))
+    found.take(stride.map_or(MOST_PLACES, |_| MOST_CHANGED + 1))
 }
 
 /// The places that hold `old`, which has LF endings, whatever the text's endings are.
@@ -67,7 +69,8 @@ pub fn loose(file: &Keyed, old: &Keyed, all: bool) -> Vec<Range<usize>> {
         })
         .collect();
     let splits_word = |at: usize| file.text[..at].ends_with(is_word) && file.text[at..].starts_with(is_word);
-    if !all && found.len() == MOST_PLACES {
+    // A list that was cut short must not pass for a whole one.
+    if found.len() == if all { MOST_CHANGED + 1 } else { MOST_PLACES } {
         return found;
     }
     found.into_iter().filter(|range| !splits_word(range.start) && !splits_word(range.end)).collect()

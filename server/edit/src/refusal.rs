@@ -4,8 +4,9 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::lines;
-use crate::locate::MOST_PLACES;
+use crate::locate::{MOST_CHANGED, MOST_PLACES};
 
+const MOST_NEW_BYTES: usize = 32 << 20;
 const MOST_LINES: usize = 24;
 const MOST_LISTED: usize = 8;
 const MOST_BYTES_A_LINE: usize = 200;
@@ -33,6 +34,11 @@ pub enum Refusal {
     )]
     Ambiguous { count: usize, starts: Excerpt },
     #[error(
+        "That would change over {MOST_CHANGED} places, or add over {} MiB. Narrow `old`, or use a script.",
+        MOST_NEW_BYTES >> 20
+    )]
+    TooMany,
+    #[error(
         "`old` matches only if `\\n` is read as a line break, but `new` has backslashes of its own. Send real line breaks."
     )]
     Escaped,
@@ -51,6 +57,12 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    /// Whether one edit may put `new` in this many places.
+    pub fn check_places(count: usize, new: &str) -> Result<(), Self> {
+        let is_too_much = count > MOST_CHANGED || (count > 1 && count.saturating_mul(new.len()) > MOST_NEW_BYTES);
+        if is_too_much { Err(Self::TooMany) } else { Ok(()) }
+    }
+
     pub(crate) fn ambiguous(text: &str, places: impl Iterator<Item = usize>) -> Self {
         let mut places: Vec<_> = places.collect();
         places.sort_unstable();

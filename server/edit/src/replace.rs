@@ -70,12 +70,14 @@ fn replace_in(text: &str, readings: &[Reading], all: bool) -> Result<Vec<Splice>
     for reading in &readings {
         let fits = |range: &Range<usize>| !reading.numbered || starts_line(text, range.start);
         let mut found = locate::exact(text, &reading.old, all);
+        Refusal::check_places(if all { found.len() } else { 1 }, &reading.new)?;
         if found.iter().any(fits) {
             found.retain(fits);
             return land_exact(text, &reading.quote()?, &one_or_all(text, found, all)?);
         }
         let old = Keyed::new(&reading.old);
         found = locate::loose(&file, &old, all);
+        Refusal::check_places(if all { found.len() } else { 1 }, &reading.new)?;
         found.retain(fits);
         if !found.is_empty() {
             return land_loose(&file, &old, &reading.quote()?, &one_or_all(text, found, all)?);

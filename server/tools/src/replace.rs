@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use emendo_edit::Splice;
+use emendo_edit::{MOST_CHANGED, Refusal, Splice};
 use emendo_locale::Phrase;
 use emendo_workspace::Change;
 use regex::Regex;
@@ -50,7 +50,8 @@ impl Tool for Replace {
         let arguments: Arguments = parse(arguments)?;
         let pattern = arguments.pattern()?;
         let wanted = pattern.clone();
-        let matches = move |text: &str| wanted.is_match(text).then_some(());
+        let matches =
+            move |text: &str| Some(wanted.find_iter(text).take(MOST_CHANGED + 1).count()).filter(|&count| count > 0);
         let files = search(arguments.path.as_deref(), arguments.glob.as_deref(), context, matches).await?;
         if files.is_empty() {
             return fail("No file holds that text.");
@@ -59,7 +60,8 @@ impl Tool for Replace {
                 "Over {MAX_FILES} files hold that text, so none was changed. Narrow it with `path` or `glob`."
             ));
         }
-        for (path, ()) in &files {
+        files.iter().try_for_each(|(_, places)| Refusal::check_places(*places, &arguments.new))?;
+        for (path, _) in &files {
             context
                 .admit(path.clone(), &context.workspace.name(path), Access::Write, || {
                     format!("Everywhere:\n{}{}", marked('-', &arguments.old), marked('+', &arguments.new))
@@ -67,7 +69,7 @@ impl Tool for Replace {
                 .await?;
         }
         let (mut output, mut faults) = (Output::default(), String::new());
-        for (path, ()) in files.iter().take_while(|_| !context.author.cancel.is_cancelled()) {
+        for (path, _) in files.iter().take_while(|_| !context.author.cancel.is_cancelled()) {
             let plan = |text: Option<&str>| {
                 Ok::<_, emendo_workspace::Error>(Change::Splices(arguments.splices(&pattern, text.unwrap_or_default())))
             };

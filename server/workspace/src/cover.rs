@@ -15,8 +15,10 @@ use crate::named::Named;
 use crate::recover::Running;
 use crate::{Author, Edited, Result, Workspace, real_path};
 
-const AT_RISK: Phrase =
-    Phrase("Undo does not cover these files, which are ignored or large", "以下文件被忽略或过大，对它们的改动无法撤销");
+const AT_RISK: Phrase = Phrase(
+    "Undo does not cover these files, which are ignored, large or too deep",
+    "以下文件被忽略、过大或层级过深，对它们的改动无法撤销",
+);
 const MISSED: Phrase =
     Phrase("This command's changes to these files cannot be undone", "此命令对以下文件的改动无法撤销");
 
