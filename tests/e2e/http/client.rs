@@ -86,20 +86,29 @@ impl Reply {
     /// Up to and with the first of this type, or all that come.
     pub fn events_until(&mut self, kind: &str) -> Vec<Value> {
         assert_eq!(self.status, 200);
-        let (mut events, mut id) = (Vec::<Value>::new(), String::new());
+        let mut events = Vec::<Value>::new();
+        while events.last().is_none_or(|last| last["type"] != kind)
+            && let Some(event) = self.next_event()
+        {
+            events.push(event);
+        }
+        events
+    }
+
+    pub fn next_event(&mut self) -> Option<Value> {
+        let mut id = String::new();
         for line in (&mut self.body).lines().map(Result::unwrap) {
             match line.split_once(": ") {
                 Some(("id", seq)) => id = seq.into(),
                 Some(("data", data)) => {
                     let event: Value = serde_json::from_str(data).unwrap();
                     assert_eq!(event["seq"].to_string(), id, "{event}");
-                    events.push(event);
+                    return Some(event);
                 }
-                _ if events.last().is_some_and(|last| last["type"] == kind) => break,
                 _ => {}
             }
         }
-        events
+        None
     }
 
     pub fn events(mut self) -> Vec<Value> {

@@ -97,10 +97,12 @@ impl<'a> Editor<'a> {
             found.is_none() && !client.server_left
         };
         let (client, _) = self.shared.1.wait_timeout_while(self.client(), PATIENCE, waiting).unwrap();
+        if let Some(found) = found {
+            return found;
+        }
         let latest = Value::from_iter(client.received.iter().rev().take(6).rev().cloned());
         drop(client);
-        let Some(found) = found else { panic!("no {what} came. The last messages: {:.4000}", latest.to_string()) };
-        found
+        panic!("no {what} came. The last messages: {:.4000}", latest.to_string())
     }
 
     pub fn notify(&self, method: &str, params: Value) {

@@ -138,8 +138,12 @@ impl Project {
         command
     }
 
+    pub fn binary() -> String {
+        std::env::var("EMENDO_BIN").unwrap_or_else(|_| env!("CARGO_BIN_EXE_emendo").into())
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_emendo"));
+        let mut command = self.program(&Self::binary());
         command.args(arguments);
         command
     }

@@ -19,9 +19,10 @@ pub struct Screen {
 
 fn open_terminal() -> [File; 2] {
     let (mut outer, mut inner) = (0, 0);
+    let mut size = libc::winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
     // SAFETY: the null arguments are optional, and nothing else owns the two descriptors.
     unsafe {
-        assert_eq!(libc::openpty(&mut outer, &mut inner, null_mut(), null_mut(), null_mut()), 0);
+        assert_eq!(libc::openpty(&mut outer, &mut inner, null_mut(), null_mut(), &raw mut size), 0);
         [outer, inner].map(|descriptor| File::from_raw_fd(descriptor))
     }
 }
@@ -61,10 +62,13 @@ impl Screen {
     /// What is drawn up to the end of `wanted`.
     #[track_caller]
     pub fn until(&mut self, wanted: &str) -> String {
+        let mut searched = 0;
         loop {
-            if let Some(start) = self.unread.windows(wanted.len()).position(|bytes| bytes == wanted.as_bytes()) {
-                return String::from_utf8(self.unread.drain(..start + wanted.len()).collect()).unwrap();
+            let found = self.unread[searched..].windows(wanted.len()).position(|bytes| bytes == wanted.as_bytes());
+            if let Some(start) = found {
+                return String::from_utf8(self.unread.drain(..searched + start + wanted.len()).collect()).unwrap();
             }
+            searched = self.unread.len().saturating_sub(wanted.len());
             let Ok(more) = self.output.recv_timeout(PATIENCE) else {
                 panic!("{wanted:?} did not follow {}", self.unread.escape_ascii());
             };
@@ -76,9 +80,13 @@ impl Screen {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(&self, signal: i32) {
         // SAFETY: the child has not been waited for, so the id is still its own.
-        assert_eq!(unsafe { libc::kill(self.child.id() as _, signal) }, 0);
+        assert_eq!(unsafe { libc::kill(self.id() as _, signal) }, 0);
     }
 
     /// Whether the terminal echoes and edits lines itself, as a shell expects to find it.

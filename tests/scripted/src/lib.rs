@@ -17,7 +17,7 @@
 //!
 //! Text, reasoning and calls take `"step": N` (characters per delta; by default all at once) and
 //! `"delayMs"` (between deltas). With `"holdAt": N, "gate": "name"` they wait at that gate after
-//! N characters.
+//! N characters. With `"burst": true` many deltas go out in one write, as from a relay.
 //!
 //! Arguments stream as a model writes them: compact, `path` first, `new` and `content` last.
 //! `arguments` given as a string is sent as it is, so it can be cut off or in any other order.

@@ -1,6 +1,6 @@
 //! A reply's steps, and the stream that they become.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::thread;
 use std::time::Duration;
@@ -12,6 +12,7 @@ use crate::http::{STREAM_HEAD, respond, write_chunk};
 use crate::stage::Stage;
 
 const BYTES_PER_TOKEN: usize = 4;
+const BURST_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize)]
 pub struct Reply(Vec<Step>);
@@ -25,6 +26,7 @@ struct Step {
     arguments: Value,
     step: Option<NonZeroUsize>,
     delay_ms: u64,
+    burst: bool,
     hold_at: Option<usize>,
     gate: Option<String>,
     finish: Option<String>,
@@ -92,15 +94,22 @@ struct Stream<'a, W> {
 impl<W: Write> Stream<'_, W> {
     fn pace(&mut self, step: &Step, text: &str, delta: impl Fn(&str) -> Value) -> io::Result<()> {
         self.bytes += text.len();
-        let characters: Vec<char> = text.chars().collect();
-        let (before, after) = characters.split_at(step.hold_at.unwrap_or(usize::MAX).min(characters.len()));
+        // Building each event anew would cost more than Emendo spends on reading it.
+        let pattern = event(choices(delta("PIECE"), None), Value::Null);
+        let (head, tail) = pattern.split_once("\"PIECE\"").expect("a delta holds its piece");
+        let (before, after) = split(text, step.hold_at);
         for (part, gate) in [(before, step.gate.as_deref()), (after, None)] {
-            for (index, piece) in part.chunks(step.step.map_or(usize::MAX, usize::from)).enumerate() {
-                if index > 0 {
+            let mut output = BufWriter::with_capacity(if step.burst { BURST_BYTES } else { 0 }, &mut *self.output);
+            let mut rest = part;
+            while !rest.is_empty() {
+                if rest.len() < part.len() {
                     thread::sleep(Duration::from_millis(step.delay_ms));
                 }
-                self.delta(delta(&String::from_iter(piece)), None)?;
+                let piece;
+                (piece, rest) = split(rest, step.step.map(usize::from));
+                write_chunk(&mut output, &[head, &serde_json::to_string(piece)?, tail].concat())?;
             }
+            output.flush()?;
             if let Some(gate) = gate {
                 self.stage.pass(gate)?;
             }
@@ -120,16 +129,29 @@ impl<W: Write> Stream<'_, W> {
     }
 
     fn delta(&mut self, delta: Value, finish: Option<&str>) -> io::Result<()> {
-        self.event(json!([{"index": 0, "delta": delta, "finish_reason": finish}]), Value::Null)
+        self.event(choices(delta, finish), Value::Null)
     }
 
     fn event(&mut self, choices: Value, usage: Value) -> io::Result<()> {
-        let event = json!({
-            "id": "scripted", "object": "chat.completion.chunk", "created": 1, "model": "scripted",
-            "choices": choices, "usage": usage,
-        });
-        write_chunk(self.output, &format!("data: {event}\n\n"))
+        write_chunk(self.output, &event(choices, usage))
     }
+}
+
+fn event(choices: Value, usage: Value) -> String {
+    let event = json!({
+        "id": "scripted", "object": "chat.completion.chunk", "created": 1, "model": "scripted",
+        "choices": choices, "usage": usage,
+    });
+    format!("data: {event}\n\n")
+}
+
+/// After so many characters, or at the end.
+fn split(text: &str, characters: Option<usize>) -> (&str, &str) {
+    text.split_at(characters.and_then(|count| text.char_indices().nth(count)).map_or(text.len(), |(at, _)| at))
+}
+
+fn choices(delta: Value, finish: Option<&str>) -> Value {
+    json!([{"index": 0, "delta": delta, "finish_reason": finish}])
 }
 
 /// In whatever order a test wrote them, an edit's path streams before its new text.
