@@ -1,37 +1,25 @@
-// Builds emendo.vsix for this platform with the server inside: EMENDO_BIN, or else a release build.
+// Packs the extension for this platform, with the server that EMENDO_BIN names inside.
+// `cargo xtask dist` also gives the package's path and the third parties' licences.
 
-import { execFileSync } from "node:child_process";
 import { copyFile, mkdir, rm } from "node:fs/promises";
 import { createVSIX } from "@vscode/vsce";
 import "./build.mjs";
 
-function buildServer() {
-  const flags = ["--release", "--locked", "--bin=emendo", "--message-format=json-render-diagnostics"];
-  const options = {
-    cwd: "../..",
-    encoding: "utf8",
-    maxBuffer: Infinity,
-    stdio: ["ignore", "pipe", "inherit"],
-  };
-  const messages = execFileSync("cargo", ["build", ...flags], options)
-    .trim()
-    .split("\n");
-  return messages.map((line) => JSON.parse(line)).findLast(({ executable }) => executable).executable;
-}
+const { EMENDO_BIN, EMENDO_VSIX, EMENDO_LICENSES } = process.env;
+if (!EMENDO_BIN) throw new Error("Set EMENDO_BIN to the emendo program, or run `cargo xtask dist`.");
 
 await mkdir("bin", { recursive: true });
 try {
-  await copyFile(
-    process.env.EMENDO_BIN || buildServer(),
-    process.platform === "win32" ? "bin/emendo.exe" : "bin/emendo",
-  );
+  await copyFile(EMENDO_BIN, process.platform === "win32" ? "bin/emendo.exe" : "bin/emendo");
+  await copyFile("../../LICENSE", "LICENSE.txt");
+  if (EMENDO_LICENSES) await copyFile(EMENDO_LICENSES, "THIRD-PARTY-LICENSES.txt");
   await createVSIX({
-    packagePath: "emendo.vsix",
+    packagePath: EMENDO_VSIX || "emendo.vsix",
     target: `${process.platform}-${process.arch}`,
     dependencies: false,
     allowMissingRepository: true,
-    skipLicense: true,
   });
 } finally {
-  await rm("bin", { recursive: true });
+  for (const copy of ["bin", "LICENSE.txt", "THIRD-PARTY-LICENSES.txt"])
+    await rm(copy, { recursive: true, force: true });
 }

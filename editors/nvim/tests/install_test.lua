@@ -30,6 +30,22 @@ T['emendo setup nvim writes a plugin that works'] = function(e)
   use(e, '')
 end
 
+-- `cargo xtask dist --check` names it, and puts the program of the same release on PATH.
+if vim.env.EMENDO_NVIM_ARCHIVE then
+  T["the release's archive asks, edits, reviews and undoes"] = function(e)
+    local packages = e.scratch .. '/data/nvim/site/pack/emendo/start'
+    vim.fn.mkdir(packages, 'p')
+    run({ 'tar', '-xf', vim.env.EMENDO_NVIM_ARCHIVE, '-C', packages })
+    use(e, 'vim.g.emendo = nil')
+    expect.contains(e:lua('return debug.getinfo(require("emendo.client").root).source'), packages)
+    e:await_disk('a.txt', 'two\n')
+    e:command('helpclose')
+    e:command('1Emendo undo')
+    e:await_disk('a.txt', 'one\n')
+    expect.lacks(e:probe('notified'), 'version')
+  end
+end
+
 -- Plugin managers index only the help at a repository's root, so the tags are committed.
 T['the help tags are up to date'] = function(e)
   for _, name in ipairs({ 'emendo.txt', 'emendo.cnx' }) do

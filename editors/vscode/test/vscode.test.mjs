@@ -17,6 +17,7 @@ import { serverTests } from "./server.mjs";
 import { sessionTests } from "./sessions.mjs";
 import { startWorld, stopWorld } from "./support/world.mjs";
 import { turnTests } from "./turns.mjs";
+import { versionTests } from "./versions.mjs";
 
 describe("VS Code", () => {
   const world = {};
@@ -46,4 +47,6 @@ describe("VS Code", () => {
   serverTests(world);
   languageTests(world);
   firstRunTests(world);
+  // Last, since it leaves the window with another server.
+  versionTests(world);
 });

@@ -1,12 +1,15 @@
 //! `cargo xtask test [PART]` installs what the tests need, and runs them.
+//! `cargo xtask dist` builds a release's packages.
 
 mod addons;
+mod dist;
 mod documents;
 mod editors;
 mod nvim;
 mod steps;
 mod tools;
 mod voice;
+mod vscode;
 
 use std::env;
 use std::ffi::OsStr;
@@ -18,7 +21,6 @@ use crate::tools::Package;
 
 const RUFF: Package = Package::new("ruff", "0.16.9");
 const TY: Package = Package::new("ty", "0.0.28");
-const CODE_SERVER: Package = Package::new("code-server", "4.114.0");
 const POWERSHELL: Package = Package::new("powershell", "7.6.6");
 const BUBBLEWRAP: Package = Package::new("bubblewrap", "0.11.1");
 /// A standard library fits one compiler exactly, so these come with their own.
@@ -28,13 +30,14 @@ const CROSS_RUST: Package =
 /// A part returns `None` when a step that the rest of it depends on has failed.
 type Part = fn(&mut Steps) -> Option<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("rust", rust),
     ("cross", cross),
     ("model", model),
     ("python", python),
     ("nvim", nvim::test),
-    ("vscode", vscode),
+    ("vscode", vscode::test),
+    ("dist", dist::test),
     ("editors", editors::test),
     ("documents", documents::test),
     ("voice", voice::test),
@@ -42,7 +45,15 @@ const PARTS: [(&str, Part); 9] = [
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
+    let mut steps = Steps::default();
     let parts: Vec<_> = match arguments.as_slice() {
+        [task, rest @ ..]
+            if task == "dist"
+                && let Some(options) = dist::Options::read(rest) =>
+        {
+            dist::run(&mut steps, options);
+            return steps.report();
+        }
         [task] if task == "test" => PARTS.to_vec(),
         [task, part] if task == "test" => PARTS.into_iter().filter(|(name, _)| name == part).collect(),
         [task, part] if task == "bench" && part == "nvim" => vec![("nvim", nvim::bench as Part)],
@@ -50,9 +61,9 @@ fn main() -> ExitCode {
     };
     if parts.is_empty() {
         eprintln!("Usage: cargo xtask test [{}]\n       cargo xtask bench nvim", PARTS.map(|(name, _)| name).join("|"));
+        eprintln!("       cargo xtask dist [--check] [PROGRAM]");
         return ExitCode::from(2);
     }
-    let mut steps = Steps::default();
     for (_, part) in parts {
         part(&mut steps);
     }
@@ -80,8 +91,7 @@ fn cross(steps: &mut Steps) -> Option<()> {
     let programs = CROSS_RUST.prefix().join("bin");
     let mut clippy = command(programs.join("cargo"), "clippy --workspace --all-targets --keep-going", "");
     clippy.env("PATH", tools::path_from(&programs)).env("RUSTC", programs.join("rustc")).env_remove("CARGO");
-    let xtask = env::current_exe().expect("the path of this program");
-    clippy.arg("--target-dir").arg(xtask.ancestors().nth(2).expect("xtask is in target/debug").join("cross"));
+    clippy.arg("--target-dir").arg(target().join("cross"));
     for target in CROSS_RUST.companions.iter().filter_map(|name| name.strip_prefix("rust-std-")) {
         let archiver = Path::new(env!("CARGO_MANIFEST_DIR")).join("empty-archiver.sh");
         clippy.args(["--target", target]).env(format!("CC_{target}"), "true").env(format!("AR_{target}"), archiver);
@@ -103,32 +113,25 @@ fn python(steps: &mut Steps) -> Option<()> {
     steps.run("ty", &mut tool(TY, "check --python-version 3.11 --error-on-warning"))
 }
 
-fn vscode(steps: &mut Steps) -> Option<()> {
-    steps.attempt("install code-server", || CODE_SERVER.install())?;
-    let chromium = steps.attempt("install Chromium", tools::chromium)?;
-    // code-server brings Node.js and npm, which serve on a machine that has none.
-    let path = tools::path_with(&CODE_SERVER.prefix().join("bin"));
-    let npm = |arguments| {
-        let mut npm = command(if cfg!(windows) { "npm.cmd" } else { "npm" }, arguments, "editors/vscode");
-        npm.env("PATH", &path);
-        npm
-    };
-    steps.run("npm ci", &mut npm("ci"))?;
-    steps.run("extension checks", &mut npm("run check"));
-    let binaries = build_binaries(steps)?;
-    steps.run(
-        "VS Code tests",
-        npm("test").envs(binaries).env("CODE_SERVER_PREFIX", CODE_SERVER.prefix()).env("CHROMIUM", chromium),
-    )
-}
-
 /// Builds the programs that the editors' tests run, and returns the variables that name them.
 fn build_binaries(steps: &mut Steps) -> Option<[(&'static str, PathBuf); 2]> {
     // With `--tests`, features resolve as in `cargo test`, so nothing is compiled twice.
-    steps.run("build", &mut cargo("build --workspace --bins --tests"))?;
+    // Windows could not replace xtask while it runs.
+    steps.run("build", &mut cargo("build --workspace --exclude xtask --bins --tests"))?;
+    Some([("EMENDO_BIN", built("debug", "emendo")), ("SCRIPTED_MODEL_BIN", built("debug", "scripted-model"))])
+}
+
+fn built(profile: &str, program: &str) -> PathBuf {
+    target().join(profile).join(program).with_extension(env::consts::EXE_EXTENSION)
+}
+
+fn target() -> PathBuf {
     let xtask = env::current_exe().expect("the path of this program");
-    let sibling = |name| xtask.with_file_name(name).with_extension(env::consts::EXE_EXTENSION);
-    Some([("EMENDO_BIN", sibling("emendo")), ("SCRIPTED_MODEL_BIN", sibling("scripted-model"))])
+    xtask.ancestors().nth(2).expect("xtask is in target/debug").into()
+}
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask is in tests/xtask")
 }
 
 fn cargo(arguments: &str) -> Command {
@@ -137,9 +140,11 @@ fn cargo(arguments: &str) -> Command {
 
 /// `arguments` are split at spaces, and `folder` is relative to the repository.
 fn command(program: impl AsRef<OsStr>, arguments: &str, folder: &str) -> Command {
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask is in tests/xtask");
     let mut command = Command::new(program);
-    command.args(arguments.split(' ')).current_dir(repository.join(folder)).env(tools::CACHE_VARIABLE, tools::cache());
+    command
+        .args(arguments.split_whitespace())
+        .current_dir(repository().join(folder))
+        .env(tools::CACHE_VARIABLE, tools::cache());
     // `cargo run` sets these for xtask itself. Build scripts that watch them would run again, and all above rebuild.
     for (name, _) in env::vars_os() {
         if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {

@@ -36,6 +36,14 @@ pub fn test(steps: &mut Steps) -> Option<()> {
     })
 }
 
+/// The command that runs the tests whose names hold `words`, in the oldest Neovim.
+pub fn tests_named(steps: &mut Steps, words: &str) -> Option<Command> {
+    steps.attempt("install Neovim", || NEOVIMS[0].install())?;
+    let mut run = tool(NEOVIMS[0], "--clean --headless -l tests/run.lua");
+    run.arg(words);
+    Some(run)
+}
+
 pub fn bench(steps: &mut Steps) -> Option<()> {
     steps.attempt("install Neovim and tmux", || NEOVIMS.iter().chain([&TMUX]).try_for_each(Package::install))?;
     for (neovim, mut run) in NEOVIMS.iter().zip(in_each_neovim(steps, "tests/bench.lua", &[TMUX])?) {

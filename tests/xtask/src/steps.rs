@@ -50,3 +50,14 @@ pub fn execute(command: &mut Command) -> Result<(), String> {
     let status = command.stdin(Stdio::null()).status().map_err(|error| format!("cannot run {program}: {error}"))?;
     if status.success() { Ok(()) } else { Err(format!("{program} ended with {status}")) }
 }
+
+/// What it prints, if it succeeds.
+pub fn output(command: &mut Command) -> Result<String, String> {
+    let program = command.get_program().display().to_string();
+    let ran = command.stdin(Stdio::null()).output().map_err(|error| format!("cannot run {program}: {error}"))?;
+    if ran.status.success() {
+        Ok(String::from_utf8_lossy(&ran.stdout).into())
+    } else {
+        Err(format!("{program} ended with {}: {}", ran.status, String::from_utf8_lossy(&ran.stderr).trim()))
+    }
+}

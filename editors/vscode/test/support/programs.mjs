@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
-const VSIX = fileURLToPath(new URL("../../emendo.vsix", import.meta.url));
+const VSIX = process.env.EMENDO_VSIX || fileURLToPath(new URL("../../emendo.vsix", import.meta.url));
 
 const SETTINGS = {
   "telemetry.telemetryLevel": "off",
