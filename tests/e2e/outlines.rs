@@ -196,6 +196,24 @@ fn a_comparison_keeps_secrets_and_takes_no_option_for_a_revision() {
 }
 
 #[test]
+fn a_compiled_dependency_gives_its_doc_comments() {
+    let assets = r#"{"libraries": {"Shop/2.0.0": {"type": "package", "path": "shop/2.0.0"}}}"#;
+    let member = |name| format!("  <member name=\"{name}\">\r\n    <summary>Adds.</summary>\r\n  </member>\r\n");
+    let xml = ["M:Shop.Cart`1.Add``1(Shop.Item)", "M:Shop.Bag.Add(Shop.Cart.Add)", "P:Shop.Cart`1.Added"].map(member);
+    let project = Project::new(&[
+        ("App.csproj", ""),
+        ("obj/project.assets.json", assets),
+        ("../.nuget/packages/shop/2.0.0/lib/net8.0/Shop.dll", ""),
+        ("../.nuget/packages/shop/2.0.0/lib/net8.0/Shop.xml", &xml.concat()),
+    ]);
+    project.reply(["Cart.Add", "Cart.Drop"].map(|symbol| dependency(json!({"name": "shop", "symbol": symbol}))));
+    project.run(&[]).ended(&["done", "failed"]);
+    let expected =
+        "compiled)\n<member name=\"M:Shop.Cart`1.Add``1(Shop.Item)\">\n<summary>Adds.</summary>\n</member>\n";
+    assert!(project.told("tool")[0].ends_with(expected), "{}", project.told("tool")[0]);
+}
+
+#[test]
 fn a_dependency_is_read_at_its_locked_version_without_asking() {
     let lock = "[[package]]\nname = 'pen'\nversion = '1.2.0'\nsource = 'registry+x'\n";
     let project = Project::new(&[("Cargo.toml", ""), ("Cargo.lock", lock)]);

@@ -5,6 +5,7 @@
 mod cargo;
 mod go;
 mod jvm;
+mod nuget;
 mod package;
 mod python;
 mod scripting;
@@ -12,14 +13,15 @@ mod scripting;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+pub use nuget::documented_members;
 pub use package::Package;
 
 /// Projects are looked for two levels down, in this many folders at most.
 const MOST_FOLDERS: usize = 300;
 
 /// Each gives what the project in one folder has installed under a name.
-const ECOSYSTEMS: [fn(&Query) -> Vec<Package>; 7] =
-    [cargo::find, scripting::npm, python::find, go::find, jvm::find, scripting::gem, scripting::composer];
+const ECOSYSTEMS: [fn(&Query) -> Vec<Package>; 8] =
+    [cargo::find, scripting::npm, python::find, go::find, jvm::find, nuget::find, scripting::gem, scripting::composer];
 
 struct Query<'a> {
     folder: &'a Path,
@@ -46,11 +48,19 @@ pub fn find(start: &Path, name: &str, variables: &Variables) -> Vec<Package> {
         .into_iter()
         .chain(below.take(MOST_FOLDERS))
         .chain(start.ancestors().skip(1).map(PathBuf::from));
-    let mut found = Vec::new();
-    for folder in folders {
-        found.extend(ECOSYSTEMS.iter().flat_map(|find| find(&Query { folder: &folder, name, version, variables })));
+    let (folders, mut found): (Vec<PathBuf>, _) = (folders.collect(), Vec::new());
+    for folder in &folders {
+        found.extend(ECOSYSTEMS.iter().flat_map(|find| find(&Query { folder, name, version, variables })));
     }
-    found.extend(python::find_in_active(&Query { folder: start, name, version, variables }));
+    let query = Query { folder: start, name, version, variables };
+    match python::find_in_active(&query) {
+        Some(active) => found.extend(active),
+        // A project with an environment of its own does not see the system's packages.
+        None if found.is_empty() && folders.iter().all(|folder| python::environment_in(folder).is_none()) => {
+            found = python::find_in_system(&query);
+        }
+        None => {}
+    }
     let mut seen = HashSet::new();
     found.retain(|package| {
         version.is_none_or(|version| version == package.version.trim_start_matches('v'))

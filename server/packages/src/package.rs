@@ -13,7 +13,7 @@ use crate::{entries, file_name};
 const MOST_FILES: usize = 20_000;
 
 pub struct Package {
-    /// `Cargo`, `npm`, `Python`, `Go`, `Maven`, `RubyGems` or `Composer`.
+    /// `Cargo`, `npm`, `Python`, `Go`, `Maven`, `NuGet`, `RubyGems` or `Composer`.
     pub ecosystem: &'static str,
     pub name: String,
     pub version: String,

@@ -26,8 +26,13 @@ impl Home {
     }
 
     fn find(&self, name: &str) -> Vec<Package> {
-        emendo_packages::find(&self.path("app"), name, &|name| {
-            ["HOME", "USERPROFILE"].contains(&name).then(|| self.path(""))
+        emendo_packages::find(&self.path("app"), name, &|name| match name {
+            "HOME" | "USERPROFILE" | "APPDATA" => Some(self.path("")),
+            "PATH" => {
+                let folders = ["WindowsApps", "pyenv/shims", "usr/bin", "Python312"].map(|name| self.path(name));
+                Some(std::env::join_paths(folders).unwrap().into())
+            }
+            _ => None,
         })
     }
 
@@ -98,6 +103,48 @@ fn python_distributions_are_found_by_either_name_on_either_layout() {
         home.finds("yam", &[]);
         assert_eq!(home.find("yaml")[0].files(), ["PyYAML-6.0.dist-info/METADATA", "yaml/__init__.py"]);
     }
+}
+
+#[test]
+fn the_systems_python_serves_a_project_with_no_environment() {
+    let home = Home::new(&[("WindowsApps/python.exe", ""), ("Python312/python.exe", "")]);
+    let serves = |site: &str, name: &str| {
+        home.write(&format!("{site}/{name}-1.0.dist-info/RECORD"), b"");
+        home.finds(name, &[("1.0", Some(site))]);
+    };
+    serves("Python312/Lib/site-packages", "a");
+    serves("Python/Python312/site-packages", "b");
+    #[cfg(unix)]
+    {
+        let install = |folder: &str| {
+            home.write(&format!("{folder}/python3.12"), b"");
+            std::os::unix::fs::symlink("python3.12", home.path(folder).join("python3")).unwrap();
+        };
+        install("usr/bin");
+        home.finds("a", &[]);
+        serves("usr/lib/python3/dist-packages", "c");
+        serves("usr/local/lib/python3.12/dist-packages", "d");
+        serves(".local/lib/python3.12/site-packages", "b");
+        install("pyenv/versions/3.12.1/bin");
+        home.write("pyenv/shims/python3", b"");
+        home.write("app/.python-version", b"3.12\r\n");
+        serves("pyenv/versions/3.12.1/lib/python3.12/site-packages", "e");
+    }
+    home.write("app/.venv/pyvenv.cfg", b"");
+    home.finds("b", &[]);
+}
+
+#[test]
+fn nuget_packages_are_found_at_the_restored_version() {
+    let assets = r#"{"libraries": {
+        "Shop.Cart/2.0.0": {"type": "package", "path": "shop.cart/2.0.0"},
+        "Own/1.0.0": {"type": "project", "path": "own"},
+        "Odd/1.0.0": {"type": "package", "path": "../../app"}
+    }}"#;
+    let folder = ".nuget/packages/shop.cart/2.0.0";
+    let home = Home::new(&[("app/src/Web/obj/project.assets.json", assets), (&format!("{folder}/README.md"), "")]);
+    home.finds("shop.cart", &[("2.0.0", Some(folder))]);
+    ["Own", "Odd"].iter().for_each(|name| home.finds(name, &[]));
 }
 
 #[test]

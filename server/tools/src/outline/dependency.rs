@@ -37,7 +37,7 @@ impl Tool for Dependency {
     fn info(&self) -> &'static Info {
         &Info {
             name: "dependency",
-            description: "Look up an installed library or package (Cargo, npm, Python, Go, Maven, gem, Composer): its version, files and README docs, or the source of a symbol or file.",
+            description: "Look up an installed library or package (Cargo, npm, Python, Go, Maven, NuGet, gem, Composer): its version, files and README docs, or the source of a symbol or file.",
             parameters: &[
                 ("name", "string", "or name@version"),
                 ("symbol?", "string", ""),
@@ -89,7 +89,7 @@ fn choose(starts: &[PathBuf], name: &str) -> Result<(Package, String), ToolError
     let mut found = starts.iter().flat_map(|start| emendo_packages::find(start, name, &variable));
     let Some(package) = found.next() else {
         return fail(format!(
-            "No installed dependency is called {:?}. Looked in Cargo.lock, node_modules, the virtual environment, go.mod, Gemfile.lock, Composer's vendor, and Maven and Gradle builds (give group:artifact@version if the build does not state it). For a project deep in the workspace, give `project`.",
+            "No installed dependency is called {:?}. Looked in Cargo.lock, node_modules, the virtual environment or else the system's Python, go.mod, obj/project.assets.json, Gemfile.lock, Composer's vendor, and Maven and Gradle builds (give group:artifact@version if the build does not state it). For a project deep in the workspace, give `project`.",
             clip(name, 100)
         ));
     };
@@ -151,10 +151,30 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// What a .NET library has in place of source. Each framework that it is built for has a copy.
+    fn doc_comments(&mut self, parts: &[&str]) -> Option<String> {
+        let is_wanted = |name: &&String| {
+            let library = name.strip_suffix(".xml").map(|stem| format!("{stem}.dll"));
+            library.is_some_and(|library| self.names.contains(&library))
+        };
+        let names: Vec<String> = self.names.iter().rev().filter(is_wanted).take(MAX_LISTED).cloned().collect();
+        names.iter().find_map(|name| {
+            let xml = self.read(name)?;
+            let members = emendo_packages::documented_members(&xml, parts).join("\n");
+            let text: String = members.lines().flat_map(|line| [line.trim(), "\n"]).collect();
+            let shown = clip(&text, self.context.room / 2);
+            let cut = if shown.len() < text.len() { "\n(there are more: qualify the name)" } else { "" };
+            (!text.is_empty()).then(|| format!("\n{name} (doc comments only: the code is compiled)\n{shown}{cut}"))
+        })
+    }
+
     /// The name may start with modules, as in `serde_json::de::from_str`, which then only favour some files.
     fn symbol(&mut self, given: &str) -> Result<String, ToolError> {
         let parts: Vec<&str> =
             given.split(['.', ':', '#', '\\', '/', '(', ')']).filter(|part| !part.is_empty()).take(8).collect();
+        if let Some(comments) = self.doc_comments(&parts) {
+            return Ok(comments);
+        }
         let short = parts.last().copied().unwrap_or(given);
         let mut names: Vec<String> =
             self.names.iter().filter(|name| emendo_syntax::language_name(name.as_ref()).is_some()).cloned().collect();
