@@ -10,10 +10,13 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 use tree_sitter_language::LanguageFn;
 
 use crate::guard::{self, Bound, Prepare};
+use crate::memory::Meter;
 use crate::query::Query;
 
 pub const MOST_BYTES: usize = 2 << 20;
 pub const MOST_TIME: Duration = Duration::from_secs(1);
+/// The tree of 2 MiB of ordinary code takes about 80 MiB.
+const MOST_MEMORY: usize = 100 << 20;
 
 /// The first column is also the language's folder in `queries`. A `.h` file may be C or C++, and C++ reads both.
 static LANGUAGES: [Language; 24] = [
@@ -184,7 +187,7 @@ impl Language {
         if text.len() > MOST_BYTES || text.split('\n').next().is_some_and(|line| line.trim_end().contains('\r')) {
             return None;
         }
-        let bytes = (self.prepare)(text)?;
+        let (bytes, meter) = ((self.prepare)(text)?, Meter::start());
         let (grammar, bound) = self.loaded.get_or_init(|| match self.most_state {
             Some(most_bytes) => {
                 let (grammar, bound) = Bound::around(self.grammar.into(), most_bytes);
@@ -194,10 +197,11 @@ impl Language {
         });
         let is_too_deep = || bound.is_some_and(Bound::is_exceeded);
         let deadline = Instant::now() + MOST_TIME;
-        let mut go_on = |_: &ParseState| match Instant::now() < deadline && !is_too_deep() {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
-        };
+        let mut go_on =
+            |_: &ParseState| match Instant::now() < deadline && meter.bytes() < MOST_MEMORY && !is_too_deep() {
+                true => ControlFlow::Continue(()),
+                false => ControlFlow::Break(()),
+            };
         let mut read = |at: usize, _| bytes.get(at..).unwrap_or_default();
         let tree = PARSER.with_borrow_mut(|parser| {
             parser.set_language(grammar).ok()?;
@@ -205,8 +209,8 @@ impl Language {
             let tree =
                 parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut go_on)));
             if tree.is_none() {
-                // It would hold on to the unfinished tree.
-                parser.reset();
+                // It would hold on to the unfinished tree, and to stacks as deep as that.
+                *parser = Parser::new();
             }
             tree
         });
@@ -277,6 +281,17 @@ mod tests {
                 assert_eq!(describe(&path, &text), expected, "{}", language.name);
             }
         }
+    }
+
+    #[test]
+    fn a_tree_that_outgrows_its_memory_is_given_up_and_freed() {
+        let (language, meter) = (Language::by_name(Path::new("a.js")).unwrap(), Meter::start());
+        let tree = language.parse(&"[1, 2];\n".repeat(2000)).unwrap();
+        assert!(meter.bytes() > 500 << 10, "a tree is counted");
+        drop(tree);
+        assert!(language.parse(&"[[[[[[[\n".repeat(MOST_BYTES / 16)).is_none());
+        assert!(meter.bytes() < 100 << 10, "{} bytes are still held", meter.bytes());
+        assert!(language.parse("f();\n").is_some());
     }
 
     #[test]

@@ -5,12 +5,14 @@ mod errors;
 mod guard;
 mod imports;
 mod language;
+mod memory;
 mod outline;
 mod query;
 mod sections;
 mod symbol;
 mod tags;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
@@ -38,7 +40,7 @@ pub struct Definition {
 }
 
 /// The definitions that can be edited by name. `None` if the text is not code in a known language, is over
-/// [`MOST_BYTES`], takes over [`MOST_TIME`], or nests more deeply than its grammar can follow.
+/// [`MOST_BYTES`], takes over [`MOST_TIME`] or too much memory, or nests more deeply than its grammar can follow.
 pub fn parse(path: &Path, text: &str) -> Option<Parsed> {
     let language = Language::of(path, text).filter(|language| language.role == Role::Code)?;
     let tree = language.parse(text)?;
@@ -49,6 +51,13 @@ pub fn parse(path: &Path, text: &str) -> Option<Parsed> {
 /// The name of a programming language, as a code fence spells it. Documents and data have none.
 pub fn language_name(path: &Path) -> Option<&'static str> {
     Language::by_name(path).filter(|language| language.role == Role::Code).map(|language| language.name)
+}
+
+/// A text with no line feed may end its lines with carriage returns, as the old Mac OS did. This puts line feeds in
+/// their place, which keeps every offset. [`tags`] and [`references`] count the lines of what it returns.
+pub fn with_line_feeds<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    let text = text.into();
+    if !text.contains('\n') && text.contains('\r') { text.replace('\r', "\n").into() } else { text }
 }
 
 impl Parsed {
