@@ -82,9 +82,10 @@ async fn watching<T>(terminal: &mut Terminal, work: impl Future<Output = T>) -> 
 
 async fn index(terminal: &mut Terminal) -> Result<String> {
     let (index, config) = (terminal.agent.index().clone(), Config::load()?);
-    watching(terminal, index.fresh()).await?;
-    index.read_documents().await?;
-    let view = watching(terminal, index.fresh()).await?;
+    let mut view = watching(terminal, index.fresh()).await?;
+    if index.read_documents().await? {
+        view = watching(terminal, index.fresh()).await?;
+    }
     let files = count(view.files().len(), Phrase("file", "个文件"));
     let symbols = count(view.symbol_count(), Phrase("symbol", "个符号"));
     let summary = tr!("The index has {files} and {symbols}.", "索引中有 {files}、{symbols}。");
@@ -113,7 +114,7 @@ async fn search(terminal: &mut Terminal, query: &str, limit: usize, json: bool) 
         let path = terminal.agent.workspace().name(&hit.path);
         let text = index.document_text(&hit.path).or_else(|| emendo_workspace::read_text(&hit.path));
         let lines = |most| excerpt(text.as_deref().unwrap_or_default(), &hit, query, most);
-        let (line, best) = lines(1).first().copied().unwrap_or((hit.line, ""));
+        let (line, best) = lines(1).pop().unwrap_or((hit.line, String::new()));
         if json {
             let (name, score) = (&hit.name, (f64::from(hit.score) * 1e3).round() / 1e3);
             let hit = serde_json::json!({

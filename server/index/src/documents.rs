@@ -49,12 +49,13 @@ impl Index {
         is_document(path).then(|| self.documents().text(path))?
     }
 
-    /// Waits until each document that a refresh has found is converted.
-    pub async fn read_documents(&self) -> Result<()> {
+    /// Waits until each document that a refresh has found is converted. False if none needed that.
+    pub async fn read_documents(&self) -> Result<bool> {
         let backlog = self.backlog.clone();
         in_thread(move || {
-            backlog.emptied.wait_while(&mut backlog.queue.lock(), |queue| queue.is_running);
-            Ok(())
+            let mut queue = backlog.queue.lock();
+            backlog.emptied.wait_while(&mut queue, |queue| queue.is_running);
+            Ok(!queue.taken.is_empty())
         })
         .await
     }

@@ -19,7 +19,7 @@ mod words;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use emendo_workspace::Workspace;
 use parking_lot::Mutex;
@@ -76,6 +76,22 @@ impl Index {
         refresh::in_thread(move || index.refresh(asked)).await
     }
 
+    /// As [`Index::fresh`] if that takes no longer than `patience`, and else what is at hand.
+    pub async fn fresh_within(self: &Arc<Self>, patience: Duration) -> Option<View> {
+        let known = self.view.lock().clone();
+        if known.is_none_or(|view| self.has_a_folder(&view))
+            && let Ok(Ok(view)) = tokio::time::timeout(patience, self.fresh()).await
+        {
+            return Some(view);
+        }
+        self.at_hand()
+    }
+
+    /// A folder that is over the limit is not walked again and again.
+    fn has_a_folder(&self, view: &View) -> bool {
+        view.gaps().len() < self.workspace.roots().len()
+    }
+
     /// What is at hand, which may be behind the disk. It neither builds nor walks, so a chat or a keystroke can use it.
     /// After [`Index::start`], it has the index catch up in the background.
     pub fn at_hand(self: &Arc<Self>) -> Option<View> {
@@ -87,8 +103,7 @@ impl Index {
             // A refresh may have ended meanwhile.
             Some(view.take().filter(is_current).unwrap_or(stored)).inspect(|newest| *view = Some(newest.clone()))
         });
-        // A folder that is over the limit is not walked again and again.
-        if view.as_ref().is_none_or(|view| view.gaps().len() < roots.len()) {
+        if view.as_ref().is_none_or(|view| self.has_a_folder(view)) {
             self.refresh_soon();
         }
         view

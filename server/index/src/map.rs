@@ -8,8 +8,8 @@ use foldhash::HashSet;
 
 use crate::role::{split_extension, split_folder};
 use crate::segment::SymbolRow;
-use crate::view::name_under;
-use crate::words::{Lexicon, Term, pieces, whole_term};
+use crate::view::{Part, name_under};
+use crate::words::{Lexicon, Term, definition_term, pieces, whole_term};
 use crate::{FileId, Query, Role, View};
 
 /// Names and paths take more tokens than prose does.
@@ -142,7 +142,7 @@ impl View {
             |&(file, is_direct): &(FileId, bool)| (ranks[file.index()] * if is_direct { 3.0 } else { 1.0 }, file);
         let mut files: Vec<(f32, FileId)> = files.iter().map(worth).collect();
         files.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut lexicon, mut items) = (Lexicon::default(), Vec::new());
+        let (mut lexicon, mut items, mut weighed) = (Lexicon::default(), Vec::new(), Vec::new());
         let asked: HashSet<Term> = lexicon.terms(request.words).into_iter().collect();
         // No more than these could fit, and only half as many with their definitions.
         let most = request.tokens / 6 + 1;
@@ -150,10 +150,6 @@ impl View {
         for (place, (rank, file)) in shown.take(most).enumerate() {
             // Ranks differ a thousandfold, and the first file must not take all the room.
             let worth = rank.sqrt();
-            items.push(Item { worth: worth * 0.2, file, symbol: None });
-            if place > most / 2 {
-                continue;
-            }
             let (part, row) = self.row(file);
             let mut seen = HashSet::default();
             let symbols = part.segment.symbols(row).filter(|symbol| seen.insert(part.segment.name(*symbol)));
@@ -166,7 +162,7 @@ impl View {
                     (Kind::Function, true) => 0.7,
                     (Kind::Function | Kind::Type, false) => 0.3,
                     (Kind::Value | Kind::Module, true) => 0.2,
-                    (Kind::Section, _) if symbol.depth() < 2 && name.len() <= 60 => return Some((0.3, symbol)),
+                    (Kind::Section, _) if symbol.depth() < 2 && name.len() <= 60 => return Some((0.3, None, symbol)),
                     _ => return None,
                 };
                 let is_asked = !asked.is_empty() && lexicon.terms(short).iter().any(|term| asked.contains(term));
@@ -177,9 +173,20 @@ impl View {
                 } else {
                     1.0
                 };
-                Some((of_kind * standing * self.renown(short), symbol))
+                Some((of_kind * standing, Some(whole_term(short)), symbol))
             };
-            let mut symbols: Vec<(f32, SymbolRow)> = symbols.take(MOST_USES).filter_map(weigh).collect();
+            let symbols = symbols.take(if place > most / 2 { 0 } else { MOST_USES });
+            weighed.push((worth, file, symbols.filter_map(weigh).collect::<Vec<_>>()));
+        }
+        let names = weighed.iter().flat_map(|(.., symbols)| symbols).filter_map(|(_, term, _)| *term);
+        let uses = self.gather(names, MOST_USES, Part::file_of_chunk);
+        for (worth, file, symbols) in weighed {
+            items.push(Item { worth: worth * 0.2, file, symbol: None });
+            let segment = &self.row(file).0.segment;
+            let by_use = |(weight, term, symbol): (f32, Option<Term>, SymbolRow)| {
+                (weight * term.map_or(1.0, |term| renown(segment.short_name(symbol), uses[&term].len())), symbol)
+            };
+            let mut symbols: Vec<(f32, SymbolRow)> = symbols.into_iter().map(by_use).collect();
             symbols.sort_by(|a, b| b.0.total_cmp(&a.0));
             items.extend(symbols.into_iter().zip(2..).map(|((weight, symbol), place)| Item {
                 worth: worth * weight * 2.0 / place as f32,
@@ -189,13 +196,6 @@ impl View {
         }
         items.sort_by(|a, b| b.worth.total_cmp(&a.worth));
         items
-    }
-
-    /// From 0 to 1: how widely a name is used. One plain word is used in other senses too.
-    fn renown(&self, name: &str) -> f32 {
-        let uses = self.holders(whole_term(name)).take(MOST_USES).count();
-        let is_plain = pieces(name).len() < 2 && !name.starts_with(char::is_uppercase);
-        (2.0 + uses as f32).ln() / (2.0 + MOST_USES as f32).ln() * if is_plain { 0.7 } else { 1.0 }
     }
 
     /// PageRank over references, in which the reader starts mostly from what the user is working on.
@@ -234,26 +234,39 @@ impl View {
     /// as referred to by those that have the name of its main definition.
     fn references(&self) -> Vec<Vec<FileId>> {
         let graph = self.graph();
+        let is_unimported =
+            |file: &FileId| self.role(*file) == Role::Source && graph.importers[file.index()].is_empty();
+        let mains = self.files().filter(is_unimported).filter_map(|file| Some((file, self.main_name(file)?)));
+        let mut mains: Vec<(FileId, &str)> = mains.collect();
+        let definer = |part: &Part, symbol| part.id(part.segment.symbol_row(symbol).file);
+        let definers = self.gather(mains.iter().map(|(_, name)| definition_term(name)), usize::MAX, definer);
+        let is_alone =
+            |(file, name): &(FileId, &str)| definers[&definition_term(name)].iter().all(|definer| definer == file);
+        mains.retain(is_alone);
+        let mains: Vec<(FileId, Term)> = mains.into_iter().map(|(file, name)| (file, whole_term(name))).collect();
+        let users = self.gather(mains.iter().map(|(_, term)| *term), usize::MAX, Part::file_of_chunk);
         let mut references = graph.imports.clone();
-        for file in
-            self.files().filter(|&file| self.role(file) == Role::Source && graph.importers[file.index()].is_empty())
-        {
-            let (part, row) = self.row(file);
-            let is_telling = |symbol: &SymbolRow| {
-                matches!(symbol.kind(), Kind::Type | Kind::Function)
-                    && pieces(part.segment.short_name(*symbol)).len() > 1
-            };
-            let main = part
-                .segment
-                .symbols(row)
-                .filter(is_telling)
-                .max_by_key(|symbol| symbol.last_line.saturating_sub(symbol.line));
-            let Some(name) = main.map(|main| part.segment.short_name(main)) else { continue };
-            if self.namesakes(name).all(|(definer, ..)| definer == file) {
-                let users: HashSet<FileId> = self.holders(whole_term(name)).filter(|&user| user != file).collect();
-                users.into_iter().for_each(|user| references[user.index()].push(file));
-            }
+        for (file, term) in mains {
+            // The chunks of one file come together.
+            let users = users[&term].chunk_by(PartialEq::eq).map(|same| same[0]).filter(|&user| user != file);
+            users.for_each(|user| references[user.index()].push(file));
         }
         references
     }
+
+    /// That of the longest definition whose name is more than one word.
+    fn main_name(&self, file: FileId) -> Option<&str> {
+        let (Part { segment, .. }, row) = self.row(file);
+        let is_telling = |symbol: &SymbolRow| {
+            matches!(symbol.kind(), Kind::Type | Kind::Function) && pieces(segment.short_name(*symbol)).len() > 1
+        };
+        let main = segment.symbols(row).filter(is_telling).max_by_key(|it| it.last_line.saturating_sub(it.line))?;
+        Some(segment.short_name(main))
+    }
+}
+
+/// From 0 to 1: how widely a name is used. One plain word is used in other senses too.
+fn renown(name: &str, uses: usize) -> f32 {
+    let is_plain = pieces(name).len() < 2 && !name.starts_with(char::is_uppercase);
+    (2.0 + uses as f32).ln() / (2.0 + MOST_USES as f32).ln() * if is_plain { 0.7 } else { 1.0 }
 }

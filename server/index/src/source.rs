@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
 use emendo_locale::tr;
+use emendo_syntax::with_line_feeds;
 use emendo_workspace::{Secrets, real_path, text_of};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
@@ -77,7 +78,7 @@ impl Text {
     pub fn new(mut text: String) -> Text {
         let is_cut = text.len() > MOST_FILE_BYTES;
         text.truncate(text.floor_char_boundary(MOST_FILE_BYTES));
-        Text { text, is_cut, read_as: None }
+        Text { text: with_line_feeds(text).into_owned(), is_cut, read_as: None }
     }
 
     pub fn read(mut from: impl Read) -> Option<Text> {
@@ -90,9 +91,9 @@ impl Text {
         let is_cut = bytes.len() > MOST_FILE_BYTES;
         if is_cut {
             // Half a character would hide the encoding.
-            bytes.truncate(memchr::memrchr(b'\n', &bytes).unwrap_or(MOST_FILE_BYTES));
+            bytes.truncate(memchr::memrchr2(b'\n', b'\r', &bytes).unwrap_or(MOST_FILE_BYTES));
         }
-        Some(Text { text: text_of(&bytes)?, is_cut, read_as: None })
+        Some(Text { text: with_line_feeds(text_of(&bytes)?).into_owned(), is_cut, read_as: None })
     }
 }
 

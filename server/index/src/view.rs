@@ -4,7 +4,7 @@ use std::path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use emendo_syntax::{Kind, Symbol};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::Role;
 use crate::imports::{Graph, Modules};
@@ -52,6 +52,10 @@ impl Part {
     /// `None` if the file no longer counts.
     pub fn id(&self, file: u32) -> Option<FileId> {
         *self.files.get(file as usize)?
+    }
+
+    pub fn file_of_chunk(&self, chunk: u32) -> Option<FileId> {
+        self.id(self.segment.chunk(chunk).file)
     }
 }
 
@@ -167,6 +171,11 @@ impl View {
         segment.symbols(row).map(|symbol| segment.symbol(symbol)).collect()
     }
 
+    /// Whether nothing had changed when the later of the two was asked for.
+    pub fn is(&self, other: &View) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub fn symbol_count(&self) -> usize {
         self.files().map(|file| self.row(file).1).map(|row| (row.first_symbol..row.symbols_end).len()).sum()
     }
@@ -210,10 +219,29 @@ impl View {
         self.holders(term).collect::<HashSet<FileId>>().len()
     }
 
+    /// For each of many terms, what `found` makes of its first postings, up to `most` results.
+    pub(crate) fn gather<T>(
+        &self,
+        terms: impl Iterator<Item = Term>,
+        most: usize,
+        found: impl Fn(&Part, u32) -> Option<T>,
+    ) -> HashMap<Term, Vec<T>> {
+        let mut terms: Vec<Term> = terms.collect();
+        terms.sort_unstable();
+        terms.dedup();
+        let mut lists: Vec<Vec<T>> = terms.iter().map(|_| Vec::new()).collect();
+        for part in &self.0.parts {
+            for (place, postings) in part.segment.postings_of(&terms) {
+                let room = most - lists[place].len();
+                lists[place].extend(postings.filter_map(|(holder, _)| found(part, holder)).take(room));
+            }
+        }
+        terms.into_iter().zip(lists).collect()
+    }
+
     /// The file of each chunk that has the term.
-    pub(crate) fn holders(&self, term: Term) -> impl Iterator<Item = FileId> {
-        self.0.parts.iter().flat_map(move |part| {
-            part.segment.postings(term).filter_map(|(chunk, _)| part.id(part.segment.chunk(chunk).file))
-        })
+    fn holders(&self, term: Term) -> impl Iterator<Item = FileId> {
+        let parts = self.0.parts.iter();
+        parts.flat_map(move |part| part.segment.postings(term).filter_map(|(chunk, _)| part.file_of_chunk(chunk)))
     }
 }

@@ -1,5 +1,7 @@
 //! The lines of a hit that are worth showing.
 
+use emendo_syntax::with_line_feeds;
+
 use super::Hit;
 use super::question::{Question, shortened};
 use crate::words::{Lexicon, words};
@@ -8,7 +10,8 @@ const LINE_BYTES: usize = 160;
 
 /// At most so many lines of the file's `text`, in order and with their numbers: the one that the query gives by
 /// number, the one with the hit's name, and those that share most with the query.
-pub fn excerpt<'a>(text: &'a str, hit: &Hit, query: &str, most: usize) -> Vec<(u32, &'a str)> {
+pub fn excerpt(text: &str, hit: &Hit, query: &str, most: usize) -> Vec<(u32, String)> {
+    let text = with_line_feeds(text);
     let (question, mut lexicon) = (Question::new(&shortened(query)), Lexicon::default());
     let lines = (1..).zip(text.lines()).skip(hit.line.saturating_sub(1) as usize);
     let lines = lines.take_while(|(number, _)| *number <= hit.last_line).filter(|(_, line)| !line.trim().is_empty());
@@ -31,7 +34,7 @@ pub fn excerpt<'a>(text: &'a str, hit: &Hit, query: &str, most: usize) -> Vec<(u
         ranked.push((std::cmp::Reverse(rank), number, shown));
     }
     ranked.sort_unstable();
-    let mut shown: Vec<_> = ranked.into_iter().take(most).map(|(_, number, line)| (number, line)).collect();
+    let mut shown: Vec<_> = ranked.into_iter().take(most).map(|(_, number, line)| (number, line.to_owned())).collect();
     shown.sort_unstable();
     shown
 }

@@ -11,13 +11,14 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use emendo_syntax::{Kind, Symbol};
+use memmap2::Mmap;
 
 use crate::Role;
 use crate::words::{Term, hash};
 pub(crate) use write::Writer;
 
 /// Change it with the layout, or with what is made of a text.
-const FORMAT: &str = concat!("2 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("3 ", env!("CARGO_PKG_VERSION"));
 const KINDS: [Kind; 7] =
     [Kind::Function, Kind::Type, Kind::Implementation, Kind::Module, Kind::Value, Kind::Section, Kind::Key];
 
@@ -109,14 +110,34 @@ row!(
     TermRow { low, high, postings_end }
 );
 
+enum Bytes {
+    Mapped(Mmap),
+    Owned(Vec<u8>),
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(bytes) => bytes,
+            Self::Owned(bytes) => bytes,
+        }
+    }
+}
+
 pub(crate) struct Segment {
-    bytes: Box<dyn Deref<Target = [u8]> + Send + Sync>,
+    bytes: Bytes,
     tables: [Range<usize>; TABLES],
     is_intact: OnceLock<bool>,
 }
 
 fn joined(low: u32, high: u32) -> u64 {
     u64::from(high) << 32 | u64::from(low)
+}
+
+fn term_of(row: &[u8; TermRow::BYTES]) -> Term {
+    u64::from_le_bytes(row.as_chunks().0[0])
 }
 
 fn halves(number: u64) -> (u32, u32) {
@@ -158,22 +179,35 @@ impl Segment {
     /// `None` if it is missing, cut short, or of another version.
     pub fn open(path: &Path) -> Option<Segment> {
         // SAFETY: a segment is written once under a new name, in a folder that only its owner can enter.
-        Segment::new(unsafe { memmap2::Mmap::map(&File::open(path).ok()?) }.ok()?)
+        Segment::of(Bytes::Mapped(unsafe { Mmap::map(&File::open(path).ok()?) }.ok()?))
     }
 
-    pub fn new(bytes: impl Deref<Target = [u8]> + Send + Sync + 'static) -> Option<Segment> {
+    pub fn new(bytes: Vec<u8>) -> Option<Segment> {
+        Segment::of(Bytes::Owned(bytes))
+    }
+
+    fn of(bytes: Bytes) -> Option<Segment> {
         let header = bytes.get(..HEADER_BYTES)?.as_chunks().0;
         let number = |index: usize| u64::from_le_bytes(header[index]);
         let end = |table: usize| number(2 + table) as usize;
         let tables = std::array::from_fn(|table| table.checked_sub(1).map_or(HEADER_BYTES, end)..end(table));
         let is_whole = end(TABLES - 1) == bytes.len() && tables.iter().all(|table| table.start <= table.end);
         let is_usable = is_whole && number(0) == hash(FORMAT.as_bytes());
-        is_usable.then(|| Segment { bytes: Box::new(bytes), tables, is_intact: OnceLock::new() })
+        is_usable.then(|| Segment { bytes, tables, is_intact: OnceLock::new() })
     }
 
     /// Reads all of it, the first time.
     pub fn is_intact(&self) -> bool {
-        *self.is_intact.get_or_init(|| self.bytes[8..16] == hash(&self.bytes[16..]).to_le_bytes())
+        *self.is_intact.get_or_init(|| {
+            let is_intact = self.bytes[8..16] == hash(&self.bytes[16..]).to_le_bytes();
+            // Otherwise the whole index would stay in this process's memory, though a query reads little of it.
+            #[cfg(unix)]
+            if let Bytes::Mapped(bytes) = &self.bytes {
+                // SAFETY: the pages are a file's that never changes, and come back the same when they are read.
+                let _ = unsafe { bytes.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+            }
+            is_intact
+        })
     }
 
     fn table(&self, table: Table) -> &[u8] {
@@ -254,13 +288,31 @@ impl Segment {
 
     /// In order, each chunk, file or symbol that has the term, and how often.
     pub fn postings(&self, term: Term) -> impl Iterator<Item = (u32, u32)> {
-        let rows = self.table(Table::Terms);
-        let key = |row: &[u8; TermRow::BYTES]| u64::from_le_bytes(row.as_chunks().0[0]);
-        let end = |index: usize| TermRow::read(rows, index as u32).postings_end;
-        let mut bytes = match rows.as_chunks().0.binary_search_by_key(&term, key) {
-            Ok(index) => self.slice(Table::Postings, index.checked_sub(1).map_or(0, end), end(index)).iter(),
-            Err(_) => [].iter(),
-        };
+        self.postings_at(self.term_rows().binary_search_by_key(&term, term_of).ok())
+    }
+
+    /// Those of the sorted `terms` that it has, by their places there, each with its postings. It makes one pass, so
+    /// even very many terms cost no more than the segment's size.
+    pub fn postings_of(&self, terms: &[Term]) -> impl Iterator<Item = (usize, impl Iterator<Item = (u32, u32)>)> {
+        let (rows, mut row) = (self.term_rows(), 0);
+        terms.iter().enumerate().filter_map(move |(place, &term)| {
+            let (rest, mut reach) = (&rows[row..], 1);
+            while rest.get(reach).is_some_and(|row| term_of(row) < term) {
+                reach *= 2;
+            }
+            row += rest[..reach.min(rest.len())].partition_point(|row| term_of(row) < term);
+            (term_of(rows.get(row)?) == term).then(|| (place, self.postings_at(Some(row))))
+        })
+    }
+
+    fn term_rows(&self) -> &[[u8; TermRow::BYTES]] {
+        self.table(Table::Terms).as_chunks().0
+    }
+
+    fn postings_at(&self, row: Option<usize>) -> impl Iterator<Item = (u32, u32)> {
+        let end = |row: usize| TermRow::read(self.table(Table::Terms), row as u32).postings_end;
+        let slice = |row: usize| self.slice(Table::Postings, row.checked_sub(1).map_or(0, end), end(row));
+        let mut bytes = row.map(slice).unwrap_or_default().iter();
         let mut number = move || {
             let mut number = 0u32;
             for shift in [0, 7, 14, 21, 28] {
@@ -278,5 +330,30 @@ impl Segment {
             holder = holder.wrapping_add(step >> 1);
             Some((holder, if step & 1 == 0 { 1 } else { number()? }))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::{Listed, Text};
+    use crate::words::whole_term;
+
+    #[test]
+    fn terms_looked_up_together_have_the_postings_that_each_has_alone() {
+        let (mut random, mut writer) = (fastrand::Rng::with_seed(1), Writer::default());
+        let mut words = |count| (0..count).map(|_| format!("w{}", random.u16(..900))).collect::<Vec<_>>();
+        for name in ["a", "b", "c"] {
+            writer.add(&Listed::new(name.into(), 0, 1), Some(&Text::new(words(200).join("\n"))));
+        }
+        let segment = Segment::new(writer.finish()).unwrap();
+        for count in [0, 1, 2, 30, 5000] {
+            let mut terms: Vec<Term> = words(count).iter().map(|word| whole_term(word)).chain([0, Term::MAX]).collect();
+            terms.sort_unstable();
+            let alone = terms.iter().map(|&term| segment.postings(term).collect::<Vec<_>>()).enumerate();
+            let alone: Vec<_> = alone.filter(|(_, postings)| !postings.is_empty()).collect();
+            let together = segment.postings_of(&terms).map(|(place, postings)| (place, postings.collect::<Vec<_>>()));
+            assert_eq!(together.collect::<Vec<_>>(), alone);
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use emendo_syntax::{Kind, Symbol, Tags};
+use parking_lot::Mutex;
 
 use super::{ChunkRow, FORMAT, FileRow, HEADER_BYTES, KINDS, SymbolRow, TABLES, Table, TermRow, halves, letters};
 use crate::chunks::{Chunk, chunks, content_hash};
@@ -14,6 +15,10 @@ use crate::{Role, imports};
 /// How many times over the words of a definition's or a section's name count in it.
 const NAME_WEIGHT: usize = 2;
 const LONGEST_NAME: usize = 300;
+const LARGE_BYTES: usize = 512 << 10;
+
+/// Threads take turns with large texts, whose trees would add up.
+static LARGE_PARSE: Mutex<()> = Mutex::new(());
 
 #[derive(Default)]
 pub(crate) struct Writer {
@@ -40,10 +45,13 @@ impl Writer {
         let (file, role) = (self.count(Table::Files, FileRow::BYTES), Role::of(read_as.unwrap_or(name), text));
         let is_parsed = !is_cut && (role != Role::Generated || !is_minified(text));
         // A panic costs one file its definitions, and not the workspace its index.
-        let parse = || std::panic::catch_unwind(|| emendo_syntax::tags(Path::new(read_as.unwrap_or(name)), text));
+        let parse = || {
+            let _turn = (text.len() > LARGE_BYTES).then(|| LARGE_PARSE.lock());
+            std::panic::catch_unwind(|| emendo_syntax::tags(Path::new(read_as.unwrap_or(name)), text))
+        };
         let tags = is_parsed.then(parse).and_then(|parsed| parsed.ok()?);
         let Tags { symbols, mut imports } = tags.unwrap_or_default();
-        imports.extend(imports::package_name(name, text));
+        imports.extend(imports::beyond_the_grammar(name, text));
         (row.role, row.is_cut) = (role as u32, u32::from(*is_cut));
         (row.imports_start, row.imports_end) = self.append(Table::Strings, &imports.join("\n"));
         row.first_symbol = self.count(Table::Symbols, SymbolRow::BYTES);

@@ -59,3 +59,51 @@ async fn c_java_and_lua() {
     let text = "local a = require('shop.cart')\nlocal b = require('shop')\n";
     check(&[("plugin/shop_start.lua", text)], "lua/cart.lua", "lua/shop/cart.lua lua/shop/init.lua").await;
 }
+
+#[tokio::test]
+async fn typescripts_aliases_are_read_from_the_settings_above_the_importer() {
+    let text = "import a from '@app/cart'\nimport b from '@app/ui/button.js'\nimport c from '@shop/money'\n\
+                import d from 'helpers'\nimport e from 'react'\nimport f from '#far/a'\n";
+    let own = r#"{ // With comments.
+        "compilerOptions": {"baseUrl": "./src", "paths": {"@app/*": ["gone/*", "app/*"], "@app/ui/*": ["../kit/*"],},},
+    }"#;
+    let files = [
+        ("web/src/main.ts", text),
+        ("web/tsconfig.json", own),
+        ("tsconfig.base.json", r#"{"compilerOptions": {"paths": {"@shop/money": ["./libs/money/index.ts"]}}}"#),
+        ("other/tsconfig.json", r##"{"compilerOptions": {"paths": {"#far/*": ["./*"]}}}"##),
+        ("web/src/jsconfig.json", &"[".repeat(100_000)),
+    ];
+    let expected = "libs/money/index.ts web/kit/button.tsx web/src/app/cart.ts web/src/helpers/index.ts";
+    check(&files, "web/src/app/ui/button.tsx other/a.ts", expected).await;
+}
+
+#[tokio::test]
+async fn each_of_many_like_packages_imports_its_own_files() {
+    let project = Project::new(&[("top.py", "\n")]);
+    for number in 0..210 {
+        project.write(&format!("p{number}/app/main.py"), "from shop import util\nimport top\n");
+        project.write(&format!("p{number}/{}/util.py", ["shop", "a/shop"][number % 2]), "\n");
+        project.write(&format!("p{number}/z/top.py"), "\n");
+    }
+    let view = project.view().await;
+    for number in 0..210 {
+        let imported = view.imports(view.file(&project.root.join(format!("p{number}/app/main.py"))).unwrap());
+        let imported: Vec<_> = imported.into_iter().map(|file| view.name(file)).collect();
+        assert_eq!(imported, [&format!("p{number}/{}/util.py", ["shop", "a/shop"][number % 2]), "top.py"]);
+    }
+}
+
+#[tokio::test]
+async fn headers_may_be_spelt_as_on_windows() {
+    let text = "#include \"util.h\"\n#include \"sub\\a.h\"\n#include \"..\\\\Inc\\\\B.h\"\n#include <Shop/Cart.h>\n#include <vector>\n";
+    let expected = "SRC/UTIL.H SRC/sub/a.h inc/b.h lib/shop/cart.h";
+    check(&[("SRC/MAIN.C", text)], "SRC/UTIL.C SRC/inc/b.h vector.h", expected).await;
+}
+
+#[tokio::test]
+async fn a_component_imports_what_its_scripts_do() {
+    let text = "<template><p>import a from './a'</p></template>\n<script>import b from './b'</script>\n\
+                <script setup lang=\"ts\">\nimport Cart from '@/Cart.vue'\n</script>\n";
+    check(&[("src/App.vue", text)], "src/a.ts", "src/Cart.vue src/b.ts").await;
+}

@@ -53,3 +53,14 @@ async fn it_leans_to_the_work_at_hand_and_opens_a_folder() {
     let opened = map(&project, MapRequest { folder: Some(&folder), ..request(40) }).await;
     assert_eq!(opened, "lib/\n  zcore.py: CoreEngine {start}\n");
 }
+
+#[tokio::test]
+async fn a_file_that_is_used_without_an_import_ranks_by_its_main_name_unless_that_has_namesakes() {
+    let project = Project::new(&[("z/ZoneMap.java", "class ZoneMap {\n}\n")]);
+    for number in 0..40 {
+        project.write(&format!("z/A{number}.java"), format!("class A{number} {{\n  ZoneMap zones;\n}}\n"));
+    }
+    assert!(map(&project, request(20)).await.contains("ZoneMap.java"));
+    project.write("z/Zones.java", "class Zones {\n  class ZoneMap {}\n}\n");
+    assert!(!map(&project, request(20)).await.contains("ZoneMap.java"));
+}

@@ -93,7 +93,7 @@ async fn an_excerpt_has_the_name_and_the_best_line_however_long() {
     let view = Project::new(&[("a.py", &text)]).view().await;
     let hit = &view.search(Query { text: "quinces", limit: 1, focus: &[] })[0];
     let lines = excerpt(&text, hit, "quinces", 2);
-    assert_eq!((lines[0], lines[1].0), ((1, "def run():"), 3));
+    assert_eq!((lines[0].0, &*lines[0].1, lines[1].0), (1, "def run():", 3));
     assert!(lines[1].1.ends_with("quince'") && lines[1].1.len() < 200);
 }
 

@@ -157,7 +157,8 @@ async fn files_as_people_save_them_give_the_same_hits() {
     let crlf = text.replace('\n', "\r\n");
     let utf16: Vec<u8> = format!("\u{feff}{crlf}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let mut found = Vec::new();
-    for bytes in [text.into(), format!("\u{feff}{crlf}").into(), encoding_rs::GBK.encode(&crlf).0.into(), utf16] {
+    let cr = text.replace('\n', "\r").into();
+    for bytes in [text.into(), cr, format!("\u{feff}{crlf}").into(), encoding_rs::GBK.encode(&crlf).0.into(), utf16] {
         let project = Project::new(&[]);
         project.write("a.py", bytes);
         let hits = project.view().await.search(Query { text: "怎么计算运费 tax", limit: 5, focus: &[] });

@@ -12,6 +12,8 @@ pub struct Map;
 
 #[derive(Deserialize)]
 struct Arguments {
+    /// Every other tool calls it so.
+    #[serde(alias = "path")]
     folder: Option<String>,
     about: Option<String>,
     tokens: Option<usize>,
