@@ -259,3 +259,17 @@ fn paths_and_symbols_in_a_reply_become_links() {
     assert_eq!(links(reply), expected);
     assert_eq!(links("scale"), ["scale geo/shapes.py 5:4-5"]);
 }
+
+#[test]
+fn what_was_written_a_moment_ago_becomes_a_link() {
+    let project = Project::new(GEOMETRY);
+    let editor = Editor::start(&project, Kind::Plain, &["app.py"]);
+    editor.act([call_tool("unused", json!({}))]).ended(&["done"]);
+    editor.act([write("geo/solid.py", "\ndef cube_volume(side):\n    return side**3\n")]).ended(&["done"]);
+    editor.retype("app.py", "def main", "def start_up");
+    let links = editor.request("emendo/links", json!({"text": "`cube_volume` in solid.py, and `start_up`"}));
+    let place = |link: &Value| json!([link["location"]["uri"], link["location"]["range"]["start"]["line"]]);
+    let expected =
+        [("geo/solid.py", 1), ("geo/solid.py", 0), ("app.py", 7)].map(|(name, line)| json!([project.uri(name), line]));
+    assert_eq!(list(&links["links"]).iter().map(place).collect::<Vec<_>>(), expected);
+}

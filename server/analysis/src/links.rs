@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use emendo_index::Index;
+use emendo_index::{Index, View};
 use emendo_protocol::{Link, Location, Position, Range};
 use emendo_syntax::Kind;
 use emendo_workspace::{Workspace, byte_range, lsp_range, real_path};
@@ -21,6 +22,8 @@ use crate::source::{Source, sole};
 const MAX_WORDS: usize = 1000;
 /// How many characters of a path can stand before its last run of ASCII.
 const MAX_LEAD: usize = 60;
+/// For the index to take in what the turn has just written. A user who follows a link waits for it too.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 struct Linker<'a> {
     workspace: &'a Workspace,
@@ -31,33 +34,26 @@ struct Linker<'a> {
 
 /// The paths and symbols in some Markdown that name one place each.
 pub async fn links(index: &Arc<Index>, workspace: &Workspace, markdown: &str) -> Vec<Link> {
-    let code = index.at_hand().map(|view| Code::new(view, workspace));
-    let linker = Linker { workspace, code, tails: OnceCell::new() };
     let (mut found, word) = (mentions(markdown, true), markdown.trim());
     if found.is_empty() && !word.is_empty() && !word.contains(char::is_whitespace) {
         found.push(Mention { text: word.into(), range: 0..0, form: Form::Code });
     }
-    let (mut tried, mut links) = (HashSet::new(), Vec::<Link>::new());
-    for mention in &found {
-        for text in spellings(markdown, mention) {
-            if links.iter().any(|link| link.text == text) {
-                break;
-            } else if tried.len() < MAX_WORDS
-                && tried.insert(text)
-                && let Some(location) = linker.locate(text, &mention.form)
-            {
-                links.push(Link { text: text.into(), location });
-                break;
-            }
-        }
+    found.retain(|mention| mention.form != Form::Block);
+    let known = index.at_hand();
+    let (links, is_complete) = Linker::new(known.clone(), workspace).link(markdown, &found);
+    if is_complete {
+        return links;
     }
-    links
+    match index.fresh_within(PATIENCE).await.filter(|fresh| !known.is_some_and(|known| known.is(fresh))) {
+        Some(fresh) => Linker::new(Some(fresh), workspace).link(markdown, &found).0,
+        None => links,
+    }
 }
 
 /// The longest first. In Chinese prose, nothing shows where a path with Chinese in it begins.
 fn spellings<'a>(markdown: &'a str, mention: &'a Mention) -> Vec<&'a str> {
     let Mention { text, range, form } = mention;
-    let mut all = if *form == Form::Block { Vec::new() } else { vec![text.as_str()] };
+    let mut all = vec![text.as_str()];
     if *form == Form::Prose && Place::parse(&format!("_{text}")).is_some_and(|place| place.has_file_name()) {
         let lead = markdown[..range.start].char_indices().rev().take_while(|(_, c)| is_path_character(*c));
         let is_inside_a_run = |at: usize| {
@@ -71,7 +67,27 @@ fn spellings<'a>(markdown: &'a str, mention: &'a Mention) -> Vec<&'a str> {
     all
 }
 
-impl Linker<'_> {
+impl<'a> Linker<'a> {
+    fn new(view: Option<View>, workspace: &'a Workspace) -> Self {
+        Self { workspace, code: view.map(|view| Code::new(view, workspace)), tails: OnceCell::new() }
+    }
+
+    /// Also returns whether each mention has its link.
+    fn link(&self, markdown: &str, found: &[Mention]) -> (Vec<Link>, bool) {
+        let (mut tried, mut links, mut is_complete) = (HashSet::new(), Vec::<Link>::new(), true);
+        for mention in found {
+            is_complete &= spellings(markdown, mention).into_iter().any(|text| {
+                if links.iter().any(|link| link.text == text) {
+                    return true;
+                }
+                let is_new = tried.len() < MAX_WORDS && tried.insert(text);
+                let location = is_new.then(|| self.locate(text, &mention.form)).flatten();
+                location.map(|location| links.push(Link { text: text.into(), location })).is_some()
+            });
+        }
+        (links, is_complete)
+    }
+
     fn locate(&self, text: &str, form: &Form) -> Option<Location> {
         if matches!(form, Form::Link { .. }) {
             return self.place(&Place::of_link(text)?);
