@@ -19,6 +19,15 @@ fn lines_symbols_and_folders_are_attached() {
 }
 
 #[test]
+fn a_path_may_be_written_as_on_windows() {
+    let project = Project::new(&[("src/web/shop.py", SHOP), ("src/README.md", "# Shop\n"), ("src/cart.total", "")]);
+    let turn = send(&project, r"@src\web\shop.py:1-2 @web\shop.py#checkout @readme.MD @Cart.total");
+    let labels: Vec<String> = attached(&turn).iter().map(|label| label.replace('\\', "/")).collect();
+    assert_eq!(labels, ["src/web/shop.py:1-2", "src/web/shop.py:9-10", "src/README.md", "src/web/shop.py:2-3"]);
+    assert_eq!(turn.text_of("notice"), "");
+}
+
+#[test]
 fn a_slip_gets_a_notice_and_other_text_is_left_alone() {
     let project = Project::new(&[("src/shop.py", SHOP)]);
     project.configure("[index]\ncontext_tokens = 0");
@@ -177,6 +186,9 @@ fn docs_are_searched_for_the_message_or_else_mean_the_folder() {
     let guide = "# Guide\n\n## Retries\n\nSet max_retries to 3.\n";
     let project = Project::new(&[("docs/own.md", ""), ("../manual/guide.md", guide)]);
     assert_eq!(attached(&send(&project, "@docs")), ["docs"]);
+    let turn = send(&project, "@docs:django retries");
+    assert_has(turn.text_of("notice"), "No outside documentation is set");
+    assert_eq!(attached(&turn), [""; 0]);
     project.configure(&format!("[docs]\n'手册' = '{}'", project.root.with_file_name("manual").display()));
     for (text, label) in [("@docs how many retries?", "@docs"), ("@docs:手册里的 retries", "@docs:手册")] {
         assert_eq!(attached(&send(&project, text)), [label]);

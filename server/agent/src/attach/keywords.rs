@@ -8,7 +8,7 @@ use emendo_workspace::Workspace;
 use serde_json::json;
 
 use super::mentioned::Missed;
-use super::notation::starts;
+use super::notation::{spelt, starts};
 use super::place::{self, Part, Place};
 use super::{Parcel, diff};
 
@@ -51,7 +51,11 @@ impl Parcel<'_> {
         let (argument, about, text) = match name {
             "selection" => return self.whole_selection().await,
             // It is also the usual name of a project's own documentation.
-            "docs" if context.config.docs.is_empty() && place::exists(workspace, name) => {
+            "docs"
+                if context.config.docs.is_empty()
+                    && starts(argument).next().is_none()
+                    && place::exists(workspace, name) =>
+            {
                 return self.place(&Place { name: name.into(), part: Part::Whole }).await;
             }
             "docs" => {
@@ -60,8 +64,10 @@ impl Parcel<'_> {
                 (source, "Outside documentation", self.docs(source, question).await?)
             }
             "diagnostics" => {
-                let path = starts(argument).find(|path| place::exists(workspace, path)).or(starts(argument).last());
-                (path, "Diagnostics", self.call("diagnostics", json!({"path": path})).await?)
+                let exists = |path: &str| place::exists(workspace, path);
+                let given = starts(argument).find(|path| spelt(path, exists).is_some()).or(starts(argument).last());
+                let path = given.map(|given| spelt(given, exists).unwrap_or(given.into()));
+                (given, "Diagnostics", self.call("diagnostics", json!({"path": path})).await?)
             }
             "diff" => {
                 let against = starts(argument).last();

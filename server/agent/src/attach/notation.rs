@@ -106,27 +106,34 @@ fn target<'a>(text: &'a str, exists: impl Fn(&str) -> bool, keywords: &[&str]) -
         _ => {
             let name = quoted(text).unwrap_or(word);
             let is_name =
-                name.trim_start_matches(['.', '/', '~']).starts_with(|c: char| c.is_alphanumeric() || c == '_');
-            (is_name && !name.starts_with('/')).then_some((Target::Name(name), 0))
+                name.trim_start_matches(['.', '/', '\\', '~']).starts_with(|c: char| c.is_alphanumeric() || c == '_');
+            (is_name && !name.starts_with(['/', '\\'])).then_some((Target::Name(name), 0))
         }
     }
 }
 
 /// The file or folder that `text` starts with, and how long that is without the name of any part.
 pub(crate) fn place(text: &str, exists: impl Fn(&str) -> bool) -> Option<(Place, usize)> {
+    let spelt = |name: &str| spelt(name, &exists);
     let (name, end) = match quoted(text) {
         Some(name) => {
             let marks = text.chars().take(1).chain(text.chars().nth(name.chars().count() + 1));
-            (Some(name).filter(|name| exists(name))?, name.len() + marks.map(char::len_utf8).sum::<usize>())
+            (spelt(name)?, name.len() + marks.map(char::len_utf8).sum::<usize>())
         }
         None => {
             // In "src/设计.md", what follows the folder is a file's name, and no sentence.
-            let is_cut = |name: &str| name.ends_with('/') && has_extension(&word(text)[name.len()..]);
-            starts(word(text)).find(|name| exists(name) && !is_cut(name)).map(|name| (name, name.len()))?
+            let is_cut = |name: &str| name.ends_with(['/', '\\']) && has_extension(&word(text)[name.len()..]);
+            starts(word(text)).filter(|name| !is_cut(name)).find_map(|name| Some((spelt(name)?, name.len())))?
         }
     };
     let (part, length) = part(word(&text[end..]));
-    Some((Place { name: name.into(), part }, end + length))
+    Some((Place { name, part }, end + length))
+}
+
+/// The name under which a path exists. One that was written on Windows means the same on any system.
+pub(super) fn spelt(name: &str, exists: impl Fn(&str) -> bool) -> Option<String> {
+    let plain = name.contains('\\').then(|| name.replace('\\', "/"));
+    std::iter::once(name.to_owned()).chain(plain).find(|name| exists(name))
 }
 
 /// `:10`, `:10-20`, `#L10-L20`, `#Class.method` or `#heading`.
@@ -215,7 +222,8 @@ mod tests {
     use super::*;
 
     fn exists(name: &str) -> bool {
-        ["a.py", "src", "src/", "说明.md", "my notes.txt", "/", ".", "test", "diff", "diff.py"].contains(&name)
+        ["a.py", "src", "src/", "src/b.py", "说明.md", "my notes.txt", "/", ".", "test", "diff", "diff.py"]
+            .contains(&name)
     }
 
     #[track_caller]
@@ -240,6 +248,10 @@ mod tests {
         check("看@“my notes.txt”：3", &["my notes.txt line 3"]);
         check("@a.py:20-10， @a.py#L1-L2 @a.py#area", &["a.py lines 10-20", "a.py lines 1-2", "a.py part area"]);
         check("@a.pyc @src/设计.md @Shape.area()", &["?a.pyc", "?src/设计.md", "?Shape.area()"]);
+        check(
+            r#"@src\b.py:3 @"src\b.py" @src\ @src\设计.md"#,
+            &["src/b.py line 3", "src/b.py", "src/", "?src\\设计.md"],
+        );
         check("me@a.py x.org/@src @ @/ @. @@ @/components/x", &[]);
     }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use emendo_analysis::{Code, Named, locate_name};
-use emendo_index::View;
+use emendo_index::{FileId, View};
 use emendo_protocol::{Position, Range};
-use emendo_syntax::{Kind, Symbol};
+use emendo_syntax::{Kind, Symbol, with_line_feeds};
 use emendo_workspace::Workspace;
 
 use super::notation::{part, starts};
@@ -89,6 +89,7 @@ pub(crate) fn exists(workspace: &Workspace, name: &str) -> bool {
 impl Part {
     /// None for a whole file or an unknown name, and several for namesakes.
     pub(super) fn lines(&self, path: &Path, text: &str) -> Vec<Lines> {
+        let text = &*with_line_feeds(text);
         match self {
             Self::Whole => Vec::new(),
             Self::Lines(lines) => vec![*lines],
@@ -135,6 +136,17 @@ fn prefer<T>(found: &mut Vec<T>, test: impl Fn(&T) -> bool) {
     }
 }
 
+/// `name` may have either kind of slash.
+fn files_ending_in(view: &View, name: &str, is_same: fn(&str, &str) -> bool) -> Vec<FileId> {
+    let tail = name.replace('\\', "/");
+    let has_tail = |file: &FileId| {
+        let path = view.name(*file);
+        let parts = path.len().checked_sub(tail.len()).and_then(|at| path.split_at_checked(at));
+        parts.is_some_and(|(start, end)| (start.is_empty() || start.ends_with('/')) && is_same(end, &tail))
+    };
+    if name.contains('.') { view.files().filter(has_tail).collect() } else { Vec::new() }
+}
+
 impl Agent {
     /// The start of `word` that names a symbol or a file in some folder, and all that have that name.
     pub(crate) async fn look_up<'a>(
@@ -144,14 +156,16 @@ impl Agent {
         current: Option<&Path>,
     ) -> Option<(&'a str, Vec<Place>)> {
         if view.is_none() {
-            let fresh = tokio::time::timeout(INDEX_PATIENCE, self.index().fresh()).await;
-            *view = Some(fresh.ok().and_then(Result::ok).or_else(|| self.index().at_hand()));
+            *view = Some(self.index().fresh_within(INDEX_PATIENCE).await);
         }
         let view = view.as_ref()?.as_ref()?;
         let code = Code::new(view.clone(), &self.workspace);
         let places = |name: &str| {
-            let files = view.files().filter(|&file| name.contains('.') && Path::new(view.name(file)).ends_with(name));
-            let mut found: Vec<_> = files.map(|file| (view.path(file), part(&word[name.len()..]).0)).collect();
+            let files = |is_same| {
+                let files = files_ending_in(view, name, is_same).into_iter();
+                files.map(|file| (view.path(file), part(&word[name.len()..]).0)).collect::<Vec<_>>()
+            };
+            let mut found = files(|a, b| a == b);
             if found.is_empty() {
                 let mut defined = match locate_name(&code, Named { symbol: name, ..Named::default() }) {
                     Ok(only) => only.definition().into_iter().collect(),
@@ -161,6 +175,10 @@ impl Agent {
                 prefer(&mut defined, |found| found.symbol.name == name);
                 found.extend(defined.into_iter().map(|found| (found.path, Part::Named(found.symbol.name))));
                 found.dedup();
+            }
+            // `Response.json` is a method sooner than it is `response.json`.
+            if found.is_empty() {
+                found = files(str::eq_ignore_ascii_case);
             }
             found.into_iter().map(|(path, part)| Place { name: self.workspace.name(&path), part }).collect::<Vec<_>>()
         };
