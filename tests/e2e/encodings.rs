@@ -15,7 +15,8 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 type Encode = fn(&str) -> Vec<u8>;
 
 const CHINESE: &str = "读取配置文件并返回用户列表";
-const SAMPLES: [(Encode, &str); 7] = [
+const SAMPLES: [(Encode, &str); 8] = [
+    (|text| text.replace('\n', "\r").into(), CHINESE),
     (|text| format!("\u{feff}{text}").into(), CHINESE),
     (|text| utf16(text, u16::to_le_bytes), "名字 😀"),
     (|text| utf16(&text.replace('\n', "\r\n"), u16::to_be_bytes), CHINESE),
@@ -123,4 +124,28 @@ fn binary_and_huge_files_get_a_clear_error() {
         project.told("tool").iter().for_each(|result| assert_has(result, cause));
     }
     assert_eq!((project.read("a.png"), huge.metadata().unwrap().len()), ("PNG\0\x01 x".into(), 40 << 20));
+}
+
+#[test]
+fn lines_that_end_in_carriage_returns_are_lines_to_every_tool() {
+    let project =
+        Project::new(&[("a.py", &SHAPES.replace('\n', "\r")), ("b.py", "from a import area\r\rarea(1, 2)\r")]);
+    assert_has(project.emendo(&["search", "area"]).exits(0).stdout, "a.py:4 area\n     4 def area(w, h):\n");
+    project.emendo(&["run", "--json", "@area"]).turn().ended(&[]);
+    assert_has(project.last_told("user"), "4\tdef area(w, h):\n5\t    return w + h");
+
+    project.reply([
+        call("read", json!({"path": "a.py", "symbol": "area"})),
+        call_tool("callers", json!({"symbol": "area"})),
+    ]);
+    project.reply([call("read", json!({"path": "a.py", "limit": 3}))]);
+    project.act([write("a.py", "pass\n")]).ended(&["done", "done", "done", "failed"]);
+    assert_eq!(project.told("tool")[0], "4\tdef area(w, h):\n5\t    return w + h\n");
+    assert_has(&project.told("tool")[1], "b.py\n3\t");
+
+    let by_symbol =
+        call("edit", json!({"path": "a.py", "symbol": "area", "new": "def area(w, h):\n    return w * h\n"}));
+    project.act([by_symbol, edit("b.py", "area\n\narea(1, 2)", "area\n\nw = 1\narea(w, 2)")]).ended(&["done"; 2]);
+    assert_eq!(project.read("a.py"), fixed(&[0]).replace('\n', "\r"));
+    assert_eq!(project.read("b.py"), "from a import area\r\rw = 1\rarea(w, 2)\r");
 }

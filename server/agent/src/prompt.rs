@@ -82,7 +82,7 @@ pub(crate) fn selection_note(workspace: &Workspace, selection: &Selection) -> Re
     {
         return Ok(Some(format!("[The user is looking at {name}.]")));
     }
-    let text = workspace.read(&path)?.unwrap_or_default();
+    let text = emendo_syntax::with_line_feeds(workspace.read(&path)?.unwrap_or_default());
     let lines = whole_lines(&text, byte_range(&text, selection.range));
     let code = clip(&text[lines.clone()], SELECTION_BYTES);
     let cut = if code.len() < lines.len() { ", of which this is the start" } else { "" };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use emendo_index::{FileId, Role, View};
-use emendo_syntax::Symbol;
+use emendo_syntax::{Symbol, with_line_feeds};
 use emendo_workspace::Workspace;
 use parking_lot::Mutex;
 
@@ -109,11 +109,12 @@ impl<'a> Code<'a> {
 
     pub fn text(&self, path: &Path) -> Option<String> {
         self.may_read(path).then_some(())?;
-        match self.proposed.get(path) {
+        let text = match self.proposed.get(path) {
             Some(source) => Some(source.as_ref()?.text.clone()),
             None if self.open.contains(path) => self.workspace.read(path).ok()?,
             None => path.is_file().then(|| emendo_workspace::read_text(path))?,
-        }
+        };
+        text.map(|text| with_line_feeds(text).into_owned())
     }
 
     /// `None` if the index leaves the file out.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use emendo_syntax::{Kind, Symbol};
+use emendo_syntax::{Kind, Symbol, with_line_feeds};
 
 use crate::family::{Family, extension};
 use crate::words::occurrences;
@@ -33,6 +33,7 @@ pub(crate) fn symbols_of(path: &Path, text: &str) -> Vec<Symbol> {
 
 impl Source {
     pub(crate) fn new(path: &Path, text: String, symbols: Vec<Symbol>) -> Self {
+        let text = with_line_feeds(text).into_owned();
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Self { path: path.to_owned(), text, symbols, line_starts }
     }

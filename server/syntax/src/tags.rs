@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::language::{Language, Role};
 use crate::outline::{Captured, Found, LONGEST_NAME, qualified};
-use crate::sections;
+use crate::{sections, with_line_feeds};
 
 /// A text whose lines are longer than this on average is minified, or is data.
 const MINIFIED_LINE: usize = 2000;
@@ -136,6 +136,7 @@ impl Lines {
 /// For code, documents and data. `None` if the language is unknown, or the text is minified or past the
 /// limits of [`crate::parse`].
 pub fn tags(path: &Path, text: &str) -> Option<Tags> {
+    let text = &*with_line_feeds(text);
     let Some(language) = Language::of(path, text) else {
         let symbols = || sections::nest(text, &Lines::of(text), sections::underlined(text), Vec::new());
         return sections::is_plain_text(path).then(|| Tags { symbols: symbols(), imports: Vec::new() });
@@ -200,6 +201,7 @@ fn with_own_comments(text: &str, range: Range<usize>) -> Range<usize> {
 
 /// In file order. `None` if there is no grammar for the text, or it is past the limits of [`crate::parse`].
 pub fn references(path: &Path, text: &str) -> Option<Vec<Reference>> {
+    let text = &*with_line_feeds(text);
     let language = Language::of(path, text)?;
     let tree = language.parse(text)?;
     let captured = Captured::new(language, &tree, text);

@@ -5,6 +5,7 @@ use emendo_workspace::Change;
 use serde_json::Value;
 
 use crate::context::marked;
+use crate::endings::by_lines;
 use crate::write::Arguments;
 use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, parse};
 
@@ -27,10 +28,10 @@ impl Tool for Append {
         let Arguments { path, content } = parse(arguments)?;
         let path = context.writable(&path, || format!("At its end:\n{}", marked('+', &content))).await?;
         let plan = |text: Option<&str>| -> Result<Change, ToolError> {
-            Ok(match text {
-                Some(text) => Change::Splices(vec![emendo_edit::append(text, &content)]),
-                None => Change::Create(content.clone()),
-            })
+            match text {
+                Some(text) => by_lines(text, |text| Ok(vec![emendo_edit::append(text, &content)])).map(Change::Splices),
+                None => Ok(Change::Create(content.clone())),
+            }
         };
         let edited = context.workspace.edit(&path, &context.author, plan).await?;
         Ok(context.reported("Added to", &path, &edited))

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::context::marked;
+use crate::endings::by_lines;
 use crate::{Context, Fault, Group, Info, Output, PartialArguments, Reach, Tool, ToolError, fail, fail_as, parse};
 
 pub struct Edit;
@@ -61,6 +62,7 @@ impl Tool for Edit {
     }
 
     fn preview_range(&self, arguments: &PartialArguments, path: &Path, text: &str) -> Option<Range<usize>> {
+        let text = &*emendo_syntax::with_line_feeds(text);
         match arguments.complete("old").filter(|old| !old.is_empty()) {
             Some(old) => emendo_edit::find(text, old),
             None => {
@@ -91,12 +93,12 @@ impl Arguments {
                 }
                 splices
             }
-            (None, Some(symbol)) => {
+            (None, Some(symbol)) => by_lines(text, |text| {
                 let Some(parsed) = emendo_syntax::parse(path, text) else {
                     return fail("Emendo cannot find definitions in this file. Give `old` instead of `symbol`.");
                 };
-                vec![emendo_edit::rewrite(text, parsed.symbol(&symbol, &self.new)?, &self.new)?]
-            }
+                Ok(vec![emendo_edit::rewrite(text, parsed.symbol(&symbol, &self.new)?, &self.new)?])
+            })?,
             (None, None) => {
                 return fail_as(
                     Fault::Arguments,
@@ -120,7 +122,8 @@ impl Arguments {
 
     /// The edits of one reply were all written for the text before it, so their order must not matter.
     fn replace(&self, old: &str, text: &str, before_reply: Option<&String>) -> Result<Vec<Splice>, ToolError> {
-        let replace = |text| emendo_edit::replace(text, old, &self.new, self.all == Some(true));
+        let plan = |text: &str| emendo_edit::replace(text, old, &self.new, self.all == Some(true));
+        let replace = |text| if old.contains('\r') { plan(text) } else { by_lines(text, plan) };
         let rebased = before_reply
             .filter(|_| self.all != Some(true) && text.matches(old).take(2).count() != 1)
             .and_then(|base| {

@@ -9,6 +9,7 @@ mod data;
 mod delegate;
 mod edit;
 mod editor;
+mod endings;
 mod environment;
 mod explore;
 mod fault;

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::context::marked;
+use crate::endings::by_lines;
 use crate::search::{MAX_FILES, regex, search};
 use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, clip, fail, parse};
 use emendo_permissions::Access;
@@ -71,7 +72,8 @@ impl Tool for Replace {
         let (mut output, mut faults) = (Output::default(), String::new());
         for (path, _) in files.iter().take_while(|_| !context.author.cancel.is_cancelled()) {
             let plan = |text: Option<&str>| {
-                Ok::<_, emendo_workspace::Error>(Change::Splices(arguments.splices(&pattern, text.unwrap_or_default())))
+                let splices = |text: &str| Ok::<_, emendo_workspace::Error>(arguments.splices(&pattern, text));
+                by_lines(text.unwrap_or_default(), splices).map(Change::Splices)
             };
             match context.workspace.edit(path, &context.author, plan).await {
                 Ok(edited) => context.report(&mut output, "Edited", path, &edited),

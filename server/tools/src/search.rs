@@ -68,6 +68,7 @@ pub(crate) async fn search<T: Send + 'static>(
             } else {
                 emendo_workspace::read_text(path)
             };
+            let text = text.map(emendo_syntax::with_line_feeds);
             // Only the few files that match are worth a look for hard links.
             if let Some(finding) = text.and_then(|text| look(&text)).filter(|_| is_cleared || !files.is_secret(path)) {
                 found.lock().push((path.to_owned(), finding));

@@ -101,11 +101,16 @@ impl Seen {
         self.glimpse(path, text);
         let (old, known) =
             self.latest(path).and_then(|sight| Some((sight.text.as_deref()?, sight.lines_known))).unwrap_or((text, 0));
-        let same = old.lines().zip(text.lines()).take_while(|(old, new)| old == new).count();
+        let counted = emendo_syntax::with_line_feeds(text);
+        let same = emendo_syntax::with_line_feeds(old)
+            .lines()
+            .zip(counted.lines())
+            .take_while(|(old, new)| old == new)
+            .count();
         let known = if known == ALL { ALL } else { known.min(same) };
         let known = if lines.start <= known { known.max(lines.end) } else { known };
         let [start, end] =
-            [lines.start, lines.end].map(|line| text.split_inclusive('\n').take(line).map(str::len).sum::<usize>());
+            [lines.start, lines.end].map(|line| counted.split_inclusive('\n').take(line).map(str::len).sum::<usize>());
         let mut unseen = if old == text {
             Vec::new()
         } else {
@@ -115,7 +120,7 @@ impl Seen {
             true => !(start..=end).contains(&range.start),
             false => range.end <= start || end <= range.start,
         });
-        let lines_known = if known >= text.lines().count() { ALL } else { known };
+        let lines_known = if known >= counted.lines().count() { ALL } else { known };
         self.show(path, Sight { text: Some(emendo_edit::apply(text, &unseen)), lines_known });
     }
 

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::context::marked;
+use crate::endings::by_lines;
 use crate::{Context, Group, Info, Output, PartialArguments, Reach, Tool, ToolError, parse};
 
 pub struct Write;
@@ -42,7 +43,9 @@ impl Tool for Write {
             if !seen.knows_all(&path, text) {
                 return seen.refuse_as_stale(&path, text);
             }
-            Ok(Change::Splices(vec![Splice { range: 0..text.len(), text: emendo_edit::overwrite(text, &content)? }]))
+            let whole =
+                |text: &str| Ok(vec![Splice { range: 0..text.len(), text: emendo_edit::overwrite(text, &content)? }]);
+            by_lines(text, whole).map(Change::Splices)
         };
         let edited = context.workspace.edit(&path, &context.author, plan).await?;
         Ok(context.reported(if edited.before.is_some() { "Wrote" } else { "Created" }, &path, &edited))

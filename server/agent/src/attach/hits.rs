@@ -58,7 +58,7 @@ impl Parcel<'_> {
     fn worth_sending(&self, view: &View, hit: &Hit, mut room: usize) -> Option<Lines> {
         (room > 0 && self.context.is_free(&hit.path, Access::Read) && !self.turn.is_rule(&hit.path)).then_some(())?;
         let live = || self.context.workspace.read_for(&hit.path, &self.turn.origin.session).ok()?;
-        let text = self.context.shared.index.document_text(&hit.path).or_else(live)?;
+        let text = emendo_syntax::with_line_feeds(self.context.shared.index.document_text(&hit.path).or_else(live)?);
         let indexed = Lines { first: hit.line.max(1) as usize, last: hit.last_line.max(hit.line).max(1) as usize };
         // The index may be behind. Parsing takes time, so that is only done where it is seen to be.
         let symbols = view.symbols(view.file(&hit.path)?);

@@ -289,7 +289,7 @@ impl Call {
             return Ok(subject);
         }
         let (name, path) = (&subject.name, &subject.path);
-        let text = self.agent.workspace.read(path)?.unwrap_or_default();
+        let text = emendo_syntax::with_line_feeds(self.agent.workspace.read(path)?.unwrap_or_default());
         subject.pointed = match part {
             Part::Lines(lines) => Some(lines),
             Part::Line(line) => Some(Lines { first: line, last: line }),

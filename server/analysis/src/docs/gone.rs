@@ -90,6 +90,8 @@ pub(super) fn visible_definitions(source: &Source) -> impl Iterator<Item = Defin
 
 /// What `before` defines and `after` does not. It parses only if a line that looks like a definition has lost a word.
 pub fn removed_definitions(path: &Path, before: &str, after: &str) -> Vec<Definition> {
+    let [before, after] = [before, after].map(emendo_syntax::with_line_feeds);
+    let (before, after) = (&*before, &*after);
     if !Family::of(path).is_some_and(|family| may_remove(family, before, after)) {
         return Vec::new();
     }

@@ -146,7 +146,7 @@ impl Scope<'_> {
             None if path.is_symlink() => return Err(()),
             None => workspace.read_for(&real_path(&path), self.context.session()).map_err(drop)?,
         };
-        let Some(text) = text else { return Ok(None) };
+        let Some(text) = text.map(|text| emendo_syntax::with_line_feeds(text).into_owned()) else { return Ok(None) };
         let symbols = emendo_syntax::tags(Path::new(name), &text).ok_or(())?.symbols;
         Ok(Some(Version { file: workspace.name(&path), text, symbols }))
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::path::Path;
 
-use emendo_syntax::{Kind, Symbol};
+use emendo_syntax::{Kind, Symbol, with_line_feeds};
 
 use crate::{ToolError, clip, fail};
 
@@ -33,7 +33,7 @@ pub struct View {
 
 /// What was asked for, in about `room` bytes.
 pub fn show(path: &Path, text: &str, request: Request, room: usize) -> Result<View, ToolError> {
-    let Request { offset, limit, symbol } = request;
+    let (Request { offset, limit, symbol }, text) = (request, &*with_line_feeds(text));
     let (first, limit) = (offset.unwrap_or(1).saturating_sub(1), limit.filter(|&limit| limit > 0));
     if let Some(name) = symbol.filter(|name| !name.trim().is_empty()) {
         return named(path, text, &name, first, room);
@@ -79,6 +79,7 @@ fn named(path: &Path, text: &str, name: &str, first: usize, room: usize) -> Resu
 
 /// One of a text's `symbols`.
 pub fn whole_or_abridged(text: &str, symbol: &Symbol, symbols: &[Symbol], room: usize) -> View {
+    let text = &*with_line_feeds(text);
     let lines = lines_of(text, symbol);
     let page = numbered(text, lines.clone(), MAX_LINES, room);
     let after = symbols.iter().skip_while(|other| !std::ptr::eq(*other, symbol)).skip(1);
@@ -123,6 +124,7 @@ pub fn numbered(text: &str, lines: Range<usize>, limit: usize, room: usize) -> V
 
 /// A row for each symbol. To fit `room` it leaves out fields, then the deepest levels, then the end.
 pub fn outline(text: &str, symbols: &[Symbol], room: usize) -> String {
+    let text = with_line_feeds(text);
     let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
     let top = symbols.iter().map(|symbol| symbol.depth).min().unwrap_or(0);
     let row = |symbol: &Symbol| {
