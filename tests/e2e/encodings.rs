@@ -149,3 +149,11 @@ fn lines_that_end_in_carriage_returns_are_lines_to_every_tool() {
     assert_eq!(project.read("a.py"), fixed(&[0]).replace('\n', "\r"));
     assert_eq!(project.read("b.py"), "from a import area\r\rw = 1\rarea(w, 2)\r");
 }
+
+#[test]
+fn diagnostics_call_only_those_files_checked_that_were() {
+    let project = Project::new(&[("a.py", "x = 1\r\rdef f(:\r"), ("a.sh", "if (\n"), ("b.py", "x = 1\rdef f(:\n")]);
+    project.act(["a.py", "a.sh", "b.py"].map(|path| call_tool("diagnostics", json!({"path": path}))));
+    assert_has(&project.told("tool")[0], "a.py:3");
+    project.told("tool")[1..].iter().for_each(|told| assert_has(told, "Nothing was checked"));
+}

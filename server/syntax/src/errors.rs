@@ -6,6 +6,7 @@ use tree_sitter::{Node, Tree};
 
 use crate::language::{Language, Role};
 use crate::symbol::clip;
+use crate::with_line_feeds;
 
 const MOST_REPORTED: usize = 5;
 /// A file with more errors than this is in a dialect that the grammar does not know.
@@ -20,15 +21,22 @@ pub struct SyntaxError {
 
 /// The first few errors that `after` has and `before` did not. There are none for a text that cannot be parsed.
 pub fn new_errors(path: &Path, before: &str, after: &str) -> Vec<SyntaxError> {
-    compare(path, before, after).unwrap_or_default()
+    compare(path, &with_line_feeds(before), &with_line_feeds(after)).unwrap_or_default()
+}
+
+/// Whether it is code in which [`new_errors`] would find an error, if there were one.
+pub fn is_checked_code(path: &Path, text: &str) -> bool {
+    let language = checked_language(path, text).filter(|language| language.role == Role::Code);
+    language.is_some_and(|language| language.parse(&with_line_feeds(text)).is_some())
+}
+
+/// Bash's grammar refuses about one real script in twelve.
+fn checked_language(path: &Path, text: &str) -> Option<&'static Language> {
+    Language::of(path, text).filter(|language| language.role != Role::Markup && language.name != "bash")
 }
 
 fn compare(path: &Path, before: &str, after: &str) -> Option<Vec<SyntaxError>> {
-    let language = Language::of(path, after)?;
-    // Bash's grammar refuses about one real script in twelve.
-    if language.role == Role::Markup || language.name == "bash" {
-        return None;
-    }
+    let language = checked_language(path, after)?;
     let is_sound = |text| language.parse(text).is_some_and(|tree| !tree.root_node().has_error());
     // Data that did not parse before is in some dialect.
     if language.role != Role::Code

@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::path::Path;
 
 pub use compare::{Difference, Place, Version, compare};
-pub use errors::{SyntaxError, new_errors};
+pub use errors::{SyntaxError, is_checked_code, new_errors};
 use language::{Language, Role};
 pub use language::{MOST_BYTES, MOST_TIME};
 pub use symbol::SymbolError;

@@ -131,10 +131,11 @@ impl Tool for Diagnostics {
             parsed.extend(context.changed.lock().originals.keys().cloned());
             parsed.retain(|path| is_wanted(path) && emendo_syntax::language_name(path).is_some());
         }
-        for path in &parsed {
+        parsed.retain(|path| {
             let text = workspace.read_for(path, context.session()).ok().flatten();
-            diagnosis.add_syntax(path, &text.unwrap_or_default());
-        }
+            let text = text.filter(|text| emendo_syntax::is_checked_code(path, text));
+            text.inspect(|text| diagnosis.add_syntax(path, text)).is_some()
+        });
         let mut wanted = HashMap::new();
         diagnosis.flaws.retain(|flaw| *wanted.entry(flaw.path.clone()).or_insert_with_key(is_wanted));
         let mut text = Flaw::list(&diagnosis.flaws, workspace, MAX_LISTED);
