@@ -200,3 +200,25 @@ fn outside_documentation_is_searched_in_folders_and_archives() {
     std::fs::write(&archive, "not an archive").unwrap();
     assert_has(ask(json!({"query": "烤箱"})), "as a folder or a zip archive");
 }
+
+#[test]
+fn searches_at_once_do_not_miss_a_manual_that_is_being_converted() {
+    let project = shop();
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let link =
+        r#"<Relationships><Relationship Id="a" Type="/officeDocument" Target="word/document.xml"/></Relationships>"#;
+    let body = "<w:document xmlns:w='w'><w:body><w:p><w:r><w:t>Heat the kiln.</w:t></w:r></w:p></w:body></w:document>";
+    for (name, text) in [("_rels/.rels", link), ("word/document.xml", body)] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    let folder = project.home.join("manual");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("kiln.docx"), zip.finish().unwrap().into_inner()).unwrap();
+    project.configure(&format!("[docs]\nmanual = '{}'", folder.display()));
+    project.act(["kiln", "heat"].map(|query| call_tool("search_docs", json!({"query": query}))));
+    let told = project.told("tool");
+    // A slow machine may not have converted it in time.
+    let is_true = |told: &&String| told.contains("Heat the kiln.") || told.contains("Not searched yet: 1 document.");
+    assert_eq!(told.iter().filter(is_true).count(), 2, "{told:?}");
+}

@@ -9,8 +9,8 @@ use emendo_locale::tr;
 use emendo_workspace::real_path;
 
 use crate::archive::Archive;
+use crate::names::{is_among, split_extension};
 use crate::refresh::in_thread;
-use crate::role::{is_among, split_extension};
 use crate::search::Leaning;
 use crate::shelf::Shelf;
 use crate::source::{Listed, Source, Text};
@@ -83,6 +83,9 @@ impl Index {
                 }
                 Err(Error(fault)) => faults.push(fault),
             }
+        }
+        if let Some(unread) = self.unread_documents() {
+            faults.push(tr!("{unread} Try again once they are read.", "{unread}请在读完后重试。"));
         }
         let view = View::new(shelves, Vec::new(), Vec::new());
         let leaning = Leaning { roles: &[Role::Document, Role::Example], ..Leaning::default() };

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use emendo_documents::{Cache, is_document};
+use emendo_locale::{Phrase, count, tr};
 use parking_lot::{Condvar, Mutex};
 
+use crate::names::path_under;
 use crate::refresh::in_thread;
 use crate::source::{Folder, Listed, Source, Text};
 use crate::{FileId, Index, Result, View};
@@ -35,6 +37,7 @@ struct Queue {
 pub(crate) struct WithDocuments {
     folder: Folder,
     root: PathBuf,
+    is_workspace: bool,
     cache: Arc<Cache>,
     backlog: Arc<Backlog>,
 }
@@ -60,14 +63,17 @@ impl Index {
         .await
     }
 
-    pub(crate) fn unread_documents(&self) -> usize {
+    /// For the user, if a search has had to leave some out.
+    pub(crate) fn unread_documents(&self) -> Option<String> {
         let queue = self.backlog.queue.lock();
-        queue.waiting.len() + usize::from(queue.is_running)
+        let unread = count(queue.waiting.len() + 1, Phrase("document", "个文档"));
+        queue.is_running.then(|| tr!("Not searched yet: {unread}.", "尚有 {unread}未搜索。"))
     }
 
-    pub(crate) fn folder(&self, root: &Path, obeys_ignore_files: bool) -> WithDocuments {
-        let (folder, cache) = (Folder::new(root, obeys_ignore_files), self.documents().into());
-        WithDocuments { folder, root: root.into(), cache, backlog: self.backlog.clone() }
+    /// One of the workspace's, or else one of outside documentation.
+    pub(crate) fn folder(&self, root: &Path, is_workspace: bool) -> WithDocuments {
+        let (folder, cache) = (Folder::new(root, is_workspace), self.documents().into());
+        WithDocuments { folder, root: root.into(), is_workspace, cache, backlog: self.backlog.clone() }
     }
 }
 
@@ -81,10 +87,12 @@ impl View {
 
 impl WithDocuments {
     fn path(&self, name: &str) -> PathBuf {
-        self.root.join(name.replace('/', std::path::MAIN_SEPARATOR_STR))
+        path_under(&self.root, name)
     }
 
     fn convert(&self, unread: Vec<(PathBuf, &Listed)>) {
+        // Outside documentation is listed only for a search, which may be one of several at once.
+        let is_awaited = !self.is_workspace && !unread.is_empty();
         let (mut queue, mut has_new) = (self.backlog.queue.lock(), false);
         for (path, file) in unread {
             if queue.taken.insert((path.clone(), file.stamp)) {
@@ -101,7 +109,7 @@ impl WithDocuments {
                 }
             });
         }
-        self.backlog.emptied.wait_while_for(&mut queue, |queue| has_new && queue.is_running, PATIENCE);
+        self.backlog.emptied.wait_while_for(&mut queue, |queue| (has_new || is_awaited) && queue.is_running, PATIENCE);
     }
 }
 

@@ -8,6 +8,7 @@ mod documents;
 mod imports;
 mod map;
 mod meaning;
+mod names;
 mod refresh;
 mod role;
 mod search;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use emendo_syntax::Kind;
 use foldhash::HashSet;
 
-use crate::role::{split_extension, split_folder};
+use crate::names::{name_under, split_extension, split_folder};
 use crate::segment::SymbolRow;
-use crate::view::{Part, name_under};
+use crate::view::Part;
 use crate::words::{Lexicon, Term, definition_term, pieces, whole_term};
 use crate::{FileId, Query, Role, View};
 

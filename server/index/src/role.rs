@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::names::{is_among, split_extension, split_folder};
 use crate::words::pieces;
 
 const TEST_FOLDERS: &str = "test tests testing __tests__ __mocks__ __snapshots__ spec specs e2e fixtures testdata \
@@ -39,23 +40,8 @@ pub enum Role {
     Generated,
 }
 
-pub(crate) fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
-
 pub(crate) fn is_minified(text: &str) -> bool {
     text.len() > 8 * MINIFIED_LINE && text.len() / MINIFIED_LINE > memchr::memchr_iter(b'\n', text.as_bytes()).count()
-}
-
-/// A path's folder and its last name.
-pub(crate) fn split_folder(name: &str) -> (&str, &str) {
-    name.rsplit_once('/').unwrap_or(("", name))
-}
-
-/// A path without its extension, and the extension.
-pub(crate) fn split_extension(name: &str) -> (&str, &str) {
-    let parts = name.rsplit_once('.');
-    parts.filter(|(stem, rest)| !rest.contains('/') && !stem.is_empty() && !stem.ends_with('/')).unwrap_or((name, ""))
 }
 
 impl Role {

@@ -150,8 +150,7 @@ impl Shelf {
 
     fn write(&mut self, listed: &[Listed], source: &dyn Source, progress: Progress) -> io::Result<usize> {
         emendo_store::make_private_folder(&self.folder)?;
-        let lock = File::create(self.folder.join(LOCK))?;
-        lock.lock()?;
+        let _lock = emendo_store::Lock::exclusive(&self.folder.join(LOCK))?;
         // Another process may have done the work meanwhile.
         self.load();
         let total = |files: &[&Listed]| files.iter().map(|file| cost(file.bytes)).sum::<u64>();

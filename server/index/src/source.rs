@@ -2,7 +2,7 @@
 
 use std::fs::{File, Metadata};
 use std::io::Read;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
@@ -12,7 +12,7 @@ use emendo_workspace::{Secrets, real_path, text_of};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
 
-use crate::role::is_among;
+use crate::names::{is_among, name_under};
 use crate::words::hash;
 use crate::{Error, Result};
 
@@ -124,8 +124,7 @@ impl Folder {
     }
 
     fn name(&self, path: &Path) -> Option<String> {
-        let name = path.strip_prefix(&self.root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/");
-        (!name.is_empty() && !name.contains(char::is_control)).then_some(name)
+        name_under(&self.root, path).filter(|name| !name.is_empty() && !name.contains(char::is_control))
     }
 
     /// The name that the file would be listed under, if it were saved.

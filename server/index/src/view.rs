@@ -1,6 +1,6 @@
 //! The index at one moment: the segments of every folder, and the unsaved buffers over them.
 
-use std::path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use emendo_syntax::{Kind, Symbol};
@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::Role;
 use crate::imports::{Graph, Modules};
+use crate::names::{name_under, path_under};
 use crate::segment::{FileRow, Segment, SymbolRow};
 use crate::shelf::{Held, Shelf};
 use crate::words::{Term, definition_term, han_pieces, is_han, whole_term, words};
@@ -63,10 +64,6 @@ impl FileId {
     pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
-}
-
-pub(crate) fn name_under(root: &Path, path: &Path) -> Option<String> {
-    Some(path.strip_prefix(root).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))
 }
 
 /// The innermost folder that holds the path.
@@ -140,7 +137,7 @@ impl View {
     }
 
     pub fn path(&self, file: FileId) -> PathBuf {
-        self.0.shelves[self.shelf(file)].origin.join(self.name(file).replace('/', MAIN_SEPARATOR_STR))
+        path_under(&self.0.shelves[self.shelf(file)].origin, self.name(file))
     }
 
     pub fn role(&self, file: FileId) -> Role {

@@ -1,7 +1,6 @@
 //! Asks git what the workspace once had.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::gone::{Gone, is_incidental, visible_definitions};
@@ -37,7 +36,7 @@ impl History {
     }
 
     fn git<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> String {
-        let words: Vec<&OsStr> = words.into_iter().map(OsStr::new).collect();
+        let words: Vec<&str> = words.into_iter().collect();
         String::from_utf8_lossy(&emendo_process::git(&self.root, &words).unwrap_or_default()).into_owned()
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use jsonc_parser::{JsonValue, ParseOptions, parse_to_value};
 
-use crate::role::split_folder;
+use crate::names::split_folder;
 
 /// Each import is compared with each of them.
 const MOST_ALIASES: usize = 2000;

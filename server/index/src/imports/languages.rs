@@ -4,7 +4,7 @@ use super::aliases;
 use super::modules::{Family, endings};
 use super::nearest::Importer;
 use crate::FileId;
-use crate::role::{is_among, split_extension, split_folder};
+use crate::names::{is_among, split_extension, split_folder};
 use crate::words::hash;
 
 /// `None` if it leads out of the workspace folder.

@@ -10,7 +10,7 @@ pub(crate) use self::modules::Modules;
 use self::nearest::Importer;
 pub(crate) use self::stored::beyond_the_grammar;
 use self::stored::is_manifest;
-use crate::role::split_folder;
+use crate::names::split_folder;
 use crate::{FileId, View};
 
 pub(crate) struct Graph {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::aliases::{self, Alias};
 use super::stored::is_manifest;
-use crate::role::{is_among, split_extension, split_folder};
+use crate::names::{is_among, split_extension, split_folder};
 use crate::words::hash;
 use crate::{FileId, Role, View};
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::modules::{Family, Modules};
-use crate::role::{split_extension, split_folder};
+use crate::names::{split_extension, split_folder};
 use crate::{FileId, View};
 
 /// Of the files whose paths end alike, so many on each side of an importer are considered.

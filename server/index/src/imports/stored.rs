@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::aliases;
-use crate::role::{is_among, split_extension, split_folder};
+use crate::names::{is_among, split_extension, split_folder};
 
 /// The lines that are stored with its imports.
 pub(crate) fn beyond_the_grammar(name: &str, text: &str) -> Vec<String> {

@@ -57,12 +57,8 @@ impl Index {
     pub async fn search(self: &Arc<Self>, config: &Config, query: Query<'_>) -> Result<Found> {
         let view = self.fresh().await?;
         let mut notes = view.gaps().to_vec();
-        if let unread @ 1.. = self.unread_documents() {
-            let unread = emendo_locale::count(unread, emendo_locale::Phrase("document", "个文档"));
-            notes.push(tr!(
-                "Not searched yet: {unread}. `emendo index` reads them all.",
-                "尚有 {unread}未搜索。`emendo index` 会读完全部文档。"
-            ));
+        if let Some(unread) = self.unread_documents() {
+            notes.push(tr!("{unread} `emendo index` reads them all.", "{unread}`emendo index` 会读完全部文档。"));
         }
         let (near, covered) = match self.near(config, &view, query.text).await {
             Ok(near) => near,

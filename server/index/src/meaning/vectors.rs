@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
+use emendo_store::Lock;
 use foldhash::HashSet;
 
 use crate::words::hash;
@@ -18,7 +19,7 @@ pub(super) struct Vectors {
 
 /// The right to write them, which one process has at a time.
 pub(super) struct Appender {
-    _lock: File,
+    _lock: Lock,
     path: PathBuf,
     length: usize,
     pub known: HashSet<u64>,
@@ -61,10 +62,7 @@ impl Vectors {
     /// `None` while another process writes them. Once most are no longer `wanted`, those are dropped.
     pub fn appender(self, wanted: &HashSet<u64>) -> io::Result<Option<Appender>> {
         emendo_store::make_private_folder(self.path.parent().unwrap_or(&self.path))?;
-        let lock = File::create(self.path.with_extension("lock"))?;
-        if lock.try_lock().is_err() {
-            return Ok(None);
-        }
+        let Some(lock) = Lock::exclusive_if_free(&self.path.with_extension("lock"))? else { return Ok(None) };
         let (mut known, mut records) = (HashSet::default(), 0);
         let length = self.each(|hash, _| {
             known.extend(wanted.get(&hash));

@@ -72,8 +72,7 @@ impl View {
         self.weigh_places(&text, &question, &mut evidence);
         let best_by_words = matches.best();
         for &(part, chunk, nearness) in &leaning.near {
-            let part_of_view = &self.0.parts[part];
-            if let Some(file) = part_of_view.id(part_of_view.segment.chunk(chunk).file) {
+            if let Some(file) = self.0.parts[part].file_of_chunk(chunk) {
                 evidence.raise(file, Signal::Meaning, nearness);
                 matches.chunks[part][chunk as usize].score += nearness * best_by_words;
             }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::evidence::{Evidence, Mark, Signal};
 use super::question::{Name, Question};
-use crate::role::split_extension;
+use crate::names::split_extension;
 use crate::segment::{Segment, SymbolRow};
 use crate::words::{Term, whole_term};
 use crate::{FileId, Role, View};

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::role::split_folder;
+use crate::names::split_folder;
 use crate::words::{is_han, words};
 use crate::{FileId, View};
 

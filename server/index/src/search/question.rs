@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::Role;
-use crate::role::is_among;
+use crate::names::is_among;
 use crate::words::{Term, han_pieces, hash, is_han, phrases, pieces, whole_term, words};
 
 /// Of a longer query, the start and the end are read.

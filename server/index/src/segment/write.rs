@@ -7,7 +7,8 @@ use parking_lot::Mutex;
 
 use super::{ChunkRow, FORMAT, FileRow, HEADER_BYTES, KINDS, SymbolRow, TABLES, Table, TermRow, halves, letters};
 use crate::chunks::{Chunk, chunks, content_hash};
-use crate::role::{is_minified, split_extension};
+use crate::names::split_extension;
+use crate::role::is_minified;
 use crate::source::{Listed, Text};
 use crate::words::{Field, Lexicon, Term, definition_term, hash, phrases, words};
 use crate::{Role, imports};
