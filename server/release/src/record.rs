@@ -1,6 +1,6 @@
 //! What the feed said last, in a file that all of the user's windows share.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
@@ -21,11 +21,7 @@ pub(crate) struct Record {
 impl Record {
     /// Reads, changes and writes it under a lock. One that is damaged, or is of another feed, starts afresh.
     pub fn update<T>(path: &Path, feed: &str, change: impl FnOnce(&mut Record) -> T) -> io::Result<T> {
-        let folder = path.parent().unwrap_or(path);
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(folder)?;
+        emendo_config::create_private_folder(path.parent().unwrap_or(path))?;
         let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         file.lock()?;
         let mut bytes = Vec::new();
