@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -149,6 +150,61 @@ fn a_missing_program_is_named_and_the_file_is_read_once_it_is_there() {
     project.told("tool").iter().zip(wanted).for_each(|(told, words)| assert_has(told, words));
     project.act([read("scan.pdf")]);
     assert_has(project.last_told("tool"), "impeller");
+}
+
+/// As on a kernel that has no Landlock.
+fn without_sandbox(project: &Project, arguments: &[&str]) -> Ran {
+    let step = |code: u32, k, jf| libc::sock_filter { code: code as u16, jt: 0, jf, k };
+    let mut steps = [
+        step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
+        step(libc::BPF_JMP | libc::BPF_JEQ, libc::SYS_landlock_create_ruleset as u32, 1),
+        step(libc::BPF_RET, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32, 0),
+        step(libc::BPF_RET, libc::SECCOMP_RET_ALLOW, 0),
+    ];
+    let mut command = project.command(arguments);
+    // SAFETY: the closure makes two system calls, and the filter outlives them.
+    unsafe {
+        command.pre_exec(move || {
+            let filter = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_mut_ptr() };
+            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1usize, 0usize, 0usize, 0usize);
+            libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER as usize, &raw const filter);
+            Ok(())
+        })
+    };
+    Ran::of(command.spawn().unwrap()).exits(0)
+}
+
+#[test]
+fn with_no_sandbox_a_program_runs_only_once_the_user_allows_it() {
+    let project = project(&["report.doc", "scan.pdf", "deck.pptx"]);
+    without_sandbox(&project, &["index"]);
+    let found = without_sandbox(&project, &["search", "impeller Roadmap"]).stdout;
+    assert!(found.contains("deck.pptx") && !found.contains("report.doc") && !found.contains("scan.pdf"), "{found}");
+    project.reply(["report.doc", "scan.pdf"].map(read));
+    without_sandbox(&project, &["run", "go"]);
+    let wanted = ["Open report.doc with no sandbox?", "which was not run"];
+    project.told("tool").iter().zip(wanted).for_each(|(told, words)| assert_has(told, words));
+    project.reply([read("report.doc")]);
+    without_sandbox(&project, &["run", "--yes", "go"]);
+    assert_has(project.last_told("tool"), "impeller");
+    assert_has(without_sandbox(&project, &["search", "impeller"]).stdout, "report.doc");
+}
+
+#[test]
+fn a_file_that_a_document_links_to_stays_out_of_its_text() {
+    let project = Project::new(&[("notes.txt", "private words\n")]);
+    let linked = format!(
+        r#"<?xml version="1.0"?><office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+ xmlns:x="http://www.w3.org/1999/xlink" xmlns:t="urn:oasis:names:tc:opendocument:xmlns:text:1.0" office:version="1.2"
+ office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text><t:p>Cover</t:p>
+<t:section t:name="s"><t:section-source x:href="{}" t:filter-name="Text"/><t:p>saved</t:p></t:section>
+</office:text></office:body></office:document>"#,
+        project.uri("notes.txt")
+    );
+    project.write("linked.odt", linked);
+    project.act([read("linked.odt")]);
+    assert_has(project.last_told("tool"), "\tCover");
+    assert_lacks(project.last_told("tool"), "private");
 }
 
 #[test]

@@ -8,11 +8,10 @@ use emendo_locale::tr;
 use rusqlite::types::Value as Stored;
 use rusqlite::{Connection, params_from_iter};
 
-use crate::notation::{self, Mark};
+use crate::notation::{self, Mark, Reading};
 use crate::{Dialect, Result, quoted, said};
 
 const CSV_TABLE: &str = "data";
-const TOTALS: [&str; 7] = ["total", "totals", "grandtotal", "sum", "合计", "总计", "共计"];
 const INTEGERS: &str = "whole numbers are INTEGER, so divide as a * 1.0 / b";
 
 type Rows = Vec<Vec<Value>>;
@@ -57,7 +56,7 @@ fn rows_of(mut sheet: Sheet, notes: &mut Vec<String>) -> (String, Rows) {
         let value = if let Value::Text(text) = value { Value::Text(text.trim().into()) } else { value };
         rows.entry(row).or_default().insert(column, value);
     }
-    let heading = Delimited::heading_row(rows.values().map(BTreeMap::len));
+    let heading = Delimited::heading_row(rows.values().map(|row| row.keys().map(|&column| column as usize).collect()));
     let columns: BTreeSet<u32> = rows.values().skip(heading).flat_map(BTreeMap::keys).copied().collect();
     let filled = |mut row: BTreeMap<u32, Value>| columns.iter().map(|at| row.remove(at).unwrap_or_default()).collect();
     (sheet.name, rows.into_values().skip(heading).map(filled).collect())
@@ -90,7 +89,10 @@ fn add(
         }
         let numbers = rows.iter().filter(|row| matches!(row[column], Value::Number(_))).count();
         let texts: Vec<&str> = texts(column).collect();
-        let reading = notation::of_column(&texts, numbers, usual);
+        let reading = match numbers == 0 && notation::are_versions(&name, &texts) {
+            true => Reading { mark: None, doubt: Some(notation::VERSIONS.into()) },
+            false => notation::of_column(&texts, numbers, usual),
+        };
         let forms = notation::date_forms(&texts);
         notes.extend(
             (forms.len() > 1)
@@ -109,8 +111,7 @@ fn add(
     // Under a total there may be a line or two that say who made the table.
     let mut labels =
         rows.iter().rev().take(3).filter_map(|row| row.iter().map(Value::to_string).find(|cell| !cell.is_empty()));
-    let is_total = |label: &String| TOTALS.contains(&&*label.to_lowercase().replace([' ', '　', ':', '：'], ""));
-    if let Some(label) = labels.find(is_total) {
+    if let Some(label) = labels.find(|label| notation::is_total(label)) {
         notes.push(format!("a row at the end of {table} is {label:?}. It counts as data unless a query leaves it out"));
     }
     let table = quoted(table, Dialect::Sqlite);

@@ -1,5 +1,6 @@
 //! Numbers and dates, as people write them in tables.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use emendo_locale::narrow;
@@ -8,6 +9,10 @@ use regex::Regex;
 const MISSING: [&str; 12] = ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"];
 const CURRENCIES: [char; 7] = ['$', '€', '£', '¥', '￥', '元', ' '];
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+const TOTALS: [&str; 9] = ["total", "totals", "grandtotal", "subtotal", "sum", "合计", "总计", "共计", "小计"];
+const VERSION_HEADINGS: [&str; 7] = ["version", "ver", "section", "版本", "版本号", "章节", "条款"];
+/// Follows a column's name.
+pub const VERSIONS: &str = "is text, since it looks like versions, of which 1.10 is not 1.1";
 /// A whole number with more is an identifier, and would lose digits as a float.
 const MAX_DIGITS: usize = 15;
 
@@ -74,6 +79,31 @@ pub fn are_months<'a>(mut texts: impl Iterator<Item = &'a str>) -> bool {
     static MONTH: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(19|20)[0-9]{2}\.(0?[1-9]|1[0-2])$").expect("it is valid"));
     texts.all(|text| MONTH.is_match(text))
+}
+
+/// By the heading, by a value such as 1.2.3, or by 1.10 beside 1.1 or 1.9.
+pub fn are_versions(heading: &str, texts: &[&str]) -> bool {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let dotted: HashSet<&str> =
+        texts.iter().copied().filter(|it| it.contains('.') && it.split('.').all(is_digits)).collect();
+    let heading = heading.trim().to_lowercase();
+    let is_named = VERSION_HEADINGS.contains(&heading.rsplit([' ', '_', '-']).next().unwrap_or_default())
+        || heading.ends_with("版本");
+    let has_third_part = |text: &&str| text.matches('.').count() > 1 && Mark::Comma.number(text).is_none();
+    // Amounts such as 3.00 and 2.05 show that the digits are a fraction.
+    let is_padded = |text: &&str| text.split_once('.').is_some_and(|(_, part)| part.len() > 1 && part.starts_with('0'));
+    let has_rival = |text: &&str| {
+        let before = text.strip_suffix(".10").map(|major| format!("{major}.9"));
+        text.strip_suffix('0').into_iter().chain(before.as_deref()).any(|rival| dotted.contains(rival))
+    };
+    (is_named && !dotted.is_empty())
+        || (dotted.iter().any(has_third_part) && !dotted.iter().all(has_third_part))
+        || (dotted.iter().any(has_rival) && !dotted.iter().any(is_padded))
+}
+
+/// Whether a row's or a column's label says that it sums the others.
+pub fn is_total(label: &str) -> bool {
+    TOTALS.contains(&&*label.to_lowercase().replace([' ', '　', ':', '：'], ""))
 }
 
 /// `numbers` is how many more cells are numbers already.

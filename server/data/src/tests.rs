@@ -168,10 +168,25 @@ fn a_csv_file_keeps_its_values() {
         ("tel,n\n13800138000,1\n", "SELECT substr(tel, -4) FROM data", "| 8000 |"),
         ("month,part\n2024.10,12E3\n", "SELECT * FROM data", "| 2024.10 | 12E3 |"),
         (",2023\n北京,1\n上海,2\n广州,3\n", "SELECT sum(\"2023\") FROM data", "| 6 |"),
+        ("v,n\n1.1,1\n1.10,2\n", "SELECT count(DISTINCT v) FROM data", "| 2 |"),
         ("a,n\nx,1\n合  计,1\n制表人：张三\n", "SELECT sum(n) FROM data", "counts as data"),
     ] {
         let rows = queried(csv, sql).unwrap();
         assert!(rows.contains(expected), "{rows}");
     }
     assert!(queried("item,n\n\"12 inch,5\nnut,7\n", "SELECT 1").unwrap_err().contains("never closed"));
+}
+
+#[test]
+fn a_sheet_keeps_its_heading_and_its_merged_labels_and_tells_of_formulas_with_no_value() {
+    let (folder, mut book) = (tempdir().unwrap(), rust_xlsxwriter::Workbook::new());
+    let sheet = book.add_worksheet().set_formula_result_default("");
+    sheet.write(0, 1, "sales").unwrap().write_column(1, 1, [1, 2, 4, 8]).unwrap();
+    sheet.merge_range(1, 0, 2, 0, "北京", &Default::default()).unwrap();
+    sheet.write_column(3, 0, ["上海", "广州", "深圳"]).unwrap().write_formula(5, 1, "B2*2").unwrap();
+    book.save(folder.path().join("a.xlsx")).unwrap();
+    let sql = "SELECT column_1, sum(sales) FROM Sheet1 GROUP BY 1 ORDER BY 2";
+    let rows = ask(&folder.path().join("a.xlsx"), select(sql)).unwrap();
+    assert!(rows.contains("| 深圳 | NULL |\n| 北京 | 3 |\n| 上海 | 4 |"), "{rows}");
+    assert!(rows.contains("1 formulas in Sheet1 have no saved value"), "{rows}");
 }

@@ -27,11 +27,16 @@ impl Cache {
 
     /// A file that failed before is tried again.
     pub async fn read(&self, path: &Path, options: Options) -> Result<String> {
-        if let Some(text) = self.stored(path, &options) {
-            return Ok(text);
+        match self.stored(path, &options) {
+            Some(text) => Ok(text),
+            None => self.convert(path, options, false).await,
         }
+    }
+
+    /// Converts it anew. With the user's consent, outside programs run even where there is no sandbox.
+    pub async fn convert(&self, path: &Path, options: Options, has_consent: bool) -> Result<String> {
         let (entry, stamp) = (self.entry(path, &options), self.stamp(path).map_err(io_fault)?);
-        let converted = in_worker(path, options).await;
+        let converted = in_worker(path, options, has_consent).await;
         // Without a cache, reading is only slower.
         let _ = self.store(&entry, stamp, converted.as_deref().ok());
         converted
@@ -48,7 +53,8 @@ impl Cache {
 
     /// Changes with the text. `None` until the file, as it is now, has been converted or has failed to be.
     pub fn revision(&self, path: &Path) -> Option<u64> {
-        self.open(path, &Options::default()).map(|(stamp, is_read, _)| hash((stamp, is_read)))
+        let (stamp, _, entry) = self.open(path, &Options::default())?;
+        Some(hash((stamp, entry.get_ref().metadata().ok()?.len())))
     }
 
     fn stored(&self, path: &Path, options: &Options) -> Option<String> {

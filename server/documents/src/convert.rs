@@ -9,6 +9,7 @@ use emendo_process::{Failure, Work, isolated};
 use serde::{Deserialize, Serialize};
 
 use crate::format::Format;
+use crate::programs::Programs;
 use crate::{Cells, Result, io_fault, libreoffice, pdf, slides, visio, word, workbook};
 
 pub const MAX_BYTES: u64 = 200 << 20;
@@ -26,13 +27,14 @@ pub struct Options {
 pub struct Conversion {
     path: PathBuf,
     options: Options,
+    has_consent: bool,
 }
 
 impl Work for Conversion {
     const NAME: &str = "document";
 
     fn perform(self, scratch: &Path) -> Result<String> {
-        let mut text = convert(&self.path, &self.options, scratch)?;
+        let mut text = convert(&self.path, &self.options, Programs { scratch, has_consent: self.has_consent })?;
         if text.len() > MAX_TEXT_BYTES {
             text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
             text += &format!("\n\n[Cut here, at {} MiB of text.]", MAX_TEXT_BYTES >> 20);
@@ -42,8 +44,8 @@ impl Work for Conversion {
     }
 }
 
-pub async fn in_worker(path: &Path, options: Options) -> Result<String> {
-    let converted = isolated(Conversion { path: path.into(), options }, TIME_LIMIT).await;
+pub async fn in_worker(path: &Path, options: Options, has_consent: bool) -> Result<String> {
+    let converted = isolated(Conversion { path: path.into(), options, has_consent }, TIME_LIMIT).await;
     converted.map_err(|failure| match failure {
         Failure::Refused(why) => why,
         Failure::TimedOut => tr!(
@@ -74,19 +76,19 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Its bytes in a format that Emendo reads itself, and the file that has them.
-pub fn modern(path: &Path, scratch: &Path) -> Result<(Format, Vec<u8>, PathBuf)> {
+pub fn modern(path: &Path, programs: Programs) -> Result<(Format, Vec<u8>, PathBuf)> {
     let bytes = read_bytes(path)?;
     let format = Format::of(path, &bytes)?;
     let Format::Other(target) = format else { return Ok((format, bytes, path.into())) };
-    let converted = libreoffice::convert(path, &bytes, target, scratch)?;
+    let converted = libreoffice::convert(path, &bytes, target, programs)?;
     let bytes = read_bytes(&converted)?;
     Ok((Format::of(&converted, &bytes)?, bytes, converted))
 }
 
-fn convert(path: &Path, options: &Options, scratch: &Path) -> Result<String> {
-    let (format, bytes, path) = modern(path, scratch)?;
+fn convert(path: &Path, options: &Options, programs: Programs) -> Result<String> {
+    let (format, bytes, path) = modern(path, programs)?;
     match format {
-        Format::Pdf => pdf::markdown(&path, &bytes, &options.scanned, scratch),
+        Format::Pdf => pdf::markdown(&path, &bytes, &options.scanned, programs),
         Format::Word => word::markdown(&bytes),
         Format::Slides => slides::markdown(&bytes),
         Format::Visio => visio::markdown(&bytes),

@@ -29,11 +29,8 @@ pub fn delimited(text: &str) -> Delimited {
         _ => (DELIMITERS.into_iter().max_by_key(|&delimiter| fit(text, delimiter)).unwrap_or(b','), text),
     };
     let mut rows: Vec<Vec<String>> = records(text, delimiter).filter_map(cells).collect();
-    let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.is_empty()).count();
-    let mut heading = Delimited::heading_row(rows.iter().map(filled));
-    // A heading may leave the corner above the rows' names empty.
-    heading -=
-        usize::from(heading > 0 && rows[heading - 1][0].is_empty() && rows[heading - 1].len() == rows[heading].len());
+    let filled = |row: &Vec<String>| (0..row.len()).filter(|&column| !row[column].is_empty()).collect();
+    let heading = Delimited::heading_row(rows.iter().map(filled));
     let titles = rows.drain(..heading).map(|row| row.join(" ")).collect();
     let is_unclosed =
         |cell: &&String| cell.contains('\n') && text.matches('"').count() % 2 == 1 && !text.trim_end().ends_with('"');
@@ -70,13 +67,17 @@ fn fit(text: &str, delimiter: u8) -> usize {
 }
 
 impl Delimited {
-    /// Given how many cells each row fills. A title fills one, or far fewer than the rows of the table.
-    pub fn heading_row(filled: impl Iterator<Item = usize>) -> usize {
-        let filled: Vec<usize> = filled.take(SAMPLE_ROWS).collect();
-        let mut sorted = filled.clone();
-        sorted.sort_unstable();
-        let usual = sorted.get(sorted.len() * 3 / 4).copied().unwrap_or(0);
-        filled.iter().position(|&cells| 2 * cells > usual).unwrap_or(0)
+    /// Given the columns that each row fills. A title fills one, or far fewer than the rows of the table.
+    pub fn heading_row(filled: impl Iterator<Item = Vec<usize>>) -> usize {
+        let rows: Vec<Vec<usize>> = filled.take(SAMPLE_ROWS).collect();
+        let mut counts: Vec<usize> = rows.iter().map(Vec::len).collect();
+        counts.sort_unstable();
+        let usual = counts.get(counts.len() * 3 / 4).copied().unwrap_or(0);
+        let full = rows.iter().position(|row| 2 * row.len() > usual).unwrap_or(0);
+        // A heading may leave the corner above the rows' names empty.
+        let has_corner =
+            |above: &usize| rows[*above].first() > rows[full].first() && rows[*above].last() == rows[full].last();
+        full.checked_sub(1).filter(has_corner).unwrap_or(full)
     }
 
     pub fn markdown(&self) -> String {

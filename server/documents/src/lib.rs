@@ -9,7 +9,9 @@ mod markdown;
 mod ocr;
 mod package;
 mod parts;
+mod paths;
 mod pdf;
+mod programs;
 mod slides;
 #[cfg(test)]
 mod tests;
@@ -28,7 +30,9 @@ pub use format::{is_delimited, is_document, is_pdf, is_workbook};
 pub use markdown::{cell, table};
 pub use ocr::picture_of_page;
 pub use parts::{numbers, part_lines};
+pub use paths::with_paths_escaped;
 pub use pdf::unread_pages;
+pub use programs::needs_consent;
 pub use workbook::{Cells, Sheet, Value, sheets};
 
 /// Errors are worded for the user, and do not name the file.
@@ -39,12 +43,7 @@ pub async fn markdown(name: &Path, bytes: &[u8]) -> Result<String> {
     let folder = tempfile::tempdir().map_err(io_fault)?;
     let path = folder.path().join("document").with_extension(format::extension(name));
     std::fs::write(&path, bytes).map_err(io_fault)?;
-    convert::in_worker(&path, Options { cells: Cells::Both, ..Options::default() }).await
-}
-
-/// As [`markdown`], for code that cannot wait asynchronously.
-pub fn markdown_blocking(name: &Path, bytes: &[u8]) -> Result<String> {
-    block_on(markdown(name, bytes))
+    convert::in_worker(&path, Options { cells: Cells::Both, ..Options::default() }, false).await
 }
 
 /// On a thread of its own, since the caller's may belong to a runtime.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use emendo_locale::tr;
 use emendo_process::{Ending, Outside, finish};
 
+use crate::programs::Programs;
 use crate::{Result, io_fault};
 
 /// The longer side. For OCR it is that of A4 at 300 dots an inch.
@@ -19,16 +20,18 @@ const VIEW_TIME_LIMIT: Duration = Duration::from_secs(60);
 const MAX_LANGUAGES: usize = 3;
 const MAX_THREADS: usize = 4;
 
-pub struct Ocr {
+pub struct Ocr<'a> {
+    programs: Programs<'a>,
     renderer: PathBuf,
     tesseract: PathBuf,
     languages: String,
 }
 
-/// A PNG of a page, counted from 1.
-pub async fn picture_of_page(path: &Path, page: u32) -> Result<Vec<u8>> {
-    let mut command = render(&Outside::PDFTOPPM.find()?, page, VIEW_PIXELS);
-    command.arg("-png").arg(path);
+/// A PNG of a page, counted from 1. With the user's consent, it is drawn even where there is no sandbox.
+pub async fn picture_of_page(path: &Path, page: u32, has_consent: bool) -> Result<Vec<u8>> {
+    let scratch = tempfile::tempdir().map_err(io_fault)?;
+    let mut command = Programs { scratch: scratch.path(), has_consent }.command(&Outside::PDFTOPPM.find()?, path)?;
+    command.args(one_page(page, VIEW_PIXELS)).arg("-png").arg(path);
     let drawn = finish(command, VIEW_TIME_LIMIT).await?;
     match drawn.ending {
         Ending::Exited(0) => Ok(drawn.output),
@@ -36,36 +39,32 @@ pub async fn picture_of_page(path: &Path, page: u32) -> Result<Vec<u8>> {
     }
 }
 
-/// Each page's text from pdftotext, which comes with pdftoppm. None if that is not there.
-pub fn poppler_pages(path: &Path) -> Vec<String> {
-    let program =
-        Outside::PDFTOPPM.find().map(|it| it.with_file_name(format!("pdftotext{}", std::env::consts::EXE_SUFFIX)));
-    let text =
-        program.and_then(|program| run(Command::new(program).args(["-layout", "-enc", "UTF-8"]).arg(path).arg("-")));
-    text.iter().flat_map(|text| text.split('\x0c')).map(String::from).collect()
+/// Each page's text from pdftotext, which comes with pdftoppm.
+pub fn poppler_pages(path: &Path, programs: Programs) -> Result<Vec<String>> {
+    let program = Outside::PDFTOPPM.find()?.with_file_name(format!("pdftotext{}", std::env::consts::EXE_SUFFIX));
+    let text = run(programs.command(&program, path)?.args(["-layout", "-enc", "UTF-8"]).arg(path).arg("-"))?;
+    Ok(text.split('\x0c').map(String::from).collect())
 }
 
-fn render(program: &Path, page: u32, pixels: u32) -> Command {
-    let (mut command, page) = (Command::new(program), page.to_string());
-    command.args(["-f", &page, "-l", &page, "-singlefile", "-scale-to", &pixels.to_string()]);
-    command
+fn one_page(page: u32, pixels: u32) -> Vec<String> {
+    format!("-f {page} -l {page} -singlefile -scale-to {pixels}").split(' ').map(String::from).collect()
 }
 
-impl Ocr {
-    pub fn find() -> Result<Ocr> {
+impl Ocr<'_> {
+    pub fn find(programs: Programs<'_>) -> Result<Ocr<'_>> {
         let (renderer, tesseract) = match (Outside::PDFTOPPM.find(), Outside::TESSERACT.find()) {
             (Ok(renderer), Ok(tesseract)) => (renderer, tesseract),
             (renderer, tesseract) => {
                 return Err([tesseract.err(), renderer.err()].into_iter().flatten().collect::<Vec<_>>().join(" "));
             }
         };
-        let listed = run(Command::new(&tesseract).arg("--list-langs"))?;
-        Ok(Ocr { renderer, tesseract, languages: languages(&listed) })
+        let listed = run(programs.command(&tesseract, programs.scratch)?.arg("--list-langs"))?;
+        Ok(Ocr { programs, renderer, tesseract, languages: languages(&listed) })
     }
 
-    pub fn read(&self, path: &Path, pages: &[u32], scratch: &Path) -> HashMap<u32, Result<String>> {
+    pub fn read(&self, path: &Path, pages: &[u32]) -> HashMap<u32, Result<String>> {
         let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-        let read = |pages: &[u32]| pages.iter().map(|&page| (page, self.page(path, page, scratch))).collect::<Vec<_>>();
+        let read = |pages: &[u32]| pages.iter().map(|&page| (page, self.page(path, page))).collect::<Vec<_>>();
         thread::scope(|scope| {
             let shares = pages.chunks(pages.len().div_ceil(threads));
             let readers: Vec<_> = shares.map(|share| scope.spawn(move || read(share))).collect();
@@ -73,10 +72,11 @@ impl Ocr {
         })
     }
 
-    fn page(&self, path: &Path, page: u32, scratch: &Path) -> Result<String> {
-        let picture = scratch.join(page.to_string());
-        run(render(&self.renderer, page, OCR_PIXELS).arg("-gray").arg(path).arg(&picture))?;
-        let mut tesseract = Command::new(&self.tesseract);
+    fn page(&self, path: &Path, page: u32) -> Result<String> {
+        let picture = self.programs.scratch.join(page.to_string());
+        let mut renderer = self.programs.command(&self.renderer, path)?;
+        run(renderer.args(one_page(page, OCR_PIXELS)).arg("-gray").arg(path).arg(&picture))?;
+        let mut tesseract = self.programs.command(&self.tesseract, self.programs.scratch)?;
         tesseract.arg(picture.with_extension("pgm")).args(["stdout", "--dpi", "300", "-l", &self.languages]);
         // Otherwise it puts a space after each Chinese word. Its own threads only slow it down.
         run(tesseract.args(["-c", "preserve_interword_spaces=1"]).env("OMP_THREAD_LIMIT", "1"))

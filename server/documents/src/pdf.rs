@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use lopdf::{Dictionary, Document, Object};
 use pdf_inspector::extractor::{extract_text_with_positions_mem_pages, group_into_lines_preserving_all_text};
 use pdf_inspector::types::ItemType;
 use pdf_inspector::{
@@ -11,6 +12,7 @@ use pdf_inspector::{
 
 use crate::markdown::plain;
 use crate::ocr::{Ocr, poppler_pages};
+use crate::programs::Programs;
 use crate::{Result, damaged, locked};
 
 /// In one conversion. Each takes seconds.
@@ -29,7 +31,7 @@ pub fn unread_pages(text: &str, mut pages: Vec<u32>) -> Vec<u32> {
     pages
 }
 
-pub fn markdown(path: &Path, bytes: &[u8], wanted: &[u32], scratch: &Path) -> Result<String> {
+pub fn markdown(path: &Path, bytes: &[u8], wanted: &[u32], programs: Programs) -> Result<String> {
     let found = extract_pages_markdown_mem(bytes, None).map_err(|error| match error {
         PdfError::Encrypted => locked(),
         error => damaged(error),
@@ -48,10 +50,10 @@ pub fn markdown(path: &Path, bytes: &[u8], wanted: &[u32], scratch: &Path) -> Re
         layers.extend(mended.map(|text| (number, text)));
     }
     let mut mended = HashSet::new();
-    // pdf-inspector cannot decode the predefined encodings, such as UniGB-UCS2-H, that many Chinese PDFs have.
-    for ((number, page), other) in (1..).zip(&found.pages).zip(poppler_pages(path)) {
-        if 9 * han(&other) > 10 * han(layers.get(&number).unwrap_or(&page.markdown)) {
-            layers.insert(number, plain(&other));
+    let decoded = if has_hard_fonts(bytes) { poppler_pages(path, programs) } else { Ok(Vec::new()) };
+    for ((number, page), other) in (1..).zip(&found.pages).zip(decoded.iter().flatten()) {
+        if 9 * han(other) > 10 * han(layers.get(&number).unwrap_or(&page.markdown)) {
+            layers.insert(number, plain(other));
             mended.extend((page.ocr_reason.as_deref() != Some(OCR_REASON_SCANNED)).then_some(number));
         }
     }
@@ -62,7 +64,7 @@ pub fn markdown(path: &Path, bytes: &[u8], wanted: &[u32], scratch: &Path) -> Re
     let chosen = scanned.iter().copied().filter(|page| wanted.is_empty() || wanted.contains(page));
     let chosen: Vec<u32> = chosen.take(MAX_SCANNED_PAGES).collect();
     let recognised =
-        if chosen.is_empty() { Ok(HashMap::new()) } else { Ocr::find().map(|ocr| ocr.read(path, &chosen, scratch)) };
+        if chosen.is_empty() { Ok(HashMap::new()) } else { Ocr::find(programs).map(|ocr| ocr.read(path, &chosen)) };
 
     let mut text = String::new();
     for (number, page) in (1..).zip(found.pages) {
@@ -79,7 +81,18 @@ pub fn markdown(path: &Path, bytes: &[u8], wanted: &[u32], scratch: &Path) -> Re
         };
         text += &format!("[Page {number}{note}]\n\n{}\n\n", body.trim());
     }
+    text.extend(decoded.err().map(|why| format!("[Text in some of its fonts may be missing. {why}]")));
     Ok(text)
+}
+
+/// pdf-inspector cannot decode the predefined encodings, such as UniGB-UCS2-H, that many Chinese PDFs have.
+fn has_hard_fonts(bytes: &[u8]) -> bool {
+    let Ok(document) = Document::load_mem(bytes) else { return true };
+    let is_hard = |font: &Dictionary| {
+        let name = |key: &[u8]| font.get_deref(key, &document).and_then(Object::as_name).unwrap_or_default();
+        name(b"Subtype") == b"Type0" && !(name(b"Encoding").starts_with(b"Identity") && font.has(b"ToUnicode"))
+    };
+    document.objects.values().filter_map(|object| object.as_dict().ok()).any(is_hard)
 }
 
 /// With kana and hangul.

@@ -6,7 +6,7 @@ use std::path::Path;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::{delimited, markdown_blocking, numbers, part_lines};
+use crate::{block_on, delimited, markdown, numbers, part_lines};
 
 /// Each link's id is its kind.
 fn links(links: &[(&str, &str)]) -> String {
@@ -25,7 +25,7 @@ fn package(parts: &[(&str, &str)]) -> Vec<u8> {
 }
 
 fn read(name: &str, parts: &[(&str, &str)]) -> String {
-    markdown_blocking(Path::new(name), &package(parts)).unwrap()
+    block_on(markdown(Path::new(name), &package(parts))).unwrap()
 }
 
 #[test]
@@ -61,6 +61,27 @@ fn word_has_its_clause_numbers_and_its_changes_accepted() {
     let expected = "# 第一章 总则\n\n## 1.1 范围\n\n## 1.2 术语\n\n# 第二章 要求\n\n## 2.1 性能\n\n\\# of users: **10** [^2]\n\nBox\n\n\
         | a\\|b |  | c |\n|---|---|---|\n|  | d<br>e | c |\n\n[^2]: At peak.\n";
     assert_eq!(text, expected);
+}
+
+#[test]
+fn symbols_powers_and_subscripts_keep_their_meaning() {
+    let shifted = |how, text| format!(r#"<r><rPr><vertAlign val="{how}"/></rPr><t>{text}</t></r>"#);
+    let symbol = |font, code| format!(r#"<r><sym font="{font}" char="{code}"/></r>"#);
+    let runs = [
+        symbol("Wingdings", "F0FE") + "<r><t> CO</t></r>" + &shifted("subscript", "2"),
+        symbol("Symbol", "F0A3") + "<r><t>10</t></r>" + &shifted("superscript", "-6") + &symbol("Webdings", "F021"),
+    ];
+    let word = read("a.docx", &[("word/document.xml", &format!("<p>{}</p>", runs.concat()))]);
+    assert_eq!(word, "☑ CO~2~≤10^-6^[Webdings character F021]\n");
+
+    let runs = [("0", "10"), ("30000", "6"), ("0", " H"), ("-25%", "2")];
+    let runs = runs.map(|(shift, text)| format!(r#"<r><rPr baseline="{shift}"/><t>{text}</t></r>"#)).concat();
+    let slides = [
+        ("ppt/p.xml", r#"<sldIdLst><sldId r:id="a"/></sldIdLst>"#),
+        ("ppt/_rels/p.xml.rels", &links(&[("a", "1.xml")])),
+        ("ppt/1.xml", &format!("<sp><p>{runs}</p></sp>")),
+    ];
+    assert_eq!(read("a.pptx", &slides), "# Slide 1\n\n10^6^ H~2~\n");
 }
 
 #[test]

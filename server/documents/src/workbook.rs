@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::convert::{MAX_TEXT_BYTES, modern};
 use crate::markdown::cell;
+use crate::programs::Programs;
 use crate::{Result, damaged, locked};
 
 const MAX_MERGES_LISTED: usize = 50;
@@ -46,7 +47,7 @@ type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 
 /// For a worker: a bad file can exhaust the process.
 pub fn sheets(path: &Path, scratch: &Path) -> Result<Vec<Sheet>> {
-    read(&mut open(&modern(path, scratch)?.1)?)
+    read(&mut open(&modern(path, Programs { scratch, has_consent: false })?.1)?)
 }
 
 pub fn markdown(bytes: &[u8], cells: Cells) -> Result<String> {

@@ -27,12 +27,14 @@ pub enum Kind {
     Server,
     /// Reading from a database server.
     Database,
+    /// Having outside programs open documents with no sandbox.
+    Document,
     /// Running commands while a file has unsaved changes. It grants nothing, so it is not listed.
     Unsaved,
 }
 
 /// Each kind's stored name, and the words that go before its pattern.
-const KINDS: [(Kind, &str, Phrase); 13] = [
+const KINDS: [(Kind, &str, Phrase); 14] = [
     (Kind::Everything, "everything", Phrase("everything", "所有操作")),
     (Kind::Command, "command", Phrase("", "运行 ")),
     (Kind::ReadOnlyCommand, "read-only command", Phrase("read-only ", "只读运行 ")),
@@ -45,6 +47,7 @@ const KINDS: [(Kind, &str, Phrase); 13] = [
     (Kind::Tool, "tool", Phrase("calling ", "调用 ")),
     (Kind::Server, "server", Phrase("starting ", "启动 ")),
     (Kind::Database, "database", Phrase("querying ", "查询 ")),
+    (Kind::Document, "document", Phrase("opening documents with no sandbox", "不用沙箱打开文档")),
     (Kind::Unsaved, "unsaved", Phrase("", "")),
 ];
 

@@ -4,6 +4,7 @@ mod addons;
 mod commands;
 mod databases;
 mod dependencies;
+mod documents;
 mod files;
 mod folders;
 mod grants;

@@ -1,7 +1,7 @@
 //! Takes in a command's output: its ends for the model, the latest part for the user, and all of it for a file.
 
 use std::fs::{DirBuilder, File, OpenOptions};
-use std::io::{self, PipeWriter, Read, Write};
+use std::io::{self, PipeWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::capture::{Capture, last};
+use crate::encoding::decode;
 use crate::plain::Plain;
 
 const SPILL_LIMIT: usize = 8_000_000;
@@ -164,25 +165,4 @@ fn create_private(path: &Path) -> io::Result<File> {
     // An older file would keep its permissions, and a link would be followed.
     let _ = fs::remove_file(path);
     options.write(true).create_new(true).open(path)
-}
-
-/// Reads to the end, and hands on whole characters.
-pub fn decode(mut reader: impl Read, mut take: impl FnMut(&str)) {
-    let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
-    let (mut bytes, mut text) = (vec![0; 32 * 1024], String::new());
-    loop {
-        let count = match reader.read(&mut bytes) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            result => result.unwrap_or(0),
-        };
-        text.clear();
-        text.reserve(decoder.max_utf8_buffer_length(count).expect("a small buffer"));
-        let _ = decoder.decode_to_string(&bytes[..count], &mut text, count == 0);
-        if !text.is_empty() {
-            take(&text);
-        }
-        if count == 0 {
-            return;
-        }
-    }
 }

@@ -10,6 +10,7 @@ mod mounts;
 mod placeholder;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod route;
+mod sealed;
 #[cfg(any(target_os = "macos", all(target_os = "linux", test)))]
 mod seatbelt;
 #[cfg(target_os = "linux")]
@@ -22,6 +23,8 @@ use std::sync::LazyLock;
 
 use emendo_locale::{Phrase, tr};
 use tempfile::TempDir;
+
+pub use sealed::sealed;
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 const PROXY_VARIABLES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];

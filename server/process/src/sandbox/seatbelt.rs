@@ -1,4 +1,4 @@
-//! Both sandboxes of macOS, as profiles for `sandbox-exec`. Of the rules that match, the last one decides.
+//! The sandboxes of macOS, as profiles for `sandbox-exec`. Of the rules that match, the last one decides.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -61,6 +61,23 @@ pub fn cut_off(command: &Command) -> Command {
 (allow network-inbound (local ip "localhost:*"))
 "#;
     Profile { text: text.into(), parameters: Vec::new() }.around(command)
+}
+
+/// LibreOffice needs the system's services even with no window, and a socket of its own in /tmp.
+#[cfg(target_os = "macos")]
+pub fn sealed(program: &Path, readable: &[std::path::PathBuf], scratch: &Path) -> Command {
+    let text = r#"(version 1)
+(allow default)
+(deny network* appleevent-send lsopen signal file-write*)
+(allow signal (target same-sandbox))
+(deny file-read-data (subpath "/Users") (subpath "/Volumes"))
+(allow file-write-data (literal "/dev/null"))
+(allow network-bind network-inbound file-write* (regex #"^/private/tmp/OSL_PIPE_"))
+"#;
+    let mut profile = Profile { text: text.into(), parameters: Vec::new() };
+    profile.add("allow file-read-data file-write*", "subpath", scratch);
+    readable.iter().for_each(|path| profile.add("allow file-read-data", "subpath", path));
+    profile.around(&Command::new(program))
 }
 
 struct Profile {

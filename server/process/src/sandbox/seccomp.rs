@@ -61,7 +61,6 @@ const OPENS: &[(c_long, u8)] = &[
 ];
 
 const OTHER_PROCESSES: &[c_long] = &[
-    libc::SYS_socket,
     libc::SYS_connect,
     libc::SYS_ptrace,
     libc::SYS_process_vm_readv,
@@ -89,23 +88,39 @@ type Refusals = Vec<(c_long, Vec<Condition>)>;
 type Compiled = LazyLock<Result<BpfProgram, BackendError>>;
 
 pub fn read_only() -> io::Result<&'static BpfProgram> {
+    static FILTER: Compiled = LazyLock::new(|| compile([changes(), vec![(libc::SYS_socket, vec![])]].concat()));
+    available(&FILTER)
+}
+
+/// LibreOffice does not start unless it can listen on a Unix socket in /tmp. So it gets a socket that leads nowhere,
+/// and `bind` and `listen` succeed without doing anything.
+pub fn sealed() -> io::Result<&'static BpfProgram> {
     static FILTER: Compiled = LazyLock::new(|| {
-        let calls = [METADATA, OLD_METADATA, OTHER_PROCESSES].concat();
-        let mut refusals: Refusals = calls.into_iter().map(|call| (call, vec![])).collect();
-        // Before Linux 6.2, Landlock lets a file be emptied by opening it without write access.
-        for &(call, flags) in OPENS {
-            for access in [libc::O_RDONLY, 3] {
-                refusals.push((call, vec![masked(flags, 3 | libc::O_TRUNC, access | libc::O_TRUNC)]));
-            }
-        }
-        // Only the requests of terminals pass. Others can change a file that is open for reading.
-        let newer = [0x802c_542a, 0x402c_542b, 0x402c_542c, 0x402c_542d].map(|termios2| (1, Ne, termios2));
-        refusals.push((libc::SYS_ioctl, vec![(1, Lt, 0x5400)]));
-        refusals.push((libc::SYS_ioctl, [&[(1, Gt, 0x54ff)], &newer[..]].concat()));
-        refusals.push((libc::SYS_prlimit64, vec![(0, Ne, 0)]));
-        compile(refusals)
+        let kinds = [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| masked(1, 0xf, kind));
+        let sockets = kinds.into_iter().chain([(0, Ne, libc::AF_UNIX as u64)]).map(|it| (libc::SYS_socket, vec![it]));
+        let filter = compile(changes().into_iter().chain(sockets).collect())?;
+        Ok([answer([(libc::BPF_JEQ, libc::SYS_bind as u32), (libc::BPF_JEQ, libc::SYS_listen as u32)], 0), filter]
+            .concat())
     });
     available(&FILTER)
+}
+
+/// Ways to change a file that Landlock does not see, and to reach other processes.
+fn changes() -> Refusals {
+    let calls = [METADATA, OLD_METADATA, OTHER_PROCESSES].concat();
+    let mut refusals: Refusals = calls.into_iter().map(|call| (call, vec![])).collect();
+    // Before Linux 6.2, Landlock lets a file be emptied by opening it without write access.
+    for &(call, flags) in OPENS {
+        for access in [libc::O_RDONLY, 3] {
+            refusals.push((call, vec![masked(flags, 3 | libc::O_TRUNC, access | libc::O_TRUNC)]));
+        }
+    }
+    // Only the requests of terminals pass. Others can change a file that is open for reading.
+    let newer = [0x802c_542a, 0x402c_542b, 0x402c_542c, 0x402c_542d].map(|termios2| (1, Ne, termios2));
+    refusals.push((libc::SYS_ioctl, vec![(1, Lt, 0x5400)]));
+    refusals.push((libc::SYS_ioctl, [&[(1, Gt, 0x54ff)], &newer[..]].concat()));
+    refusals.push((libc::SYS_prlimit64, vec![(0, Ne, 0)]));
+    refusals
 }
 
 /// A network namespace confines these three families. Unix sockets, such as Docker's, lead out of it.
@@ -170,11 +185,16 @@ fn compile(mut refusals: Refusals) -> Result<BpfProgram, BackendError> {
 /// Answers as an older kernel would to `openat2`, whose flags a filter cannot see, and to all calls that are newer
 /// than these lists. Their x32 aliases have high numbers too.
 fn unknown_calls() -> BpfProgram {
+    answer([(libc::BPF_JGT, LAST_REVIEWED), (libc::BPF_JEQ, libc::SYS_openat2 as u32)], libc::ENOSYS)
+}
+
+/// Answers with `error`, and does not make the call, if its number passes either comparison.
+fn answer([first, second]: [(u32, u32); 2], error: c_int) -> BpfProgram {
     let step = |code: u32, k, jt, jf| sock_filter { code: code as u16, jt, jf, k };
     vec![
         step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0, 0),
-        step(libc::BPF_JMP | libc::BPF_JGT | libc::BPF_K, LAST_REVIEWED, 1, 0),
-        step(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, libc::SYS_openat2 as u32, 0, 1),
-        step(libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32, 0, 0),
+        step(libc::BPF_JMP | first.0 | libc::BPF_K, first.1, 1, 0),
+        step(libc::BPF_JMP | second.0 | libc::BPF_K, second.1, 0, 1),
+        step(libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_ERRNO | error as u32, 0, 0),
     ]
 }

@@ -21,7 +21,7 @@ use tokio::time::timeout;
 use self::screen::Screen;
 use self::system::Processes;
 use crate::shell::{self, Input};
-use crate::{Confinement, Ending, GRACE, LINGER, recording, symptoms};
+use crate::{Confinement, Ending, GRACE, LINGER, encoding, symptoms};
 
 /// Wide, so that programs seldom fold or cut a line.
 const SIZE: PtySize = PtySize { rows: 50, cols: 200, pixel_width: 0, pixel_height: 0 };
@@ -187,7 +187,7 @@ impl Drop for Terminal {
 impl Shared {
     fn watch(&self, output: impl Read, keyboard: &SyncSender<String>) {
         let mut parser: anstyle_parse::Parser = Default::default();
-        recording::decode(output, |text| {
+        encoding::decode(output, |text| {
             let state = &mut *self.state.lock();
             text.bytes().for_each(|byte| parser.advance(&mut state.screen, byte));
             if std::mem::take(&mut state.screen.asked_for_cursor) {

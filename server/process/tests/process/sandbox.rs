@@ -357,3 +357,21 @@ async fn offline_a_terminal_keeps_its_files_and_survives_an_interrupt() {
     assert_eq!(read_until(&terminal, Some("caught")).await.ending, None);
     assert_eq!(fs::read_to_string(project.root.join("../outside")).unwrap(), "changed\n");
 }
+
+#[test]
+fn a_sealed_program_has_only_its_input_and_its_scratch_folder() {
+    let (project, scratch) = (Project::new(), tempdir().unwrap());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let [input, other] = ["a", ".env"].map(|name| project.root.join(name));
+    let succeeds = |line: &str| {
+        let mut bash = emendo_process::sealed("/bin/bash".as_ref(), &input, scratch.path()).unwrap();
+        bash.args(["-c", line, "bash"]).args([&input, &other]).output().unwrap().status.success()
+    };
+    assert!(succeeds(r#"cat "$1" > copy && [ -z "$CARGO" ]"#));
+    let connect = format!(": > /dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
+    for line in [r#"echo x >> "$1""#, r#"chmod 777 "$1""#, r#"rm -f "$2""#, &connect] {
+        assert!(!succeeds(line), "{line}");
+    }
+    // macOS hides only /Users and /Volumes.
+    assert_eq!(succeeds(r#"cat "$2""#), cfg!(target_os = "macos"));
+}

@@ -4,8 +4,11 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use emendo_documents::{Cells, Options, is_delimited, is_document, is_pdf, is_workbook, numbers, part_lines};
+use emendo_documents::{
+    Cells, Options, is_delimited, is_document, is_pdf, is_workbook, needs_consent, numbers, part_lines,
+};
 use emendo_locale::{Phrase, tr};
+use emendo_permissions::Denied;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -146,8 +149,17 @@ pub async fn markdown(path: &Path, part: Option<&str>, cells: Cells, context: &C
         return crate::read::missing(path, context);
     }
     let cache = context.shared.index.documents();
-    let convert = async |options| {
-        context.unless_cancelled(cache.read(path, options)).await?.or_else(|why| cannot(path, why, context))
+    let convert = async |options: Options| {
+        let mut outcome = context.unless_cancelled(cache.read(path, options.clone())).await?;
+        if needs_consent(&outcome) {
+            match context.permissions.document_without_sandbox(&context.workspace.name(path)).await {
+                Ok(()) => outcome = context.unless_cancelled(cache.convert(path, options, true)).await?,
+                // What could be read without the programs is still given.
+                Err(Denied::Declined | Denied::Unattended(_)) if outcome.is_ok() => {}
+                Err(denied) => return Err(denied.into()),
+            }
+        }
+        outcome.or_else(|why| cannot(path, why, context))
     };
     let cells = if is_workbook(path) { cells } else { Cells::Values };
     let text = convert(Options { cells, scanned: Vec::new() }).await?;
@@ -208,9 +220,13 @@ async fn pictures(path: &Path, part: Option<&str>, context: &Context) -> Result<
     let Some(pages) = part.map_or(Some(1..=1), numbers).filter(|_| is_pdf(path) && path.is_file()) else {
         return fail("`picture` needs a PDF file, and page numbers as `part`.");
     };
+    let has_no_sandbox = emendo_process::read_only_sandbox().is_err();
+    if has_no_sandbox && emendo_process::Outside::PDFTOPPM.find().is_ok() {
+        context.permissions.document_without_sandbox(&context.workspace.name(path)).await?;
+    }
     let (mut images, mut drawn) = (Vec::new(), Vec::new());
     for page in pages.take(MAX_PICTURES) {
-        match context.unless_cancelled(emendo_documents::picture_of_page(path, page)).await? {
+        match context.unless_cancelled(emendo_documents::picture_of_page(path, page, has_no_sandbox)).await? {
             Ok(picture) => images.push(BASE64_STANDARD.encode(picture)),
             Err(why) if images.is_empty() => return cannot(path, why, context),
             Err(_) => break,
