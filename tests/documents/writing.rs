@@ -10,7 +10,7 @@ const REPORT: &str = "\
 
 ## 概述
 
-**注意：**库存用 Vec<T> 保存，见[流程](#流程)。
+**注意：**库存用 Vec<T> 保存于 C:\\a\\.env 和 __init__.py，见[流程](#流程)。
 
 | 模块 | Cost |
 |--|--:|
@@ -83,8 +83,13 @@ fn markdown_becomes_word_slides_and_pdf_and_a_flowchart_becomes_visio() {
     convert(&project, "pdf", &["out/a.docx", "out/deck.pptx", "out/flow.vsdx"]);
     for pdf in ["out/a.pdf", "seen/a.pdf"] {
         let text = pages(&project, pdf).concat();
-        for part in ["订单系统设计", "注意：库存用Vec<T>保存", "支付网关1,200", "println!(\"--hello\")", "示意"]
-        {
+        for part in [
+            "订单系统设计",
+            "注意：库存用Vec<T>保存于C:\\a\\.env和__init__.py",
+            "支付网关1,200",
+            "println!(\"--hello\")",
+            "示意",
+        ] {
             assert_has(&text, part);
         }
         assert_lacks(&text, "flowchart");

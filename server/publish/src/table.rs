@@ -34,11 +34,15 @@ impl Table {
         let mut notes = Vec::from_iter(notation::of_column(&numbers, 0, mark).doubt);
         notes
             .extend(titles.first().map(|title| format!("The lines above the table were left out, from {title:?} on.")));
-        let given =
-            |column: usize| rows.iter().skip(1).filter_map(move |row| row.get(column).filter(|it| !it.is_empty()));
-        let columns = 0..rows.first().map_or(0, Vec::len);
-        let months = Vec::from_iter(columns.map(|column| notation::are_months(given(column).map(String::as_str))));
-        let could_count = |row: usize, column: usize| row > 0 && months.get(column) != Some(&true);
+        let mut are_labels = Vec::new();
+        for (column, name) in rows.first().into_iter().flatten().enumerate() {
+            let cells = rows.iter().skip(1).filter_map(|row| row.get(column));
+            let given: Vec<&str> = cells.map(String::as_str).filter(|cell| !cell.is_empty()).collect();
+            let are_versions = notation::are_versions(name, &given);
+            notes.extend(are_versions.then(|| format!("{name} {}.", notation::VERSIONS)));
+            are_labels.push(are_versions || notation::are_months(given.into_iter()));
+        }
+        let could_count = |row: usize, column: usize| row > 0 && are_labels.get(column) != Some(&true);
         let value =
             |could_count: bool, field: &String| match number(mark, field).filter(|_| could_count && is_bare(field)) {
                 Some(number) => Value::Number(number),
@@ -83,5 +87,13 @@ mod tests {
         let expected = json!([["id", "2027", "tel"], ["007", 1200, "+86"], ["110101199003074518", -3.5, "1e5"]]);
         assert_eq!((json!(table.rows), table.notes.len()), (expected, 1));
         assert_eq!(json!(Table::read("month,n\n2024.10,1.50\n").unwrap().rows[1]), json!(["2024.10", 1.5]));
+    }
+
+    #[test]
+    fn versions_stay_apart_and_prices_stay_numbers() {
+        let table =
+            Table::read("a,b,c,API version,d,e\n1.10,1.10,1.10,1.10,1.10,1.10\n1.1,1.9,1.2.3,2,1.90,1.1\n,,,,,3.00\n")
+                .unwrap();
+        assert_eq!((json!(table.rows[1]), table.notes.len()), (json!(["1.10", "1.10", "1.10", "1.10", 1.1, 1.1]), 4));
     }
 }

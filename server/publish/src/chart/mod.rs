@@ -4,6 +4,7 @@ mod axis;
 mod draw;
 mod pie;
 
+use emendo_data::notation::is_total;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -62,6 +63,14 @@ impl Series {
     }
 }
 
+/// The rows above a closing total, and its label. Lines with no numbers may follow it, such as who made the table.
+fn without_total<'a>(rows: &'a [Vec<Value>], table: &Table) -> (&'a [Vec<Value>], Option<&'a str>) {
+    let last = rows.iter().rposition(|row| row.iter().any(|cell| table.amount(cell).is_some())).unwrap_or(0);
+    let label = rows.get(last).and_then(|row| row.iter().find(|cell| !cell.is_null())?.as_str());
+    let total = label.filter(|label| last > 0 && is_total(label));
+    (if total.is_some() { &rows[..last] } else { rows }, total)
+}
+
 impl Chart {
     /// Takes the labels from the first of `columns`, and a series from each other. With none named: the table's first
     /// column, and every other that has numbers. Says which it took.
@@ -69,6 +78,7 @@ impl Chart {
         let number = |cell: &Value| table.amount(cell);
         let Some((head, rows)) = table.rows.split_first() else { refuse!("The data file is empty.") };
         let names: Vec<String> = head.iter().map(|name| plain(name).trim().to_owned()).collect();
+        let (rows, total) = without_total(rows, table);
         let cells = |column: usize| rows.iter().map(move |row| row.get(column).unwrap_or(&Value::Null));
         let find = |wanted: &String| {
             let found = names.iter().position(|name| name.eq_ignore_ascii_case(wanted.trim()));
@@ -92,7 +102,21 @@ impl Chart {
             self.series.push(Series { name: name.clone(), values });
         }
         let series: Vec<_> = chosen[1..].iter().map(|column| &*names[*column]).collect();
-        Ok(format!("Plotted {} by {}, in {} rows.", series.join(", "), names[first], rows.len()))
+        let left_out = total.map(|label| format!(" The last row, {label:?}, sums the others and is left out."));
+        Ok(format!(
+            "Plotted {} by {}, in {} rows.{}",
+            series.join(", "),
+            names[first],
+            rows.len(),
+            left_out.unwrap_or_default()
+        ))
+    }
+
+    /// Of a total that is drawn beside its parts, or on top of them.
+    pub fn warning(&self) -> Option<String> {
+        let stacked = self.series.iter().filter(|_| self.stacked).map(|series| &*series.name);
+        let total = self.labels.iter().filter_map(Value::as_str).chain(stacked).find(|name| is_total(name))?;
+        Some(format!("{total:?} is drawn with the rest. If it is their sum, they count twice: leave it out."))
     }
 
     /// The spec with its data, a line for each series.
@@ -146,5 +170,23 @@ impl Chart {
             }
             _ => Ok(()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_closing_total_is_left_out_and_any_other_is_warned_of() {
+        let mut chart: Chart = serde_json::from_value(json!({"type": "pie"})).unwrap();
+        let mut fill =
+            |csv| (chart.fill(&Table::read(csv).unwrap(), &[]).unwrap(), json!(chart.labels), chart.warning());
+        let (said, labels, warning) = fill("city,n\n北京,1\n上海,2\n合 计,3\n制表人：张三\n");
+        assert!(said.contains("\"合 计\", sums the others"), "{said}");
+        assert_eq!((labels, warning), (json!(["北京", "上海"]), None));
+        assert!(fill("city,n\nTotal,3\nRome,1\nOslo,2\n").2.unwrap().contains("\"Total\""));
     }
 }

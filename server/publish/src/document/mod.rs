@@ -45,7 +45,7 @@ impl Document {
             refuse!("The Markdown is empty, or over {} MiB.", MAX_MARKDOWN_BYTES >> 20);
         }
         let scratch = Scratch::new()?;
-        scratch.write("in.md", clean::with_tables_apart(markdown))?;
+        scratch.write("in.md", clean::with_tables_apart(&emendo_documents::with_paths_escaped(markdown)))?;
         let printed = pandoc(&scratch, &[DIALECT, "--to=json", "in.md"]).await?;
         let mut tree: Value = serde_json::from_slice(&printed).map_err(|_| "The Markdown is nested too deeply.")?;
         if tree["pandoc-api-version"][1].as_u64() < Some(TREE_VERSION[1]) {

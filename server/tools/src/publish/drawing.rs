@@ -91,6 +91,7 @@ impl Tool for DrawChart {
                 notes.push(chart.fill(&table, &columns)?);
                 notes.extend(table.notes);
             }
+            notes.extend(chart.warning());
             Ok((chart.draw()?, chart.source()?, notes))
         };
         let (picture, source, notes) = context.computed(draw).await?;
