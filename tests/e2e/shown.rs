@@ -34,15 +34,17 @@ fn a_reply_is_painted_on_a_terminal_and_left_alone_in_a_pipe() {
 }
 
 #[test]
-fn a_lone_closing_tag_stays_off_standard_output() {
-    let project = Project::shapes();
-    for (reply, wanted) in
-        [("</think>\n\nSo.", "So.\n"), ("Hm.\n</think>\n\nSo.", "Hm.\nSo.\n"), ("a\n</th", "a\n</th\n")]
-    {
-        for step in [1, 100] {
+fn a_lone_closing_tag_stays_off_standard_output_and_then_the_reasoning_before_it_too() {
+    for step in [1, 100] {
+        let project = Project::shapes();
+        let printed = |reply: &str, model: &str| {
             project.reply([with(say(reply), json!({"step": step}))]);
-            assert_eq!(project.emendo(&["run", "go"]).stdout, wanted);
-        }
+            project.emendo(&["run", "--model", model, "go"]).stdout
+        };
+        let (reasoned, model) = ("Hm.\n</think>\n\nSo.", "compatible/scripted");
+        assert_eq!([printed("</think>\n\nSo.", model), printed("a\n</th", model)], ["So.\n", "a\n</th\n"]);
+        assert_eq!([printed(reasoned, model), printed(reasoned, model)], ["Hm.\nSo.\n", "So.\n"]);
+        assert_eq!([printed("Plain.", model), printed(reasoned, "compatible/QwQ-32B")], ["Plain.\n", "So.\n"]);
     }
 }
 
@@ -90,6 +92,20 @@ fn earlier_messages_come_back_in_a_later_chat() {
     screen.press("\x15\x12面积\r, twice\r");
     screen.until("tokens");
     assert_eq!(project.last_told("user").lines().last(), Some("find 面积 please, twice"));
+}
+
+#[test]
+fn a_draft_under_an_entry_of_the_history_is_not_lost() {
+    let project = Project::shapes();
+    project.emendo(&["run", "earlier"]).exits(0);
+    let mut screen = chat(&project);
+    screen.press("my draft\x1b[A\r");
+    screen.until("tokens");
+    screen.until("my draft");
+    screen.press("\x1b[A");
+    screen.until("earlier");
+    screen.signal(libc::SIGTERM);
+    screen.until("Not sent: my draft");
 }
 
 #[test]

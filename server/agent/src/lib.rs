@@ -109,6 +109,7 @@ pub struct Agent {
     slash: slash::State,
     dictation: emendo_voice::Dictation,
     reader: emendo_voice::Reader,
+    voice_sign: Arc<emendo_voice::Sign>,
     /// Held while a plan is read, changed and written back.
     planning: parking_lot::Mutex<()>,
     tasks: task::Tasks,
@@ -135,6 +136,7 @@ impl Agent {
         let progress =
             move |text, percent| for_index.emit("", EventBody::Progress { id: "index".into(), text, percent });
         let index = Index::new(workspace.clone(), paths.cache_dir, Box::new(progress));
+        let for_voice = emitter.clone();
         let agent = Self {
             workspace,
             store,
@@ -150,6 +152,7 @@ impl Agent {
             slash: slash::State::default(),
             dictation: Default::default(),
             reader: Default::default(),
+            voice_sign: emendo_voice::Sign::new(move |event| for_voice.emit("", event)),
             planning: Default::default(),
             tasks: Default::default(),
             findings: Default::default(),

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use anstream::adapter::strip_str;
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use crate::flow;
 use crate::style::inert;
 
 /// For a terminal that does not tell its own.
@@ -81,28 +81,10 @@ impl Frame {
     }
 }
 
-/// The rows that the text takes on a screen of this width. There is at least one.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut rows = Vec::new();
-    for line in inert(text).replace('\t', "    ").split('\n') {
-        let (mut row, mut used) = (String::new(), 0);
-        for character in line.graphemes(true) {
-            used += character.width();
-            if used > width && !row.is_empty() {
-                rows.push(std::mem::take(&mut row));
-                used = character.width();
-            }
-            row += character;
-        }
-        rows.push(row);
-    }
-    rows
-}
-
 /// The text as one row of at most this width.
 pub fn fit(text: &str, width: usize) -> String {
     let line = inert(text).replace(['\n', '\t'], " ");
-    if line.width() <= width { line } else { wrap(&line, width.saturating_sub(1)).swap_remove(0) + "…" }
+    if line.width() <= width { line } else { flow::anywhere(&line, width.saturating_sub(1)).swap_remove(0) + "…" }
 }
 
 /// Unlike `{:width$}`, this counts columns, of which a Chinese character takes two. Colours take none.
@@ -131,7 +113,7 @@ mod tests {
 
     #[test]
     fn a_wide_character_takes_two_columns_and_is_never_split() {
-        assert_eq!(wrap("ab你好\n\nc", 5), ["ab你", "好", "", "c"]);
+        assert_eq!(flow::anywhere("ab你好\n\nc", 5), ["ab你", "好", "", "c"]);
         assert_eq!([fit("你好吗", 6), fit("你好吗", 5), fit("a\nb", 3)], ["你好吗", "你好…", "a b"]);
         let rows = [["模型", "a"], ["\x1b[1mkey\x1b[0m", "b"]].map(|row| row.map(String::from).to_vec());
         assert_eq!(align(&rows), ["模型  a", "\x1b[1mkey\x1b[0m   b"]);

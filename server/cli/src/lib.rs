@@ -26,6 +26,7 @@ mod terminal;
 mod thought;
 mod usage;
 mod walk;
+mod work;
 
 use std::process::ExitCode;
 

@@ -1,19 +1,16 @@
-//! `emendo plan`, and how a plan and tasks are drawn.
+//! `emendo plan`.
 
 use std::process::ExitCode;
 
-use anstyle::Style;
 use anyhow::{Context, Result};
 use emendo_locale::tr;
-use emendo_protocol::{
-    EventBody, HistoryParams, InputParams, Plan, PlanStatus, Request, RunPlanParams, StepStatus, TaskInfo, TaskStatus,
-};
+use emendo_protocol::{EventBody, HistoryParams, InputParams, Plan, PlanStatus, Request, RunPlanParams, StepStatus};
 
 use crate::args::Start;
 use crate::input::is_attended;
-use crate::markdown::paint_markdown;
-use crate::style::{self, BOLD, DIM, ERROR, GOOD, PLAIN, WARNING, paint};
+use crate::style;
 use crate::terminal::{Terminal, answer};
+use crate::work::whole;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -112,7 +109,7 @@ impl Terminal {
         }
         let params =
             RunPlanParams { session_id: session.clone(), revision: Some(plan.revision), stepwise: Some(stepwise) };
-        self.renderer.plan = Some(plan);
+        self.renderer.work.plan = Some(plan);
         self.request(Request::RunPlan(params)).await?;
         self.follow_plan(&session).await
     }
@@ -129,57 +126,4 @@ impl Terminal {
             .await?;
         Ok(if is_stuck { ExitCode::FAILURE } else { crate::terminal::status(stop) })
     }
-}
-
-/// The graph's lines.
-pub fn rows(plan: &Plan) -> impl Iterator<Item = (Style, &String)> {
-    let style = |status| match status {
-        StepStatus::Pending => PLAIN,
-        StepStatus::Running => BOLD,
-        StepStatus::Done => GOOD,
-        StepStatus::Failed => ERROR,
-        StepStatus::Blocked | StepStatus::Skipped | StepStatus::Undone => DIM,
-    };
-    plan.steps.iter().zip(&plan.lines).map(move |(step, line)| (style(step.status), line))
-}
-
-/// The graph and how it stands. A plan that awaits approval also shows all that is approved with it.
-pub fn whole(plan: &Plan) -> String {
-    let line = |style, text: &str| paint(style, text) + "\n";
-    let is_proposed = plan.status == PlanStatus::Proposed;
-    let mut painted = format!("\n{}", line(BOLD, &plan.title));
-    if is_proposed && !plan.summary.is_empty() {
-        painted += &paint_markdown(&plan.summary);
-    }
-    painted += "\n";
-    painted.extend(rows(plan).map(|(style, row)| line(style, row)));
-    let mut phase = "";
-    for step in plan.steps.iter().filter(|_| is_proposed) {
-        let files = (!step.files.is_empty()).then(|| (DIM, tr!("files: {}", "文件：{}", step.files.join(", "))));
-        let check = step.check.as_ref().map(|check| (WARNING, tr!("check: {check}", "检查：{check}")));
-        let details: Vec<_> =
-            step.detail.lines().map(|text| (PLAIN, text.to_owned())).chain(files).chain(check).collect();
-        if std::mem::replace(&mut phase, &step.phase) != step.phase && !phase.is_empty() {
-            painted += &format!("\n{}", line(BOLD, &format!("── {phase}")));
-        }
-        if !details.is_empty() || !phase.is_empty() {
-            painted += &format!("\n{}", line(BOLD, &format!("{}: {}", step.id, step.title)));
-            painted.extend(details.iter().map(|(style, text)| line(*style, &format!("  {text}"))));
-        }
-    }
-    if is_proposed && !plan.risks.is_empty() {
-        painted += &format!("\n{}", line(BOLD, &tr!("Risks", "风险")));
-        painted.extend(plan.risks.iter().map(|risk| line(PLAIN, &format!("  - {risk}"))));
-    }
-    painted + "\n" + &line(if plan.status == PlanStatus::Done { GOOD } else { PLAIN }, &plan.message)
-}
-
-pub fn task_row(task: &TaskInfo) -> (Style, String) {
-    let (style, mark) = match task.status {
-        TaskStatus::Running => (PLAIN, '●'),
-        TaskStatus::Done => (DIM, '✓'),
-        TaskStatus::Failed => (ERROR, '✗'),
-        TaskStatus::Cancelled => (DIM, '–'),
-    };
-    (style, format!("{mark} {}", style::dotted([&format!("{} {}", task.id, task.agent), &task.title, &task.activity])))
 }

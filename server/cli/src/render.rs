@@ -6,23 +6,21 @@ use std::time::Instant;
 use anstyle::Style;
 use emendo_locale::tr;
 use emendo_protocol::{
-    EventBody, Plan, PlanStatus, SessionInfo, StepStatus, StopReason, TaskInfo, TaskStatus, Todo, TodoStatus, ToolEnd,
-    ToolStatus, TurnKind,
+    EventBody, Plan, PlanStatus, SessionInfo, StopReason, TaskInfo, Todo, TodoStatus, ToolEnd, ToolStatus, TurnKind,
 };
 
 use crate::diff::paint_numbered;
-use crate::frame::{self, Frame, Rows, fit, wrap};
+use crate::flow;
+use crate::frame::{self, Frame, Rows, fit};
 use crate::markdown::{Streamed, paint_markdown, paint_within};
 use crate::screen::{self, mark};
 use crate::style::{self, ACCENT, BOLD, DIM, ERROR, GOOD, PLAIN, WARNING, inert, paint, paint_diff};
 use crate::thought::{self, Closing};
-use crate::{flow, plan};
+use crate::work::Work;
 
 /// Of a line that is still growing, no more than this can be on any screen.
 const OPEN_LINE_BYTES: usize = 1 << 16;
 
-/// Of a running plan, and of tasks, so many rows stay below the output.
-const STEP_ROWS: usize = 10;
 /// Of a call's diff. Review shows all of it.
 const DIFF_ROWS: usize = 60;
 
@@ -63,10 +61,7 @@ pub struct Renderer {
     /// The turn's calls in one line, if there are several.
     summary: Option<String>,
     todos: Vec<Todo>,
-    pub plan: Option<Plan>,
-    tasks: Vec<TaskInfo>,
-    /// Of work that belongs to no turn.
-    progress: Option<String>,
+    pub work: Work,
     /// The turn has made a request.
     has_used: bool,
     on_screen: bool,
@@ -87,6 +82,7 @@ impl Renderer {
         match event {
             EventBody::TurnStarted { kind, text, .. } => {
                 self.is_edit = *kind == TurnKind::Edit;
+                self.expect_reasoning();
                 match kind {
                     TurnKind::Compact => self.set_live(tr!("Compacting the conversation", "正在压缩对话"))?,
                     TurnKind::Chat if self.is_chat => self.message(text)?,
@@ -99,7 +95,12 @@ impl Renderer {
                 self.stream(Stream::Reply, &closing.pass(text))?;
                 self.closing = closing;
             }
-            EventBody::AssistantReasoningDelta { text } if self.on_screen => self.stream(Stream::Reasoning, text)?,
+            EventBody::AssistantReasoningDelta { text } => {
+                self.closing.holds_all = false;
+                if self.on_screen {
+                    self.stream(Stream::Reasoning, text)?
+                }
+            }
             EventBody::EditPreview { text, .. } if self.is_edit && !text.is_empty() => {
                 self.stream(Stream::Preview, text)?
             }
@@ -120,6 +121,7 @@ impl Renderer {
             EventBody::ToolStatusEnd(end) => {
                 self.write(&paint_call(end, self.frame.is_some()))?;
                 self.live = None;
+                self.expect_reasoning();
             }
             EventBody::ToolStatusSummary { groups, text } => {
                 self.summary = (groups.iter().map(|group| group.count).sum::<u32>() > 1).then(|| text.clone())
@@ -151,14 +153,22 @@ impl Renderer {
                 };
                 self.write(&format!("{} {}\n", mark("╰", "+"), paint(DIM, &offer)))?
             }
-            EventBody::PlanUpdated { plan } => self.show_plan((**plan).clone())?,
-            EventBody::TasksUpdated { tasks } => self.show_tasks(tasks.clone())?,
+            EventBody::PlanUpdated { plan } => self.show_plan(plan)?,
+            EventBody::TasksUpdated { tasks } => {
+                let lines = self.work.set_tasks(tasks);
+                self.write_any(&lines)?
+            }
+            EventBody::VoiceUpdated { text, .. } => self.work.voice = text.clone(),
             EventBody::Progress { text, percent, .. } => {
                 let share = percent.map(|percent| format!(" {percent}%")).unwrap_or_default();
-                self.progress = (*percent != Some(100)).then(|| format!("… {text}{share}"));
+                self.work.progress = (*percent != Some(100)).then(|| format!("… {text}{share}"));
             }
             EventBody::Notice { text } => self.line(WARNING, text)?,
-            EventBody::SessionUpdated(info) => self.info = info.clone(),
+            EventBody::SessionUpdated(info) => {
+                if std::mem::replace(&mut self.info, info.clone()).model != info.model {
+                    self.expect_reasoning();
+                }
+            }
             EventBody::Usage(report) => (self.info.usage, self.has_used) = (report.text.clone(), true),
             EventBody::AssistantDone { stop_reason } => {
                 self.settle_todos()?;
@@ -187,19 +197,29 @@ impl Renderer {
         self.write(&format!("\n{rows}\n"))
     }
 
-    /// Only what is still in the frame's rows can be taken back.
+    /// Only what is still in the frame's rows, or was held back, can be taken back.
     fn retract(&mut self, text: &str) -> io::Result<()> {
-        self.closing.take();
+        let was_held = self.closing.take().contains(text.trim());
         let is_unseen = self.reply.take_if(|reply| !reply.has_shown()).is_some();
         if is_unseen {
             self.streaming = None;
         }
-        match (is_unseen, thought::was_reasoning(text)) {
+        let was_reasoning = thought::was_reasoning(text);
+        if was_reasoning {
+            self.closing.holds_all = false;
+            thought::remember(&self.info.model);
+        }
+        match (is_unseen || was_held, was_reasoning) {
             (true, _) => Ok(()),
             (_, true) => self.line(DIM, &tr!("(That was the model's reasoning.)", "（以上是模型的思考过程。）")),
             _ => self
                 .line(DIM, &tr!("(The reply above broke off, and does not count.)", "（上面的回复已中断，不作数。）")),
         }
+    }
+
+    /// Before each request. What a pipe or a file has been given cannot be taken back.
+    fn expect_reasoning(&mut self) {
+        self.closing.holds_all = !self.reply_on_screen && thought::is_usual_for(&self.info.model);
     }
 
     /// Outside the chat: draws a running turn's rows, on a terminal that can.
@@ -208,7 +228,7 @@ impl Renderer {
             return Ok(());
         }
         let width = frame::size().0;
-        let painted = [self.live_rows(width), self.work_rows(width), vec![String::new()]].concat();
+        let painted = [self.live_rows(width), self.work.rows(width), vec![String::new()]].concat();
         let cursor = (painted.len() - 1, 0);
         self.frame.get_or_insert_default().draw(Rows { painted, cursor })
     }
@@ -250,68 +270,26 @@ impl Renderer {
     /// Drops what belongs to the session that was shown.
     pub fn leave_session(&mut self) -> io::Result<()> {
         self.settle()?;
-        (self.info, self.todos, self.has_used, self.live, self.plan, self.tasks, self.since) = Default::default();
+        (self.info, self.todos, self.has_used, self.live, self.since) = Default::default();
+        (self.work.plan, self.work.tasks) = Default::default();
         Ok(())
     }
 
     /// Shows what is unfinished in a session that has just been opened.
     pub fn take_up(&mut self, plan: Option<Plan>, tasks: Vec<TaskInfo>) -> io::Result<()> {
-        self.tasks = tasks;
+        self.work.tasks = tasks;
         plan.filter(|plan| !matches!(plan.status, PlanStatus::Done | PlanStatus::Rejected))
-            .map_or(Ok(()), |plan| self.show_plan(plan))
+            .map_or(Ok(()), |plan| self.show_plan(&plan))
     }
 
-    /// The frame's rows for a running plan, tasks and other work, which can outlast a turn.
-    pub fn work_rows(&self, width: usize) -> Vec<String> {
-        let running = self.plan.iter().filter(|plan| plan.status == PlanStatus::Running);
-        let steps = running.flat_map(|plan| {
-            let over = plan.steps.iter().take_while(|step| step.status == StepStatus::Done).count();
-            plan::rows(plan).skip(over.min(plan.steps.len().saturating_sub(STEP_ROWS))).take(STEP_ROWS)
-        });
-        let tasks =
-            self.tasks.iter().filter(|task| task.status == TaskStatus::Running).map(plan::task_row).take(STEP_ROWS);
-        let rows = steps
-            .map(|(style, row)| (style, row.clone()))
-            .chain(tasks)
-            .chain(self.progress.clone().map(|text| (DIM, text)));
-        let rows: Vec<String> = rows.map(|(style, row)| paint(style, &fit(&row, width))).collect();
-        rows.first().map(|_| String::new()).into_iter().chain(rows).collect()
+    /// As [`Self::write`], if there are any.
+    fn write_any(&mut self, painted: &str) -> io::Result<()> {
+        if painted.is_empty() { Ok(()) } else { self.write(painted) }
     }
 
-    /// While it runs, each step gets a line as it begins. Otherwise the whole graph is drawn.
-    fn show_plan(&mut self, plan: Plan) -> io::Result<()> {
-        let before = self.plan.replace(plan.clone());
-        if plan.status == PlanStatus::Running {
-            let was_running = |id: &String| {
-                before
-                    .iter()
-                    .flat_map(|plan| &plan.steps)
-                    .any(|step| step.id == *id && step.status == StepStatus::Running)
-            };
-            for step in plan.steps.iter().filter(|step| step.status == StepStatus::Running && !was_running(&step.id)) {
-                self.write(&format!("\n{}\n", paint(BOLD, &format!("● {}: {}", step.id, step.title))))?;
-            }
-        } else if before.as_ref() != Some(&plan) {
-            self.write(&plan::whole(&plan))?;
-            if self.is_chat && !plan.actions.is_empty() {
-                let labels = style::dotted(plan.actions.iter().map(|action| &action.label));
-                self.line(DIM, &tr!("/steps offers: {labels}", "/steps 可选：{labels}"))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Each gets a line as it ends.
-    fn show_tasks(&mut self, tasks: Vec<TaskInfo>) -> io::Result<()> {
-        let before = std::mem::replace(&mut self.tasks, tasks.clone());
-        let was_running =
-            |task: &&TaskInfo| before.iter().any(|known| known.id == task.id && known.status == TaskStatus::Running);
-        for (style, row) in
-            tasks.iter().filter(|task| task.status != TaskStatus::Running).filter(was_running).map(plan::task_row)
-        {
-            self.line(style, &row)?;
-        }
-        Ok(())
+    fn show_plan(&mut self, plan: &Plan) -> io::Result<()> {
+        let lines = self.work.set_plan(plan, self.is_chat);
+        self.write_any(&lines)
     }
 
     /// The frame's rows for a turn that is running.
@@ -323,7 +301,7 @@ impl Renderer {
             },
             Some((stream, true)) => {
                 let start = self.open_line.floor_char_boundary(self.open_line.len().saturating_sub(OPEN_LINE_BYTES));
-                wrap(&self.open_line[start..], width).iter().map(|row| paint(stream.style(), row)).collect()
+                flow::anywhere(&paint(stream.style(), &self.open_line[start..]), width)
             }
             _ => {
                 let label = self.live.clone().unwrap_or_else(|| tr!("Working", "正在处理"));

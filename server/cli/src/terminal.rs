@@ -92,7 +92,7 @@ impl Terminal {
     /// `emendo run`.
     pub async fn run(&mut self, params: ChatParams) -> Result<ExitCode> {
         let finished = self.turn(Request::Chat(params)).await?;
-        if self.renderer.plan.as_ref().is_some_and(|plan| plan.status == PlanStatus::Proposed) {
+        if self.renderer.work.plan.as_ref().is_some_and(|plan| plan.status == PlanStatus::Proposed) {
             let command = format!("emendo plan run --session {}", finished.turn.session_id);
             style::say(DIM, &tr!("To run it: {command}", "运行此计划：{command}"));
         }

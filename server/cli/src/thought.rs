@@ -1,17 +1,28 @@
 //! Some models reason in the open, and end that with a lone closing tag. The server then takes the text back.
 
+use std::fs;
+use std::path::PathBuf;
+
 const CLOSING: &str = "</think>";
+/// In the names of models whose chat templates open the reasoning for them.
+const KNOWN: [&str; 3] = ["qwq", "r1", "thinking"];
 
 /// Holds back a line that may be that tag, until it is plain whether it is taken back.
 #[derive(Default)]
 pub struct Closing {
     held: String,
     is_mid_line: bool,
+    /// The reply is expected to start as reasoning, so all of it waits for the tag.
+    pub holds_all: bool,
 }
 
 impl Closing {
     /// The text that can be shown now.
     pub fn pass(&mut self, more: &str) -> String {
+        if self.holds_all {
+            self.held += more;
+            return String::new();
+        }
         let mut text = std::mem::take(&mut self.held) + more;
         let last_line = text.strip_suffix('\n').unwrap_or(&text).rfind('\n').map(|end| end + 1);
         if let Some(start) = last_line.or((!self.is_mid_line).then_some(0))
@@ -24,12 +35,33 @@ impl Closing {
     }
 
     pub fn take(&mut self) -> String {
-        std::mem::take(self).held
+        self.is_mid_line = false;
+        std::mem::take(&mut self.held)
     }
 }
 
 pub fn was_reasoning(retracted: &str) -> bool {
     retracted.trim_end().ends_with(CLOSING)
+}
+
+/// Whether the model is known for it, or has been seen to do it.
+pub fn is_usual_for(model: &str) -> bool {
+    let is_known = model.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| KNOWN.contains(&word));
+    is_known || seen().is_some_and(|(_, models)| models.lines().any(|seen| seen == model))
+}
+
+pub fn remember(model: &str) {
+    if let Some((path, models)) = seen().filter(|_| !is_usual_for(model)) {
+        // Without it, the next reply only streams as this one did.
+        let _ = path.parent().map(fs::create_dir_all);
+        let _ = fs::write(path, format!("{models}{model}\n"));
+    }
+}
+
+/// The file of such models, and its lines.
+fn seen() -> Option<(PathBuf, String)> {
+    let path = emendo_config::Paths::locate().ok()?.cache_dir.join("open-reasoners");
+    Some((path.clone(), fs::read_to_string(path).unwrap_or_default()))
 }
 
 #[cfg(test)]

@@ -73,6 +73,9 @@ wire! {
         /// The buffer version that the ranges refer to, if the file is open.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub version: Option<i32>,
+        /// The file is not text. A hunk is then all of it, and its texts are what the document says, not its bytes.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub binary: Option<bool>,
         /// In file order.
         pub hunks: Vec<Hunk>,
         /// The hunks as a unified diff, without a header. Left out of `changes_updated`.

@@ -108,6 +108,13 @@ pub enum EventBody {
     Card(Card),
     /// All the plugins' buttons, when they have changed. It belongs to no session.
     ButtonsUpdated(Buttons),
+    /// The microphone or the speakers have started or stopped. It belongs to no session.
+    VoiceUpdated {
+        recording: bool,
+        speaking: bool,
+        /// The sign to show until the next. Empty if both are off.
+        text: String,
+    },
     /// All that a second model has found in one file. It replaces the last list for that file.
     FindingsUpdated {
         uri: String,

@@ -1,6 +1,7 @@
 //! From the microphone or a sound file to text.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use emendo_config::Config;
@@ -16,6 +17,7 @@ use tokio::time::timeout;
 
 use crate::Result;
 use crate::device::Device;
+use crate::sign::{Activity, Lit, Sign};
 
 const RATE: u32 = 16_000;
 const MAX_MINUTES: u64 = 5;
@@ -46,7 +48,12 @@ enum Take {
 
 impl Dictation {
     /// Returns once sound arrives. False if there is a recording already.
-    pub async fn start(&self, config: &Config, notify: impl FnOnce(String) + Send + 'static) -> Result<bool> {
+    pub async fn start(
+        &self,
+        config: &Config,
+        sign: &Arc<Sign>,
+        notify: impl FnOnce(String) + Send + 'static,
+    ) -> Result<bool> {
         let _starting = self.starting.lock().await;
         if self.take.lock().is_some() {
             return Ok(false);
@@ -61,7 +68,8 @@ impl Dictation {
             Err(_) => return Err(device.failure(&tr!("no sound came", "没有收到声音"))),
         };
         let (stop, stopped) = oneshot::channel();
-        *self.take.lock() = Some(Take::Live(stop, tokio::spawn(record(recorder, output, first, stopped, notify))));
+        let recording = record(recorder, output, first, stopped, sign.light(Activity::Recording), notify);
+        *self.take.lock() = Some(Take::Live(stop, tokio::spawn(recording)));
         Ok(true)
     }
 
@@ -111,6 +119,7 @@ async fn record(
     output: ChildStdout,
     first: u8,
     stopped: oneshot::Receiver<()>,
+    _lit: Lit,
     notify: impl FnOnce(String),
 ) -> Vec<u8> {
     let (mut samples, mut output) = (vec![first], output.take(MAX_RECORDING_BYTES - 1));

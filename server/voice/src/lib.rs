@@ -4,6 +4,7 @@ mod device;
 mod dictation;
 mod reader;
 mod sentences;
+mod sign;
 mod spoken;
 
 use emendo_config::{Config, ModelName};
@@ -12,6 +13,7 @@ use emendo_model::AudioModel;
 
 pub use dictation::{Dictation, transcribe_file};
 pub use reader::Reader;
+pub use sign::Sign;
 
 /// Tells the user, in a session, of something that happens after a command has answered.
 pub type Notify = Box<dyn Fn(&str, String) + Send + Sync>;

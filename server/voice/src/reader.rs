@@ -1,6 +1,7 @@
 //! Reads the reply of the latest chat turn aloud while it streams.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use emendo_config::Config;
 use emendo_locale::tr;
@@ -10,10 +11,15 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
 use crate::device::Device;
 use crate::sentences::Sentences;
+use crate::sign::{Activity, Sign};
 use crate::{Notify, Result};
+
+/// The sign does not blink for a shorter pause between sentences.
+const PAUSE: Duration = Duration::from_secs(1);
 
 /// Does nothing until it is switched on.
 #[derive(Default)]
@@ -31,6 +37,7 @@ struct Speaker {
     model: AudioModel,
     voice: String,
     player: Device,
+    sign: Arc<Sign>,
     notify: Notify,
 }
 
@@ -46,10 +53,10 @@ impl Reader {
         self.0.lock().is_some()
     }
 
-    pub async fn switch_on(&self, config: &Config, notify: Notify) -> Result<()> {
+    pub async fn switch_on(&self, config: &Config, sign: Arc<Sign>, notify: Notify) -> Result<()> {
         let model = crate::open(config, config.voice.speech_model.as_ref(), "speech_model", "openai/tts-1").await?;
         let voice = config.voice.voice.clone().unwrap_or_else(|| "alloy".into());
-        let speaker = Arc::new(Speaker { model, voice, player: Device::player(config)?, notify });
+        let speaker = Arc::new(Speaker { model, voice, player: Device::player(config)?, sign, notify });
         *self.0.lock() = Some(Reading { speaker, runtime: Handle::current(), session: None, reply: None });
         Ok(())
     }
@@ -116,9 +123,12 @@ impl Speaker {
             Result::Ok(())
         };
         let play = async move {
-            while let Some(sound) = ready.recv().await {
-                let sound: Vec<u8> = sound;
-                speaker.player.play(&sound).await?;
+            while let Some(first) = ready.recv().await {
+                let (mut next, _lit): (Option<Vec<u8>>, _) = (Some(first), speaker.sign.light(Activity::Speaking));
+                while let Some(sound) = next {
+                    speaker.player.play(&sound).await?;
+                    next = timeout(PAUSE, ready.recv()).await.unwrap_or_default();
+                }
             }
             Result::Ok(())
         };

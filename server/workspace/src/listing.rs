@@ -90,6 +90,7 @@ impl Workspace {
         let buffer = entry.follows.as_ref().and_then(|uri| state.buffers.get(uri));
         let rope = buffer
             .map_or_else(|| Rope::from_str(&entry.weave.content().unwrap_or_default()), |buffer| buffer.rope.clone());
+        let binary = views.iter().any(|view| is_opaque(&view.old) || is_opaque(&view.new)).then_some(true);
         let readable = |text: String| self.text_for(&text).unwrap_or_else(|| NOT_TEXT.to_string());
         let hunk = |view: HunkView| {
             let lines = || [view.old, view.new].map(readable);
@@ -107,7 +108,7 @@ impl Workspace {
             }
         };
         let (version, hunks) = (buffer.map(|buffer| buffer.version), views.into_iter().map(hunk).collect());
-        FileChanges { uri, path: self.name(path), version, hunks, diff: None }
+        FileChanges { uri, path: self.name(path), version, binary, hunks, diff: None }
     }
 
     fn diff_of(&self, entry: &Entry, views: &[HunkView]) -> String {

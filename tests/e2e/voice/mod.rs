@@ -109,6 +109,25 @@ fn a_recording_survives_a_failure_and_goes_without_the_chat_key() {
 }
 
 #[test]
+fn a_sign_lasts_while_the_microphone_or_the_speakers_are_in_use() {
+    let project = Project::new(&[]);
+    let (audio, editor) = (Audio::start(&project, "cat > played"), Editor::start(&project, Kind::Plain, &[]));
+    let sign = || editor.until("voice_updated")["text"].clone();
+    run(&editor, "/dictate");
+    run(&editor, "/dictate cancel");
+    assert_eq!([sign(), sign()], ["Recording", ""]);
+    run(&editor, "/speak");
+    editor.chat(json!({}));
+    audio.speak();
+    assert_eq!([sign(), sign()], ["Speaking", ""]);
+
+    let mut screen = Screen::start(&project, &[]);
+    screen.until("agent>");
+    screen.press("/dictate\r");
+    screen.until("● Recording");
+}
+
+#[test]
 fn what_cannot_work_is_refused_with_the_way_out() {
     let project = Project::new(&[(".env", "A=1"), ("empty.WAV", "")]);
     let editor = Editor::start(&project, Kind::Plain, &[]);

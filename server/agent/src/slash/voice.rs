@@ -38,7 +38,11 @@ async fn dictate(call: Call) -> Effects {
     agent.reader.silence();
     let (notify, session) = (notifier(&call), call.session.clone().unwrap_or_default());
     if word.is_empty()
-        && agent.dictation.start(&config, move |text| notify(&session, text)).await.map_err(Error::Refused)?
+        && agent
+            .dictation
+            .start(&config, &agent.voice_sign, move |text| notify(&session, text))
+            .await
+            .map_err(Error::Refused)?
     {
         return Ok(vec![show(tr!(
             "Recording. /dictate again writes it down, /dictate send sends it, and /dictate cancel drops it.",
@@ -57,7 +61,10 @@ async fn speak(call: Call) -> Effects {
     let reader = &call.agent.reader;
     let said = match (&*input::keyword(&call.text), reader.is_on()) {
         ("on", _) | ("", false) => {
-            reader.switch_on(&Config::load()?, notifier(&call)).await.map_err(Error::Refused)?;
+            reader
+                .switch_on(&Config::load()?, call.agent.voice_sign.clone(), notifier(&call))
+                .await
+                .map_err(Error::Refused)?;
             tr!(
                 "Replies are read aloud from the next message. /speak stop silences one, and /speak off ends this.",
                 "从下一条消息起朗读回复。/speak stop 停止本条，/speak off 关闭朗读。"

@@ -36,6 +36,11 @@ impl Draft {
         self.set(left.and_then(|(mut entries, _)| entries.pop()).unwrap_or_default())
     }
 
+    /// Empties it, of new text that was left for an earlier message too.
+    pub fn take_all(&mut self) -> Vec<String> {
+        [self.take(), self.take()].into_iter().filter(|text| !text.is_empty()).collect()
+    }
+
     /// Lets Up bring the text back.
     pub fn remember(&mut self, text: &str) {
         self.history.retain(|earlier| earlier != text);
@@ -157,5 +162,7 @@ mod tests {
         assert_eq!(typed(&mut draft, "er", [Key::Named(Down)]), "new|");
         assert_eq!(typed(&mut draft, "", [Key::Named(Up)]), "older|");
         assert_eq!((draft.take(), draft.text()), ("older".into(), "new"));
+        assert_eq!(typed(&mut draft, "", [Key::Named(Up), Key::Ctrl('u')]), "|");
+        assert_eq!((draft.take_all(), draft.text()), (vec!["new".into()], ""));
     }
 }

@@ -131,9 +131,7 @@ impl Chat<'_> {
     }
 
     pub(super) fn set_draft_aside(&mut self) {
-        while !self.draft.is_empty() {
-            self.set_aside.push(self.draft.take());
-        }
+        self.set_aside.extend(self.draft.take_all());
     }
 
     /// Opens the file in the user's editor, or names it if they have set none.

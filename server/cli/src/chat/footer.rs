@@ -5,22 +5,22 @@ use emendo_locale::{Phrase, count, tr};
 
 use super::effects::Dialog;
 use super::live::{Asked, Live, Purpose, Stage};
-use crate::frame::{self, Rows, columns, fit, wrap};
-use crate::style::{self, BOLD, DIM, PLAIN, WARNING, paint};
+use crate::flow::anywhere;
+use crate::frame::{self, Rows, columns, fit};
+use crate::style::{self, BOLD, DIM, PLAIN, WARNING, inert, paint};
 use crate::walk::Walk;
 
 impl Live<'_, '_> {
     pub fn rows(&self) -> Rows {
         let (chat, width) = (&self.chat, frame::size().0);
         let mut painted = Vec::new();
-        let add = |painted: &mut Vec<String>, style: Style, text: &str| {
-            painted.extend(wrap(text, width).iter().map(|row| paint(style, row)))
-        };
+        let add =
+            |painted: &mut Vec<String>, style: Style, text: &str| painted.extend(anywhere(&paint(style, text), width));
         let asked = self.questions.front();
         if chat.is_running() && asked.is_none_or(|asked| Some(&asked.session) != chat.current.as_ref()) {
             painted = chat.terminal.renderer.live_rows(width);
         }
-        painted.extend(chat.terminal.renderer.work_rows(width));
+        painted.extend(chat.terminal.renderer.work.rows(width));
         if let Some(asked) = asked {
             self.reminder(asked).inspect(|reminder| add(&mut painted, WARNING, reminder));
             add(&mut painted, if asked.stage == Stage::Choosing { PLAIN } else { DIM }, &asked.question.menu());
@@ -75,14 +75,17 @@ impl Live<'_, '_> {
         };
         let prompt = fit(&prompt, width * 2 / 3);
         let is_secret = matches!(self.chat.dialog, Some(Dialog::Ask { secret: true, .. }));
-        let shown = |text: &str| if is_secret { "*".repeat(text.chars().count()) } else { text.into() };
+        let shown = |text: &str| if is_secret { "*".repeat(text.chars().count()) } else { inert(text).into() };
         // The last column is left for the cursor.
         let (indent, room) = (columns(&prompt) + 1, width.saturating_sub(columns(&prompt) + 2));
-        let before = wrap(&shown(self.chat.draft.before_cursor()), room);
+        let before = anywhere(&shown(self.chat.draft.before_cursor()), room);
         let cursor = (before.len() - 1, indent + before.last().map_or(0, |row| columns(row)));
         let starts = [paint(style, &prompt) + " "].into_iter().chain(std::iter::repeat(" ".repeat(indent)));
         Rows {
-            painted: starts.zip(wrap(&shown(self.chat.draft.text()), room)).map(|(start, row)| start + &row).collect(),
+            painted: starts
+                .zip(anywhere(&shown(self.chat.draft.text()), room))
+                .map(|(start, row)| start + &row)
+                .collect(),
             cursor,
         }
     }

@@ -142,7 +142,7 @@ impl Live<'_, '_> {
 
     fn close_dialog(&mut self) {
         self.chat.dialog = None;
-        self.chat.draft.take();
+        self.chat.draft.take_all();
     }
 
     /// Sets the message aside to answer, or goes back from the reason to the choices.

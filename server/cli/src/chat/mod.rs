@@ -327,11 +327,9 @@ impl Chat<'_> {
         self.keyboard = None;
         self.catch_up();
         if matches!(self.dialog, Some(Dialog::Ask { secret: true, .. })) {
-            self.draft.take();
+            self.draft.take_all();
         }
-        let mut unsent = [std::mem::take(&mut self.set_aside), vec![self.draft.take()]].concat();
-        // An entry of the history may have been standing over the draft.
-        unsent.push(self.draft.take());
+        let mut unsent = [std::mem::take(&mut self.set_aside), self.draft.take_all()].concat();
         for (_, session) in self.sessions.0.drain() {
             unsent.extend(session.returned.into_iter().chain(session.waiting.into_iter().map(|waiting| waiting.text)));
         }

@@ -57,7 +57,7 @@ impl Pen {
 
     /// Without a final newline.
     fn paint(self, text: &str) -> String {
-        let text = &emphasis::for_chinese(text);
+        let text = &emphasis::for_chinese(&emendo_documents::with_paths_escaped(text));
         let parser = Parser::new_ext(text, OPTIONS);
         // They would vanish, though the links that use them may have been shown before they came.
         let mut addresses: Vec<_> = parser.reference_definitions().iter().map(|(_, link)| link.span.clone()).collect();
@@ -268,6 +268,7 @@ mod tests {
     #[test]
     fn nothing_is_lost_to_markup() {
         assert_eq!(shown("Vec<T> ~~no~~ [a][1]\n\n[1]: http://x", 80), "Vec<T> ~~no~~ a (http://x)\n\n[1]: http://x");
+        assert_eq!(shown(r"C:\proj\.env **__init__.py**", 80), r"C:\proj\.env __init__.py");
         assert_eq!(Pen::for_reply(None, true).paint("`a`"), "`a`");
         assert!(shown(&(">".repeat(20_000) + "ab"), 80).ends_with("ab"));
     }
