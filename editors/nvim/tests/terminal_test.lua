@@ -34,6 +34,18 @@ T['each u takes back one edit, and then the typing'] = function(e)
   e:await_pane('+ UNO')
 end
 
+T['a number that is sent answers a request, and bare paths keep their characters'] = function(e)
+  e:start_in_terminal('a.txt', 'one\n')
+  model.script(
+    { model.call('shell', { command = 'touch made' }) },
+    { { text = '**So:** C:\\a\\.env __init__.py a\\_b' } }
+  )
+  e:press(':Emendo', 'Enter', 'Go', 'Enter')
+  e:await_pane('Press a number')
+  e:press('1', 'Enter')
+  e:await_pane('So: C:\\a\\.env __init__.py a_b')
+end
+
 T['no key is lost or misplaced during a stream, an edit and a request'] = function(e)
   e:start_in_terminal('a.txt', 'old\n-\nmine:\n')
   model.script({

@@ -31,7 +31,7 @@ local SLASH_COMMANDS = 'sessions resume rename delete fork export import model t
 ---@param action fun(filter: table, buf: integer)
 local function with_filter(call, scope, action)
   local buf, first, last = api.nvim_get_current_buf(), call.first, call.last
-  local win = view.has_focus() and view.code_window()
+  local win = view.has_focus() and view.review_window()
   if win then
     buf, first, last = api.nvim_win_get_buf(win), api.nvim_win_get_cursor(win)[1] - 1, 0
   end
@@ -158,7 +158,7 @@ local subcommands = {
     choices = { 'file', 'turn', 'all' },
     run = function(call)
       with_filter(call, call.text ~= '' and call.text or 'file', function(filter, buf)
-        if filter.uri then
+        if filter.uri and not require('emendo.document').uri(buf) then
           require('emendo.diff').side_by_side(buf)
         else
           require('emendo.diff').unified(filter)

@@ -126,11 +126,11 @@ function M.unified(filter)
   for _, file in ipairs(changes and changes.files or {}) do
     local path, row = text.printable(file.path), 0
     vim.list_extend(lines, { '--- ' .. path, '+++ ' .. path })
-    places[#lines - 1], places[#lines] = { file.uri, 0 }, { file.uri, 0 }
+    places[#lines - 1], places[#lines] = { file, 0 }, { file, 0 }
     for _, line in ipairs(text.lines(file.diff or '')) do
       row = (tonumber(line:match('^@@ %S+ %+(%d+)')) or row + 1) - 1
       table.insert(lines, line)
-      places[#lines], row = { file.uri, math.max(row, 0) }, row + (line:find('^[ +]') and 1 or 0)
+      places[#lines], row = { file, math.max(row, 0) }, row + (line:find('^[ +]') and 1 or 0)
     end
   end
   if not lines[1] then
@@ -142,9 +142,9 @@ function M.unified(filter)
   vim.bo[buf].filetype = 'diff'
   set_bar(tr('Changes · Enter goes to the line · q closes', '修改 · Enter 跳到该行 · q 关闭'))
   vim.keymap.set('n', '<CR>', function()
-    local uri, row = unpack(places[vim.fn.line('.')])
+    local file, row = unpack(places[vim.fn.line('.')])
     close()
-    require('emendo.chat.view').show_file(uri, { line = row, character = 0 })
+    require('emendo.chat.view').show_file(file.uri, { line = file.binary and 0 or row, character = 0 }, file.binary)
   end, { buffer = buf, desc = tr('Go to the line', '跳到该行') })
 end
 

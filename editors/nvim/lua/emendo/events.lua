@@ -14,6 +14,7 @@ local owners = {
   permission_resolved = 'emendo.chat.permissions',
   progress = 'emendo.chat.status',
   buttons_updated = 'emendo.chat.status',
+  voice_updated = 'emendo.voice',
 }
 
 --- The `User` autocommands, after "Emendo".

@@ -82,11 +82,11 @@ local function draw_hunk(buf, hunk, is_conflict)
   return ui.mark_rows(buf, namespace, first, last, { hl_group = not is_conflict and shown or nil, priority = priority })
 end
 
----@param file { uri: string, version: integer?, hunks: emendo.Hunk[] }
+---@param file { uri: string, version: integer?, binary: boolean?, hunks: emendo.Hunk[] }
 local function draw(file)
   sync.flush()
   local buf, document = sync.find(file.uri)
-  if not buf or not document then
+  if not buf or not document or file.binary then
     return
   elseif #file.hunks > 0 and file.version ~= document.version then
     -- The ranges are for text that has changed since.
@@ -117,6 +117,7 @@ function M.on.changes_updated(file)
   if status and M.are_pending() ~= were_pending then
     status.redraw()
   end
+  require('emendo.document').refresh(file.uri)
   draw(file)
 end
 

@@ -16,7 +16,7 @@ function M.setup(options)
 end
 
 --- For a status line: what Emendo is doing and what the chat's bars show, as far as they are known.
----@param part? 'activity'|'progress'|'warning'|'title'|'agent'|'model'|'usage'|'hunks' Only this one.
+---@param part? 'activity'|'voice'|'progress'|'warning'|'title'|'agent'|'model'|'usage'|'hunks' Only this one.
 ---@return string
 function M.status(part)
   if part == 'hunks' then

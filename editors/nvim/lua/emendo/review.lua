@@ -2,6 +2,7 @@
 local api = vim.api
 local client = require('emendo.client')
 local diff = require('emendo.diff')
+local document = require('emendo.document')
 local hunks = require('emendo.hunks')
 local text = require('emendo.text')
 local tr = require('emendo.locale').tr
@@ -13,6 +14,7 @@ M.SCOPES = { 'hunk', 'file', 'turn', 'all' }
 
 ---@param result { message: string, conflicts: string[] }
 local function report(result)
+  document.refresh()
   ui.notify(result.message, #result.conflicts > 0 and vim.log.levels.WARN or nil)
 end
 
@@ -26,6 +28,9 @@ end
 ---@param buf integer
 ---@return { id: string, first: integer, last: integer }[]
 local function places(buf)
+  if document.uri(buf) then
+    return document.places(buf)
+  end
   return vim.tbl_map(function(drawn)
     local first = math.min(drawn.first, api.nvim_buf_line_count(buf) - 1)
     return { id = drawn.hunk.id, first = first, last = math.max(first + 1, drawn.last) }
@@ -50,7 +55,7 @@ function M.filter(scope, buf, first, last)
   if scope == 'all' then
     return { pending = true }
   elseif scope == 'file' then
-    return { uri = vim.uri_from_bufnr(M.source(buf)), pending = true }
+    return { uri = document.uri(buf) or vim.uri_from_bufnr(M.source(buf)), pending = true }
   elseif scope == 'turn' then
     return { lastTurn = true }
   end
@@ -71,9 +76,10 @@ local function leave_file(direction)
   local files, here = {}, nil
   for _, file in ipairs(changes and changes.files or {}) do
     local is_open = require('emendo.sync').find(file.uri)
-    if file.hunks[1] and (is_open or vim.uv.fs_stat(vim.uri_to_fname(file.uri))) then
+    if file.hunks[1] and (is_open or file.binary or vim.uv.fs_stat(vim.uri_to_fname(file.uri))) then
       table.insert(files, file)
-      here = is_open == buf and #files or here
+      here = (is_open == buf or document.buffer_name(file.uri, file.binary) == api.nvim_buf_get_name(buf)) and #files
+        or here
     end
   end
   if #files == (here and 1 or 0) then
@@ -81,7 +87,7 @@ local function leave_file(direction)
   end
   local file = files[((here or direction == 1 and 0 or 1) + direction - 1) % #files + 1]
   local index = direction == 1 and 1 or #file.hunks
-  require('emendo.chat.view').show_file(file.uri, file.hunks[index].range.start)
+  require('emendo.chat.view').show_file(file.uri, file.hunks[index].range.start, file.binary)
   ui.notify(tr('Hunk %d of %d in %s.', '第 %d 个修改块，共 %d 个（%s）。', index, #file.hunks, file.path))
   return true
 end
@@ -128,7 +134,8 @@ function M.quickfix()
           or hunk.state == 'proposed' and tr('proposed', '已提议')
           or tr('applied', '已应用')
         table.insert(items, {
-          filename = vim.uri_to_fname(file.uri),
+          filename = document.buffer_name(file.uri, file.binary),
+          module = file.binary and file.path,
           lnum = hunk.range.start.line + 1,
           text = text.printable(('%s +%d -%d  %s'):format(state, #new, #old, vim.trim(new[1] or old[1] or ''))),
         })

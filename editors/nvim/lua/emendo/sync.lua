@@ -9,6 +9,7 @@ local M = {}
 
 --- The server edits no larger file, and sending one would stall the editor.
 local MAX_BYTES = 32 * 1024 * 1024
+local SNIFFED_LINES = 3
 
 ---@class emendo.Document
 ---@field name string
@@ -66,6 +67,8 @@ function M.is_file(buf)
     and not name:find('^%a[%w+.-]+://')
     and vim.fn.isdirectory(name) == 0
     and api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) <= MAX_BYTES
+    -- Such a buffer is not the file's bytes, so the server would take it for the user's rewriting.
+    and not text.is_binary(table.concat(api.nvim_buf_get_lines(buf, 0, SNIFFED_LINES, false)))
 end
 
 ---@param buf integer

@@ -227,4 +227,12 @@ function M.range(first, last)
   return { start = { line = first, character = 0 }, ['end'] = { line = last, character = 0 } }
 end
 
+--- Whether a file that starts so is a document or a picture.
+---@param head string
+---@return boolean
+function M.is_binary(head)
+  local is_utf16 = head:find('^\255\254') or head:find('^\254\255')
+  return not is_utf16 and (head:find('\0', 1, true) or head:find('^%%PDF%-')) ~= nil
+end
+
 return M

@@ -17,6 +17,7 @@
 ---@field uri string
 ---@field path string
 ---@field version? integer
+---@field binary? boolean
 ---@field hunks emendo.Hunk[]
 ---@field diff? string
 

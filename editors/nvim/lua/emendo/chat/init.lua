@@ -320,7 +320,11 @@ end
 ---@param steer boolean? Join the running turn, and do not wait for its end.
 function M.submit(steer)
   local draft = view.draft()
-  if draft:find('%S') then
+  local permissions, number = require('emendo.chat.permissions'), tonumber(draft:match('^%s*(%d)%s*$'))
+  if number and permissions.has_choice(number) then
+    view.set_draft('')
+    permissions.answer(number)
+  elseif draft:find('%S') then
     view.set_draft('')
     require('emendo.chat.complete.native').reset()
     view.open()

@@ -67,6 +67,23 @@ function M.fit_tables(markdown, width)
   return table.concat(fitted, '\n')
 end
 
+--- Whether what parses as markup at a byte is part of a bare path, as in `C:\a\.env` and `__init__.py`.
+---@param line string
+---@param at integer From 1.
+---@return boolean
+function M.is_in_path(line, at)
+  local pattern = '^[%w_./\\:*\128-\255-]*'
+  local before, after = line:sub(1, at - 1):reverse():match(pattern):reverse(), line:sub(at):match(pattern)
+  local word, mark = before .. after, line:sub(at, at)
+  if mark == '\\' then
+    local unpaired = word:gsub('\\\\', '/')
+    return (unpaired:find('%a:\\') or unpaired:find('\\%.?[%w\128-\255]') or unpaired:find('\\__')) ~= nil
+  elseif mark == '*' then
+    return (before:find('[/\\_]%**$') and (after:find('^%*+[/\\]') or after:find('^%*+[._]%w'))) ~= nil
+  end
+  return mark == '_' and (word:find('/') or word:find('%.%a') or word:find('^__[%w_]+__[.:]*$')) ~= nil
+end
+
 --- A line without the backslashes that keep it from being markup. Those in code are text.
 ---@param line string
 ---@return string

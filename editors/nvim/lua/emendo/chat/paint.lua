@@ -2,6 +2,7 @@
 local api = vim.api
 local fence = require('emendo.chat.fence')
 local links = require('emendo.chat.links')
+local markdown = require('emendo.chat.markdown')
 local styles = require('emendo.chat.styles')
 local syntax = require('emendo.chat.syntax')
 
@@ -49,7 +50,7 @@ local function paint(buf, row, placed)
   for _, span in ipairs(style.markdown and not is_fence and syntax.spans(buf, placed, row + 1) or {}) do
     if span.group then
       colour(span.from, math.min(span.to, #line), span.group, SYNTAX)
-    elseif not vim.startswith(line, '|') then
+    elseif not vim.startswith(line, '|') and not markdown.is_in_path(line, span.from + 1) then
       -- Not in a table, whose columns are lined up.
       hide(span.from, span.to)
     end

@@ -52,7 +52,11 @@ function M.draw()
     local advice = choice.recommended and tr(' (recommended)', '（推荐）') or ''
     add(('[%d] %s%s'):format(number, label, advice), choice.recommended and 'EmendoDone' or nil, { choice = number })
   end
-  add(ready and tr('Press a number in Normal mode.', '在普通模式下按数字键回答。') or '', 'EmendoMuted')
+  add(
+    ready and tr('Press a number in Normal mode, or send it.', '在普通模式下按数字键，或发送该数字。')
+      or '',
+    'EmendoMuted'
+  )
   transcript.set_live('permission', passages)
 end
 

@@ -44,8 +44,9 @@ end
 ---@return string
 function M.line(part)
   local session = sessions.shown()
-  local parts = vim.tbl_extend('keep', { activity = activity(), progress = progress_line() }, session)
-  local chosen = part and { part } or { 'activity', 'progress', 'warning', 'title', 'agent', 'model', 'usage' }
+  local voice = require('emendo.voice').words
+  local parts = vim.tbl_extend('keep', { activity = activity(), voice = voice, progress = progress_line() }, session)
+  local chosen = part and { part } or { 'activity', 'voice', 'progress', 'warning', 'title', 'agent', 'model', 'usage' }
   return text.printable(dotted(vim.tbl_map(function(name)
     return type(parts[name]) == 'string' and parts[name] or ''
   end, chosen)))

@@ -314,11 +314,22 @@ function M.code_window()
   end
 end
 
+--- The window whose cursor the review commands mean in the chat.
+---@return integer?
+function M.review_window()
+  return M.code_window()
+    or vim.iter(api.nvim_tabpage_list_wins(0)):find(function(win)
+      return require('emendo.document').uri(api.nvim_win_get_buf(win)) ~= nil
+    end)
+end
+
 --- Goes to a file in the code window. A floating chat, which would cover it, closes.
 ---@param uri string
 ---@param position lsp.Position?
-function M.show_file(uri, position)
-  local buf, win = vim.uri_to_bufnr(uri), M.code_window()
+---@param is_binary boolean?
+function M.show_file(uri, position, is_binary)
+  local document = require('emendo.document')
+  local buf, win = vim.fn.bufadd(document.buffer_name(uri, is_binary)), M.code_window()
   vim.cmd.stopinsert()
   if M.has_focus() and is_float(0) then
     M.close()
