@@ -165,7 +165,9 @@ impl Renderer {
             }
             EventBody::Notice { text } => self.line(WARNING, text)?,
             EventBody::SessionUpdated(info) => {
-                if std::mem::replace(&mut self.info, info.clone()).model != info.model {
+                let is_new_model = self.info.model != info.model;
+                self.info = info.clone();
+                if is_new_model {
                     self.expect_reasoning();
                 }
             }
