@@ -95,6 +95,20 @@ it("parses only the end of a long block again, and loses none of it", () => {
   }
 });
 
+it("keeps every character of a path outside code, and leaves markup and escapes what they are", () => {
+  for (const text of [
+    String.raw`C:\proj\.env, D:\_a\ and src\.git`,
+    String.raw`见C:\_项目\.env和\\server\share\*.txt`,
+    "__init__.py, pkg/__main__.py, a/_b_/c and __name__.",
+    "src/**/*.py and tests/*_test.py, test_*.py or a/*.js",
+  ])
+    assert.equal(parser.renderInline(text), text);
+  assert.equal(
+    parser.renderInline(String.raw`**C:\a\.env** _so_ *a.py* **src/**. C:\\a\\.env \_\_a\_\_.py a\_b \*`),
+    String.raw`<strong>C:\a\.env</strong> <em>so</em> <em>a.py</em> <strong>src/</strong>. C:\a\.env __a__.py a_b *`,
+  );
+});
+
 it("lays out any plan with every edge, and no step over another or over an edge", async () => {
   const { layOut } = await load("plan/layout.ts");
   const random = seeded(11);

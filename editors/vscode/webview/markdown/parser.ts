@@ -1,5 +1,6 @@
 import MarkdownIt from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";
+import { pathCharacter } from "./paths";
 
 export const WEB_ADDRESS = /^https?:\/\//i;
 const SCHEME = /^[a-z][\w+-]+:(?!\d)/i;
@@ -9,6 +10,7 @@ const CHECKBOX = /^\[([ xX])\] /;
 export const parser = new MarkdownIt({ html: false, linkify: true });
 // By CommonMark's own rules, `**注意：**这里` is not bold.
 parser.use(cjkFriendly);
+parser.inline.ruler.before("escape", "path", pathCharacter);
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 parser.validateLink = (url) => WEB_ADDRESS.test(url) || url.startsWith("data:image/") || !SCHEME.test(url);
 
