@@ -41,6 +41,7 @@ mod providers;
 mod queue;
 mod reading;
 mod review;
+mod revise;
 mod rewind;
 #[cfg(unix)]
 mod running;

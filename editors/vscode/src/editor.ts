@@ -52,15 +52,19 @@ export function requireFileEditor(): TextEditor {
   return editor;
 }
 
-/** Opens a file at a place, or shows a folder in the Explorer. */
-export async function reveal(address: string, at?: Position): Promise<void> {
-  const uri = Uri.parse(address);
-  const type = await workspace.fs.stat(uri).then(
+/** Undefined if nothing is there. */
+export async function typeOf(uri: string): Promise<FileType | undefined> {
+  return workspace.fs.stat(Uri.parse(uri)).then(
     ({ type }) => type,
-    () => FileType.Unknown,
+    () => undefined,
   );
+}
+
+/** Opens a file at a place, or shows a folder in the Explorer. */
+export async function reveal(address: string, at: Position): Promise<void> {
+  const [uri, type = FileType.Unknown] = [Uri.parse(address), await typeOf(address)];
   if (type & FileType.Directory) await commands.executeCommand("revealInExplorer", uri);
-  else await commands.executeCommand("vscode.open", uri, { selection: at && new Range(at, at) });
+  else await commands.executeCommand("vscode.open", uri, { selection: new Range(at, at) });
 }
 
 /** As a snippet, so that the lines take the indentation at the cursor. */

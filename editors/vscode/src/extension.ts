@@ -13,6 +13,7 @@ import { showPluginButtons } from "./chat/plugin-buttons";
 import { Rewinds } from "./chat/rewinds";
 import { changeTextSize } from "./chat/text-size";
 import { ChatView } from "./chat/view";
+import { Voice } from "./chat/voice";
 import { reportFailure, requireFileEditor, selectionOf } from "./editor";
 import { InlineEdits } from "./inline-edits";
 import type { InputParams } from "./protocol";
@@ -56,6 +57,7 @@ const SLASH_COMMANDS = {
   usage: "/usage",
   permissions: "/permissions",
   settings: "/settings",
+  speak: "/speak",
   help: "/help",
 };
 
@@ -76,8 +78,8 @@ export function activate(context: ExtensionContext): void {
   const insets = new Insets();
   const hunks = new HunkView(changes, insets);
   const previews = new Previews(server, insets);
-  const review = new Review(server, changes, hunks);
   const diffs = new Diffs(server, changes);
+  const review = new Review(server, changes, hunks, diffs);
   const edits = new InlineEdits(server);
   const conversation = new Conversation(server, context.workspaceState);
   const prompts = new Prompts(server);
@@ -86,6 +88,7 @@ export function activate(context: ExtensionContext): void {
   const inputs = new Inputs(server, conversation, view, diffs);
   const rewinds = new Rewinds(server, conversation, inputs, view);
   const notices = new Notices(conversation, prompts, view);
+  const voice = new Voice(server, inputs, view);
   const panel = new ChatPanel(view, {
     server,
     prompts,
@@ -120,7 +123,8 @@ export function activate(context: ExtensionContext): void {
       inputs.setMode("plan");
       return Promise.all([inputs.chooseMode("plan"), view.focus()]);
     },
-    dictate: () => inputs.dictate(),
+    dictate: () => voice.dictate(),
+    silence: () => voice.silence(),
     attach: () => attach(view),
     // The Explorer gives the file that was clicked, and then all that are selected.
     addFile: (file: unknown, selected: unknown) =>
@@ -135,10 +139,7 @@ export function activate(context: ExtensionContext): void {
     apply: (target) => review.hunk("apply", target),
     keep: (target) => review.hunk("keep", target),
     undo: (target) => review.hunk("undo", target),
-    revise: async (target) => {
-      const [hunkId] = await review.hunkIdsOf(target);
-      if (hunkId) await edits.revise(hunkId);
-    },
+    revise: async (target) => edits.revise(await review.hunkIdsOf(target)),
     nextChange: () => review.step(1),
     previousChange: () => review.step(-1),
     showDiff: () => diffs.showPending(),
@@ -166,6 +167,7 @@ export function activate(context: ExtensionContext): void {
     panel,
     diffs,
     notices,
+    voice,
     new Connection(server, inputs, view),
     showIndexing(server, view),
     showPluginButtons(server, view),

@@ -1,14 +1,12 @@
 import { commands, StatusBarAlignment, window } from "vscode";
-import { reportFailure, requireFileEditor, selectionOf, showError, showMessage } from "./editor";
-import type { Event, Hunk, Reviewed, TurnStarted } from "./protocol";
+import { requireFileEditor, selectionOf, showError, showMessage } from "./editor";
+import type { Event, Reviewed, TurnStarted } from "./protocol";
 import { SERVER_STOPPED, type Server } from "./server";
 import { t } from "./text";
 
 /** Inline edits and applied code blocks. Each has its own session, so it can run beside the chat. */
 export class InlineEdits {
   private readonly running = new Set<string>();
-  /** The proposal that each running edit is to replace, by session. */
-  private readonly revised = new Map<string, string>();
   /** A chat's command can start an edit too. One is ours if it starts during our request, or is its answer. */
   private readonly requested = new Set<string>();
   private requests = 0;
@@ -25,7 +23,6 @@ export class InlineEdits {
     server.onStop(() => {
       if (this.running.size > 0) showError(SERVER_STOPPED);
       this.running.clear();
-      this.revised.clear();
       this.showStatus();
     });
   }
@@ -38,22 +35,9 @@ export class InlineEdits {
     await this.start(this.server.request("emendo/edit", { ...selectionOf(editor), instruction }));
   }
 
-  /** Rewrites an applied hunk where it stands, or replaces a proposal with another. */
-  async revise(hunkId: string): Promise<void> {
-    const wish = await this.ask(t("Revise this change"));
-    if (!wish) return;
-    const [file] = (await this.server.request("emendo/changes", { hunkIds: [hunkId], pending: true })).files;
-    const hunk = file?.hunks[0];
-    if (!hunk) throw new Error(t("That change no longer awaits review."));
-    const proposed = hunk.state === "proposed";
-    const request = this.server.request("emendo/edit", {
-      uri: file.uri,
-      range: hunk.range,
-      instruction: revision(hunk, wish),
-      review: proposed ? "before" : "after",
-    });
-    const sessionId = await this.start(request);
-    if (proposed) this.revised.set(sessionId, hunkId);
+  async revise(hunkIds: string[]): Promise<void> {
+    const instruction = hunkIds.length > 0 && (await this.ask(t("Revise this change")));
+    if (instruction) await this.start(this.server.request("emendo/revise", { hunkIds, instruction }));
   }
 
   async applyCode(code: string): Promise<void> {
@@ -71,14 +55,11 @@ export class InlineEdits {
     this.status.dispose();
   }
 
-  /** Returns the edit's session. */
-  private async start(request: Promise<Reviewed | TurnStarted>): Promise<string> {
+  private async start(request: Promise<Reviewed | TurnStarted>): Promise<void> {
     this.requests++;
     try {
       const answer = await request;
-      const sessionId = "sessionId" in answer ? answer.sessionId : "";
-      this.requested.add(sessionId);
-      return sessionId;
+      if ("sessionId" in answer) this.requested.add(answer.sessionId);
     } finally {
       this.requests--;
     }
@@ -93,14 +74,6 @@ export class InlineEdits {
     if (!instruction?.trim()) return undefined;
     this.instruction = instruction;
     return instruction;
-  }
-
-  /** The old proposal goes only once there is a new one. */
-  private async dropRevised(sessionId: string): Promise<void> {
-    const old = this.revised.get(sessionId);
-    this.revised.delete(sessionId);
-    if (old && (await this.server.request("emendo/changes", { sessionId })).files.length > 0)
-      await this.server.request("emendo/undo", { hunkIds: [old], pending: true });
   }
 
   private follow(event: Event): void {
@@ -119,7 +92,6 @@ export class InlineEdits {
         if (event.type === "assistant_error") showError(event.message);
         else if (event.stopReason === "end") this.instruction = "";
         this.running.delete(event.sessionId);
-        void reportFailure(() => this.dropRevised(event.sessionId));
         this.showStatus();
     }
   }
@@ -130,11 +102,4 @@ export class InlineEdits {
     else this.status.hide();
     void commands.executeCommand("setContext", "emendo.editing", editing);
   }
-}
-
-/** The model is given the lines in the buffer, so this adds the hunk's other side. */
-function revision({ state, oldText, newText }: Hunk, wish: string): string {
-  if (state === "proposed")
-    return `${wish}\n\nStart from this rewrite, which was proposed for the code:\n${newText}`;
-  return oldText ? `${wish}\n\nBefore its last change, the code was:\n${oldText}` : wish;
 }

@@ -48,6 +48,10 @@ binary?: boolean,
  */
 hunks: Array<Hunk>, 
 /**
+ * Lines, in all the hunks. For a document, those in which its text differs; for a picture, none.
+ */
+added: number, removed: number, 
+/**
  * The hunks as a unified diff, without a header. Left out of `changes_updated`.
  */
 diff?: string, };
@@ -102,7 +106,7 @@ export type GuardedEdit = { range: Range, newText: string, expectedText: string,
 /**
  * Every request, tagged with its method name.
  */
-export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/runPlan", "params": RunPlanParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": HistoryParams } | { "method": "emendo/sessions", "params": SessionsParams } | { "method": "emendo/tools", "params": ToolsParams } | { "method": "emendo/stats", "params": StatsParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams } | { "method": "emendo/permissions", "params": PermissionsParams } | { "method": "emendo/trust", "params": TrustParams } | { "method": "emendo/keys", "params": KeysParams } | { "method": "emendo/withdraw", "params": WithdrawParams } | { "method": "emendo/command", "params": InputParams } | { "method": "emendo/complete", "params": InputParams } | { "method": "emendo/links", "params": LinksParams } | { "method": "emendo/buttons", "params": ButtonsParams };
+export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/runPlan", "params": RunPlanParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/revise", "params": ReviseParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/sides", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": HistoryParams } | { "method": "emendo/sessions", "params": SessionsParams } | { "method": "emendo/tools", "params": ToolsParams } | { "method": "emendo/stats", "params": StatsParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams } | { "method": "emendo/permissions", "params": PermissionsParams } | { "method": "emendo/trust", "params": TrustParams } | { "method": "emendo/keys", "params": KeysParams } | { "method": "emendo/withdraw", "params": WithdrawParams } | { "method": "emendo/command", "params": InputParams } | { "method": "emendo/complete", "params": InputParams } | { "method": "emendo/links", "params": LinksParams } | { "method": "emendo/buttons", "params": ButtonsParams };
 
 export type Mode = "ask" | "plan" | "agent";
 
@@ -239,6 +243,16 @@ text: string,
  * The hunks that are, or would be, undone.
  */
 files: Array<FileChanges>, conflicts: Array<string>, message: string, };
+
+/**
+ * An inline edit of the lines of hunks that await review.
+ */
+export type ReviseParams = { hunkIds: Array<string>, instruction: string, };
+
+/**
+ * A file's text without some of its hunks, and with them.
+ */
+export type Sides = { before: string, after: string, };
 
 export type PermissionsParams = { 
 /**

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
-import { edit, heldEdit, rewrite, say } from "./support/replies.mjs";
+import { edit, heldEdit, rewrite, say, tool } from "./support/replies.mjs";
 import { becomes, gone, shows } from "./support/wait.mjs";
 
 const DONE = say("Done.");
@@ -220,6 +220,39 @@ export function reviewTests(world) {
     await code.files.getByTitle("new/made.txt", { exact: true }).click();
     await becomes(() => code.buffer(), "fresh\n");
     assert.equal(code.disk("new/made.txt"), "fresh\n");
+  });
+
+  it("reviews a generated workbook as a diff of its text, steps past it, and undoes each revision", async () => {
+    const { code, model } = world;
+    const [path, file] = ["budget.xlsx", join(code.folder, "budget.xlsx")];
+    const patch = (cost) => [tool("patch_workbook", { path, cells: { B2: cost } })];
+    const rows = [
+      ["Item", "Cost"],
+      ["Pears", 1200],
+      ["Plums", 7],
+    ];
+    await model.script([tool("write_workbook", { path, sheets: [{ name: "Fruit", rows }] })], DONE);
+    await code.ask("A budget");
+    await code.files.getByTitle(path, { exact: true }).click();
+    await shows(code.diffs, /Pears.*1200/);
+    await code.button("Keep all").click();
+    await gone(code.files);
+    const kept = readFileSync(file);
+
+    code.write("notes.txt", "-\nold\n");
+    await model.script(patch(1300), DONE, patch(1400), [edit("notes.txt", "old", "new")], DONE);
+    await code.ask("More");
+    await code.ask("Still more");
+    await shows(code.files.first(), /budget.xlsx\s+\+1\s+−1/);
+    await code.command("Emendo: Go to Next Change");
+    await shows(code.page.locator(".tab.active"), /notes.txt/);
+    await code.command("Emendo: Go to Next Change");
+    await shows(code.diffs, /^(?![\s\S]*1300)(?=[\s\S]*1200)[\s\S]*1400/);
+    await code.photograph("A workbook's diff");
+    await code.command("Emendo: Undo Last Turn");
+    await shows(code.diffs, /^(?![\s\S]*1400)(?=[\s\S]*1200)[\s\S]*1300/);
+    await code.button(`Undo ${path}`).click();
+    await becomes(() => readFileSync(file).equals(kept), true);
   });
 
   it("keeps CRLF in a file whose path has spaces and Chinese", async () => {

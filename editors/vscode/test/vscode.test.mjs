@@ -18,6 +18,7 @@ import { sessionTests } from "./sessions.mjs";
 import { startWorld, stopWorld } from "./support/world.mjs";
 import { turnTests } from "./turns.mjs";
 import { versionTests } from "./versions.mjs";
+import { voiceTests } from "./voice.mjs";
 
 describe("VS Code", () => {
   const world = {};
@@ -40,6 +41,7 @@ describe("VS Code", () => {
   commandTests(world);
   pluginTests(world);
   imageTests(world);
+  voiceTests(world);
   sessionTests(world);
   reviewTests(world);
   inlineEditTests(world);

@@ -17,9 +17,9 @@ const MODES: Record<Mode, { name: string; prompt: string }> = {
 const STEER_KEY = IS_MAC ? "⌘Enter" : "Ctrl+Enter";
 
 /** `said` gives the chat's earlier messages, the latest last. */
-type Props = { running: boolean; hasWaiting: boolean; said: () => string[] };
+type Props = { running: boolean; hasWaiting: boolean; recording: boolean; said: () => string[] };
 
-export function Composer({ running, hasWaiting, said }: Props) {
+export function Composer({ running, hasWaiting, recording, said }: Props) {
   const input = useRef<HTMLTextAreaElement>(null);
   const [draft, setDraft] = useState(loadDraft);
   const [sending, setSending] = useState(false);
@@ -45,7 +45,7 @@ export function Composer({ running, hasWaiting, said }: Props) {
         return setSending(false);
       case "draft":
         return editText((text) => joined(message.text, text));
-      case "mention":
+      case "append":
         return editText((text) => `${text}${/\S$/.test(text) ? " " : ""}${message.text} `);
       case "context":
         return setContext(message.label);
@@ -117,20 +117,23 @@ export function Composer({ running, hasWaiting, said }: Props) {
           onBlur={completion.close}
         />
         <div class="controls">
-          <select
-            aria-label={t("Mode")}
-            value={draft.mode}
-            onChange={({ currentTarget: { value } }) => {
-              setMode(value as Mode);
-              post({ type: "chooseMode", mode: value as Mode });
-            }}
-          >
-            {Object.entries(MODES).map(([mode, { name }]) => (
-              <option key={mode} value={mode}>
-                {name}
-              </option>
-            ))}
-          </select>
+          <span class="mode">
+            <select
+              aria-label={t("Mode")}
+              value={draft.mode}
+              onChange={({ currentTarget: { value } }) => {
+                setMode(value as Mode);
+                post({ type: "chooseMode", mode: value as Mode });
+              }}
+            >
+              {Object.entries(MODES).map(([mode, { name }]) => (
+                <option key={mode} value={mode}>
+                  {name}
+                </option>
+              ))}
+            </select>
+            <Icon name="chevron-down" />
+          </span>
           {context && (
             <button
               type="button"
@@ -151,8 +154,8 @@ export function Composer({ running, hasWaiting, said }: Props) {
             <IconButton icon="mention" label={t("Add context")} onClick={startMention} />
             <IconButton icon="attach" label={t("Attach images")} onClick={() => post({ type: "attach" })} />
             <IconButton
-              icon="mic"
-              label={t("Start or end dictation")}
+              icon={recording ? "mic-filled" : "mic"}
+              label={recording ? t("Finish dictating") : t("Dictate")}
               onClick={() => post({ type: "dictate" })}
             />
             {running && canSend && (

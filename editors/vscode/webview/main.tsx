@@ -20,6 +20,7 @@ import { Tasks } from "./tasks";
 import { t } from "./text";
 import { replyOf, type Turn, withEvent } from "./transcript";
 import { TurnView } from "./turn";
+import { VoiceLine } from "./voice";
 import { Welcome } from "./welcome";
 
 const FIRST_TURNS = 4;
@@ -37,6 +38,8 @@ function Chat() {
   const status = useLatest("status")?.status ?? NO_STATUS;
   const prompt = useLatest("prompt")?.prompt;
   const connected = useLatest("connected")?.connected ?? true;
+  const voice = useLatest("voice");
+  const recording = voice?.recording ?? false;
   const { scroller, following, atEnd, toEnd } = useFollowing();
   useEarlierTurns(scroller.current, hidden, finding > 0, (fewer) =>
     setLog((old) => (old.hidden === hidden ? { ...old, hidden: fewer } : old)),
@@ -72,6 +75,9 @@ function Chat() {
     });
     post({ type: "ready" });
   }, []);
+
+  // What `/dictate` said of a recording ends with it.
+  useLayoutEffect(() => (recording ? () => setShown(undefined) : undefined), [recording]);
 
   const { plan, planTurnId } = status;
   const last = turns.at(-1);
@@ -133,9 +139,11 @@ function Chat() {
         <ChangedFiles />
         <Queue messages={status.waiting} />
         <PluginButtons />
+        {voice?.text && <VoiceLine sign={voice} />}
         <Composer
           running={running}
           hasWaiting={status.waiting.length > 0}
+          recording={recording}
           said={() => turns.flatMap(({ kind, question }) => (kind === "chat" ? [question.text] : []))}
         />
         <StatusLine status={status} />

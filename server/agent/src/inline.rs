@@ -50,7 +50,19 @@ pub(crate) struct Place<'a> {
 impl Agent {
     pub(crate) fn start_inline_edit(self: &Arc<Self>, params: EditParams) -> Result<TurnStarted> {
         let EditParams { uri, range, instruction, session_id, review } = params;
-        let path = path_of(&uri)?;
+        let rewrite = self.rewrite_of(&uri, range, instruction.clone(), review.unwrap_or(Review::Before))?;
+        let new = NewTurn { session: session_id, kind: TurnKind::Edit, mode: Mode::Agent, text: instruction };
+        self.start_turn(new, |turn| async move { turn.rewrite(rewrite).await })
+    }
+
+    pub(crate) fn rewrite_of(
+        &self,
+        uri: &str,
+        range: emendo_protocol::Range,
+        instruction: String,
+        review: Review,
+    ) -> Result<Rewrite> {
+        let path = path_of(uri)?;
         let text = self.workspace.read(&path)?.ok_or_else(|| self.workspace.fault(&path, Problem::Missing))?;
         let line_count = text.lines().count();
         if range.start.line as usize > line_count.max(lsp_range(&text, &(text.len()..text.len())).end.line as usize) {
@@ -70,9 +82,7 @@ impl Agent {
                 MAX_SELECTION_BYTES / 1000
             ));
         }
-        let new = NewTurn { session: session_id, kind: TurnKind::Edit, mode: Mode::Agent, text: instruction.clone() };
-        let rewrite = Rewrite { path, text, lines, instruction, review: review.unwrap_or(Review::Before) };
-        self.start_turn(new, |turn| async move { turn.rewrite(rewrite).await })
+        Ok(Rewrite { path, text, lines, instruction, review })
     }
 }
 

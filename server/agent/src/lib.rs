@@ -31,6 +31,7 @@ mod recall;
 mod reply;
 mod request;
 mod review;
+mod revise;
 mod rounds;
 mod running;
 mod session;
@@ -198,6 +199,7 @@ impl Agent {
             }
             Request::RunPlan(params) => ready(agent.run_plan(params, approvals).map(Response::Turn)),
             Request::Edit(params) => ready(agent.start_inline_edit(params).map(Response::Turn)),
+            Request::Revise(params) => ready(agent.start_revision(params).map(Response::Turn)),
             Request::Apply(ApplyParams { code: Some(code), filter }) => {
                 ready(agent.start_block(code, filter).map(Response::Turn))
             }
@@ -220,6 +222,7 @@ impl Agent {
                 agent.check_author(filter.session_id.as_deref())?;
                 Ok(Response::Changes(Changes { files: agent.workspace.changes(&agent.within_plan(filter)?)? }))
             }),
+            Request::Sides(filter) => spawn(async move { agent.sides(filter).map(Response::Sides) }),
             Request::Answer(params) => ready(agent.questions.answer(params).map(|()| Response::Done)),
             Request::Permissions(params) => ready(agent.permissions(params).map(Response::Items)),
             Request::Trust(params) => ready(agent.trust(params)),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use emendo_locale::{Language, Phrase, count, tr};
-use emendo_protocol::{HunkFilter, HunkState, RedoParams, Reviewed, RewindParams, Rewound};
+use emendo_protocol::{HunkFilter, HunkState, RedoParams, Reviewed, RewindParams, Rewound, Sides};
 use emendo_workspace::{Action, Moved, Outcome};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,14 @@ impl Agent {
         let builders = undone.iter().map(|(session, steps)| self.warn_of_builders(session, steps));
         let message = sentences([Ok(Some(message))].into_iter().chain(builders).collect::<Result<Vec<_>>>()?);
         Ok(Reviewed { moved: outcome.moved.len() as u32, conflicts: outcome.conflicts, message })
+    }
+
+    pub(crate) fn sides(&self, filter: HunkFilter) -> Result<Sides> {
+        if filter.uri.is_none() {
+            return refuse(tr!("Name the file with `uri`.", "请用 `uri` 指明文件。"));
+        }
+        self.check_author(filter.session_id.as_deref())?;
+        Ok(self.workspace.sides(&self.within_plan(filter)?)?)
     }
 
     pub(crate) async fn rewind(self: Arc<Self>, params: RewindParams) -> Result<Rewound> {
@@ -143,7 +151,7 @@ impl Agent {
     }
 
     /// Brings plans and findings into line with hunks that have moved. Returns the steps that are now undone, by session.
-    fn follow_review(&self, outcome: &Outcome) -> Result<BTreeMap<String, Vec<String>>> {
+    pub(crate) fn follow_review(&self, outcome: &Outcome) -> Result<BTreeMap<String, Vec<String>>> {
         self.move_findings();
         let sessions: BTreeSet<&String> = outcome.moved.iter().map(|moved| &moved.session).collect();
         sessions.into_iter().map(|session| Ok((session.clone(), self.follow_hunks(session)?))).collect()

@@ -64,7 +64,7 @@ pub fn line_edits(text: &str, splices: &[Splice]) -> Vec<Splice> {
 }
 
 /// The lines that differ between two texts.
-pub(crate) fn between(old: &str, new: &str) -> Vec<Splice> {
+pub fn between(old: &str, new: &str) -> Vec<Splice> {
     let mut edits = Vec::new();
     diff_lines(old, new, 0, Instant::now() + DIFF_TIME, &mut edits);
     edits

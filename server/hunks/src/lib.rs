@@ -16,7 +16,7 @@ mod review;
 mod tests;
 mod weave;
 
-pub use diff::{line_edits, unified_diff, whole_lines};
+pub use diff::{between, line_edits, unified_diff, whole_lines};
 pub use endings::Endings;
 pub use rebase::{Clash, Rebased, rebase};
 pub use review::HunkView;

@@ -72,6 +72,19 @@ impl Weave {
         unified_diff(&text(false), &text(true))
     }
 
+    /// The text without the hunks and with them. Later hunks in the same lines are in neither.
+    pub fn sides(&self, ids: &[HunkId]) -> [String; 2] {
+        let chosen = self.with_prerequisites(ids);
+        let mut later = BTreeSet::new();
+        for (id, record) in self.hunks.iter().filter(|(id, _)| chosen.last().is_some_and(|last| last < id)) {
+            if record.over.iter().any(|over| over.1 && (chosen.contains(&over.0) || later.contains(&over.0))) {
+                later.insert(*id);
+            }
+        }
+        let stays = |id| self.is_on(id) && !later.contains(&id);
+        [false, true].map(|on| self.text_with(&|id| if chosen.contains(&id) { on } else { stays(id) }))
+    }
+
     /// Moves hunks to `state`, and returns those that had to be left alone.
     /// Applying a proposal applies the proposals that it builds on.
     pub fn set(&mut self, ids: &[HunkId], state: HunkState) -> Vec<HunkId> {

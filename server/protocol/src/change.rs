@@ -78,6 +78,9 @@ wire! {
         pub binary: Option<bool>,
         /// In file order.
         pub hunks: Vec<Hunk>,
+        /// Lines, in all the hunks. For a document, those in which its text differs; for a picture, none.
+        pub added: u32,
+        pub removed: u32,
         /// The hunks as a unified diff, without a header. Left out of `changes_updated`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub diff: Option<String>,

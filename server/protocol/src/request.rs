@@ -19,8 +19,12 @@ pub enum Request {
     RunPlan(RunPlanParams),
     #[serde(rename = "emendo/edit")]
     Edit(EditParams),
+    #[serde(rename = "emendo/revise")]
+    Revise(ReviseParams),
     #[serde(rename = "emendo/changes")]
     Changes(HunkFilter),
+    #[serde(rename = "emendo/sides")]
+    Sides(HunkFilter),
     #[serde(rename = "emendo/apply")]
     Apply(ApplyParams),
     #[serde(rename = "emendo/keep")]
@@ -62,12 +66,14 @@ pub enum Request {
 }
 
 impl Request {
-    pub const METHODS: [&str; 24] = [
+    pub const METHODS: [&str; 26] = [
         "emendo/chat",
         "emendo/plan",
         "emendo/runPlan",
         "emendo/edit",
+        "emendo/revise",
         "emendo/changes",
+        "emendo/sides",
         "emendo/apply",
         "emendo/keep",
         "emendo/undo",
@@ -97,6 +103,7 @@ impl Request {
 pub enum Response {
     Turn(TurnStarted),
     Changes(Changes),
+    Sides(Sides),
     Reviewed(Reviewed),
     History(Box<History>),
     Sessions(Sessions),
@@ -169,6 +176,12 @@ wire! {
         pub review: Option<Review>,
     }
 
+    /// An inline edit of the lines of hunks that await review.
+    pub struct ReviseParams {
+        pub hunk_ids: Vec<String>,
+        pub instruction: String,
+    }
+
     /// Chooses hunks. Each field that is given narrows the choice, so an unknown one is refused.
     #[derive(Default)]
     #[cfg_attr(test, ts(optional_fields))]
@@ -232,6 +245,13 @@ wire! {
 
     pub struct Changes {
         pub files: Vec<FileChanges>,
+    }
+
+    /// A file's text without some of its hunks, and with them.
+    #[derive(Default)]
+    pub struct Sides {
+        pub before: String,
+        pub after: String,
     }
 
     #[derive(Default)]

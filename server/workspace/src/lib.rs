@@ -28,6 +28,7 @@ mod reform;
 mod renames;
 mod review;
 mod secrets;
+mod sides;
 mod through_editor;
 mod whole;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use emendo_hunks::HunkView;
+use emendo_hunks::{HunkView, between};
 use emendo_locale::Phrase;
 use emendo_protocol::{FileChanges, Hunk, HunkFilter, HunkState, Range};
 use ropey::Rope;
@@ -90,10 +90,10 @@ impl Workspace {
         let buffer = entry.follows.as_ref().and_then(|uri| state.buffers.get(uri));
         let rope = buffer
             .map_or_else(|| Rope::from_str(&entry.weave.content().unwrap_or_default()), |buffer| buffer.rope.clone());
-        let binary = views.iter().any(|view| is_opaque(&view.old) || is_opaque(&view.new)).then_some(true);
-        let readable = |text: String| self.text_for(&text).unwrap_or_else(|| NOT_TEXT.to_string());
+        let binary = ends(&views).map(|_| true);
+        let [removed, added] = self.line_counts(&views);
         let hunk = |view: HunkView| {
-            let lines = || [view.old, view.new].map(readable);
+            let lines = || [view.old, view.new].map(|text| self.readable(&text));
             let [old_text, new_text] = entry.reforms.get(&view.id).map_or_else(lines, Reform::texts);
             Hunk {
                 id: hunk_name(entry.id, view.id),
@@ -108,15 +108,30 @@ impl Workspace {
             }
         };
         let (version, hunks) = (buffer.map(|buffer| buffer.version), views.into_iter().map(hunk).collect());
-        FileChanges { uri, path: self.name(path), version, binary, hunks, diff: None }
+        FileChanges { uri, path: self.name(path), version, binary, hunks, added, removed, diff: None }
+    }
+
+    pub(crate) fn readable(&self, text: &str) -> String {
+        self.text_for(text).unwrap_or_else(|| NOT_TEXT.to_string())
+    }
+
+    /// How many lines are removed, and how many added.
+    fn line_counts(&self, views: &[HunkView]) -> [u32; 2] {
+        let add = |[removed, added]: [u32; 2], old: &str, new: &str| {
+            [removed + old.lines().count() as u32, added + new.lines().count() as u32]
+        };
+        let Some([old, new]) = ends(views) else {
+            return views.iter().fold([0, 0], |counts, view| add(counts, &view.old, &view.new));
+        };
+        let (old, new) = self.text_for(old).zip(self.text_for(new)).unwrap_or_default();
+        between(&old, &new).into_iter().fold([0, 0], |counts, edit| add(counts, &old[edit.range], &edit.text))
     }
 
     fn diff_of(&self, entry: &Entry, views: &[HunkView]) -> String {
         let reforms = views.iter().filter_map(|view| entry.reforms.get(&view.id)).map(Reform::texts);
         let reforms: String = reforms.map(|[old, new]| format!("-{old}+{new}")).collect();
-        let whole = || views.iter().filter(|view| is_opaque(&view.old) || is_opaque(&view.new));
-        if let Some((first, last)) = whole().min_by_key(|view| view.id).zip(whole().max_by_key(|view| view.id)) {
-            return reforms + &self.text_diff(&first.old, &last.new);
+        if let Some([old, new]) = ends(views) {
+            return reforms + &self.text_diff(old, new);
         }
         reforms + &entry.weave.diff(&views.iter().map(|view| view.id).collect::<Vec<_>>())
     }
@@ -125,6 +140,12 @@ impl Workspace {
         let texts = self.text_for(old).zip(self.text_for(new));
         texts.map_or_else(|| NOT_TEXT.to_string(), |(old, new)| crate::unified_diff(&old, &new))
     }
+}
+
+/// Of a file that is not text: what it was before the first of these hunks, and is after the last.
+pub(crate) fn ends(views: &[HunkView]) -> Option<[&str; 2]> {
+    let whole = || views.iter().filter(|view| is_opaque(&view.old) || is_opaque(&view.new));
+    Some([&whole().min_by_key(|view| view.id)?.old, &whole().max_by_key(|view| view.id)?.new])
 }
 
 const NOT_TEXT: Phrase = Phrase("(not text)\n", "（非文本）\n");

@@ -45,20 +45,24 @@ local function start(method, params, target, instruction)
   end)
 end
 
+---@param target emendo.Target Where the hunks are.
+---@param ids string[]
+---@param instruction string
+function M.revise(target, ids, instruction)
+  repeated = instruction
+  start('emendo/revise', { hunkIds = ids, instruction = instruction }, target, instruction)
+end
+
 --- Rewrites the target. With an empty instruction it asks for one.
 ---@param target emendo.Target
 ---@param instruction string
----@param options { note: string?, review: string? }? More for the model, and when the user reviews.
-function M.edit(target, instruction, options)
-  options = options or {}
+function M.edit(target, instruction)
   ---@param answer string?
   local function run(answer)
     local selection = target:selection()
     if selection and answer and answer:find('%S') then
-      local whole = table.concat({ answer, options.note }, '\n\n')
       repeated = answer
-      local params = { uri = selection.uri, range = selection.range, instruction = whole, review = options.review }
-      start('emendo/edit', params, target, answer)
+      start('emendo/edit', { uri = selection.uri, range = selection.range, instruction = answer }, target, answer)
     else
       target:release()
     end

@@ -15,29 +15,6 @@ local function span(buf, chosen)
   return Target.new(buf, chosen[1].first, math.max(chosen[#chosen].last, chosen[#chosen].first + 1))
 end
 
---- A proposal is not in the buffer, so it is dropped, and the model is shown it.
----@param buf integer
----@param chosen emendo.Drawn[]
----@param instruction string
-local function replace_proposal(buf, chosen, instruction)
-  local target, ids = span(buf, chosen), {}
-  for index, drawn in ipairs(chosen) do
-    ids[index] = drawn.hunk.id
-  end
-  require('emendo.sides').get(buf, 'after', function(lines, moved)
-    local first, last = target:rows()
-    first, last = moved(first or 0, last)
-    local note = 'This is about your earlier rewrite of that code. Start from it:\n'
-      .. table.concat(lines, '\n', first + 1, last)
-    client.request('emendo/undo', { hunkIds = ids }, function()
-      inline.edit(target, instruction, { note = note })
-    end, function(problem)
-      target:release()
-      ui.warn(problem)
-    end)
-  end)
-end
-
 ---@param filter table
 ---@param instruction string
 local function in_chat(filter, instruction)
@@ -80,10 +57,11 @@ function M.revise(filter, buf, instruction)
     proposals = proposals + (is_chosen and drawn.hunk.state == 'proposed' and 1 or 0)
     return is_chosen
   end, hunks.list(buf))
-  if proposals > 0 and proposals == #chosen then
-    replace_proposal(buf, chosen, instruction)
-  elseif filter.hunkIds and chosen[1] then
-    inline.edit(span(buf, chosen), instruction, { review = 'after' })
+  if chosen[1] and (proposals == #chosen or (filter.hunkIds and proposals == 0)) then
+    local ids = vim.tbl_map(function(drawn)
+      return drawn.hunk.id
+    end, chosen)
+    inline.revise(span(buf, chosen), ids, instruction)
   else
     in_chat(filter, instruction)
   end

@@ -20,7 +20,7 @@ export async function attach(view: ChatView, uris?: readonly Uri[]): Promise<voi
     // A Node.js buffer would reach the webview as JSON.
     if (ATTACHABLE.includes(endingOf(file)))
       view.deliver({ type: "attach", name: basename(file.fsPath), bytes: new Uint8Array(await read(file)) });
-    else view.deliver({ type: "mention", text: mentionOf(file) });
+    else view.deliver({ type: "append", text: mentionOf(file) });
   }
   await view.focus();
 }

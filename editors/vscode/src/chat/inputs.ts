@@ -48,15 +48,6 @@ export class Inputs {
     await this.follow(await this.effectsOf(command, selection), selection);
   }
 
-  /** Starts or ends a recording. Its words go after those in the box. */
-  async dictate(): Promise<void> {
-    for (const effect of await this.effectsOf("/dictate")) {
-      if (effect.type === "draft") this.view.deliver({ type: "mention", text: effect.text });
-      else await this.carryOut(effect, { images: [] });
-    }
-    await this.view.focus();
-  }
-
   setMode(mode: Mode): void {
     this.options = { ...this.options, mode };
     this.view.deliver({ type: "mode", mode });

@@ -5,6 +5,7 @@ import type {
   Choice,
   Completions,
   EventBody,
+  FileChanges,
   Link,
   Location,
   Mode,
@@ -41,7 +42,10 @@ export type Prompt = {
   calledFor?: boolean;
 };
 
-export type ChangedFile = { uri: string; path: string; added: number; removed: number };
+export type ChangedFile = Pick<FileChanges, "uri" | "path" | "added" | "removed">;
+
+/** `text` is empty while neither the microphone nor the speakers are in use. */
+export type VoiceSign = { recording: boolean; text: string };
 
 export type Status = SessionInfo & {
   /** How much of the context window is filled, from 0 to 1. */
@@ -101,7 +105,9 @@ export type ToView =
   | { type: "sent"; text: string; imageUrls: string[] }
   | { type: "sendFailed"; message: string }
   | ({ type: "draft" } & Draft)
-  | { type: "mention"; text: string }
+  /** Words to go after those in the box. */
+  | { type: "append"; text: string }
+  | ({ type: "voice" } & VoiceSign)
   | { type: "attach"; name: string; bytes: Uint8Array<ArrayBuffer> }
   /** What a command has to say, as Markdown. It replaces what the last one said. */
   | { type: "show"; text: string }
@@ -115,7 +121,7 @@ export type FromView =
   | { type: "options"; mode: Mode; withContext: boolean }
   | { type: "chooseMode"; mode: Mode }
   | { type: "command" | "complete"; text: string }
-  | { type: "stop" | "showDiff" | "walkthrough" | "dictate" }
+  | { type: "stop" | "showDiff" | "walkthrough" | "dictate" | "silence" }
   | { type: "withdraw"; id?: string }
   | { type: "openChat" | "closeChat"; id?: string }
   /** Without `uris`, the user is asked for files. */

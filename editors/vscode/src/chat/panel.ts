@@ -4,15 +4,13 @@ import type { Prompts } from "../access/prompts";
 import { batched } from "../batch";
 import { activeFileEditor, insertAtCursor, reportFailure, reveal, toLines, toRange } from "../editor";
 import type { InlineEdits } from "../inline-edits";
-import { splitLines } from "../lines";
-import type { FileChanges } from "../protocol";
 import type { Changes } from "../review/changes";
 import type { Review } from "../review/review";
 import type { Server } from "../server";
 import { attach, workspaceImage } from "./attach";
 import type { Conversation } from "./conversation";
 import type { Inputs } from "./inputs";
-import type { ChangedFile, ChatEvent, FromView, Tab } from "./messages";
+import type { ChatEvent, FromView, Tab } from "./messages";
 import type { Rewinds } from "./rewinds";
 import { pushJoined } from "./session";
 import { textSize } from "./text-size";
@@ -90,6 +88,7 @@ export class ChatPanel {
       case "stop":
         return conversation.stop();
       case "dictate":
+      case "silence":
       case "showDiff":
       case "walkthrough":
         return commands.executeCommand(`emendo.${message.type}`);
@@ -171,7 +170,13 @@ export class ChatPanel {
   }
 
   private postFiles(): void {
-    this.view.update({ type: "files", files: this.parts.changes.files.map(summarise) });
+    const files = this.parts.changes.files.map(({ uri, path, added, removed }) => ({
+      uri,
+      path,
+      added,
+      removed,
+    }));
+    this.view.update({ type: "files", files });
   }
 
   private postContext(): void {
@@ -181,12 +186,6 @@ export class ChatPanel {
   private postTextSize(): void {
     this.view.update({ type: "fontSize", size: textSize() });
   }
-}
-
-function summarise({ uri, path, hunks }: FileChanges): ChangedFile {
-  const count = (side: "oldText" | "newText") =>
-    hunks.reduce((sum, hunk) => sum + splitLines(hunk[side]).length, 0);
-  return { uri, path, added: count("newText"), removed: count("oldText") };
 }
 
 function contextLabel(): string | undefined {

@@ -30,13 +30,19 @@ export class Changes {
     return [...this.byUri.values()];
   }
 
-  hunksIn(uri: string): Hunk[] {
-    return this.byUri.get(uri)?.hunks ?? [];
+  of(uri: string): FileChanges | undefined {
+    return this.byUri.get(uri);
   }
 
-  private update({ uri: reportedUri, path, hunks }: FileChanges): void {
-    const uri = normalUri(reportedUri);
-    if (hunks.length > 0) this.byUri.set(uri, { uri, path, hunks });
+  /** Those that are lines of the file, as a document's are not. */
+  hunksIn(uri: string): Hunk[] {
+    const file = this.of(uri);
+    return file && !file.binary ? file.hunks : [];
+  }
+
+  private update(file: FileChanges): void {
+    const uri = normalUri(file.uri);
+    if (file.hunks.length > 0) this.byUri.set(uri, { ...file, uri });
     else this.byUri.delete(uri);
     this.changed.fire(uri);
   }

@@ -1,20 +1,19 @@
-import { commands, Disposable, EventEmitter, type TextDocument, Uri, workspace } from "vscode";
+import { commands, Disposable, EventEmitter, languages, Uri, workspace } from "vscode";
 import { batched } from "../batch";
-import { showMessage, toRange } from "../editor";
-import { withLf } from "../lines";
-import type { Hunk, HunkFilter, Plan } from "../protocol";
+import { showMessage } from "../editor";
+import type { FileChanges, HunkFilter, Plan, Sides } from "../protocol";
 import type { Server } from "../server";
 import { t } from "../text";
 import type { Changes } from "./changes";
 
-type Side = "oldText" | "newText";
+type Side = keyof Sides;
 /** In the query of a document's address. The filter names its file. */
-type Query = { side: Side; filter: HunkFilter & { uri: string } };
+type Query = { side: Side; filter: HunkFilter & { uri: string }; binary?: boolean };
 
 const SCHEME = "emendo-diff";
 const REFRESH_MS = 200;
 
-/** Shows hunks of many files in one diff. Each side is the file as it is now, without those hunks or with them. */
+/** Shows hunks of many files in one diff. Each side is the file without those hunks, or with them. */
 export class Diffs {
   private readonly outdated = new EventEmitter<Uri>();
   private readonly subscriptions: Disposable;
@@ -29,6 +28,12 @@ export class Diffs {
     };
     this.subscriptions = Disposable.from(
       changes.onChange(batched(REFRESH_MS, refresh)),
+      // A document reads as Markdown, whose long lines wrap.
+      workspace.onDidOpenTextDocument((document) => {
+        const { uri, languageId } = document;
+        if (uri.scheme === SCHEME && languageId !== "markdown" && (JSON.parse(uri.query) as Query).binary)
+          void languages.setTextDocumentLanguage(document, "markdown");
+      }),
       workspace.registerTextDocumentContentProvider(SCHEME, {
         onDidChange: this.outdated.event,
         provideTextDocumentContent: ({ query }) => this.textOf(JSON.parse(query)),
@@ -38,6 +43,10 @@ export class Diffs {
 
   showPending(): Promise<void> {
     return this.show(t("Emendo's changes"), { pending: true }, t("No change awaits review."));
+  }
+
+  showFile({ uri, path }: FileChanges): Promise<void> {
+    return this.show(path, { uri, pending: true }, t("No change awaits review."));
   }
 
   showStep(sessionId: string | undefined, stepId: string, plan: Plan | null): Promise<void> {
@@ -52,40 +61,19 @@ export class Diffs {
   private async show(title: string, filter: HunkFilter, ifNone: string): Promise<void> {
     const { files } = await this.server.request("emendo/changes", filter);
     if (files.length === 0) return showMessage(ifNone);
-    const rows = files.map(({ uri }) => {
+    const rows = files.map(({ uri, binary }) => {
       const file = Uri.parse(uri);
       const address = (side: Side) =>
         file.with({
           scheme: SCHEME,
-          query: JSON.stringify({ side, filter: { ...filter, uri } } satisfies Query),
+          query: JSON.stringify({ side, filter: { ...filter, uri }, binary } satisfies Query),
         });
-      return [file, address("oldText"), address("newText")];
+      return [file, address("before"), address("after")];
     });
     await commands.executeCommand("vscode.changes", title, rows);
   }
 
   private async textOf({ side, filter }: Query): Promise<string> {
-    // A hunk may have deleted the file, or propose to create it.
-    const document = await workspace.openTextDocument(Uri.parse(filter.uri)).then(undefined, () => undefined);
-    const hunks = (await this.server.request("emendo/changes", filter)).files[0]?.hunks ?? [];
-    if (document && hunks.every((hunk) => isInPlace(hunk, document))) return spliced(document, hunks, side);
-    // Lines that have been rewritten since can only be shown on their own.
-    return hunks.map((hunk) => hunk[side]).join("⋯\n");
+    return (await this.server.request("emendo/sides", filter))[side];
   }
-}
-
-function isInPlace({ state, range, oldText, newText }: Hunk, document: TextDocument): boolean {
-  const present = state === "applied" || state === "kept" ? newText : oldText;
-  return withLf(document.getText(toRange(range))) === withLf(present);
-}
-
-function spliced(document: TextDocument, hunks: Hunk[], side: Side): string {
-  const text = document.getText();
-  let [result, at] = ["", 0];
-  for (const hunk of hunks) {
-    const { start, end } = toRange(hunk.range);
-    result += text.slice(at, document.offsetAt(start)) + hunk[side];
-    at = Math.max(at, document.offsetAt(end));
-  }
-  return result + text.slice(at);
 }

@@ -5,6 +5,7 @@ import {
   reveal,
   selectionOf,
   toLines,
+  typeOf,
   withoutIcons,
   withoutLinks,
 } from "../editor";
@@ -12,6 +13,7 @@ import type { Hunk, HunkFilter, Reviewed } from "../protocol";
 import type { Server } from "../server";
 import { t } from "../text";
 import type { Changes } from "./changes";
+import type { Diffs } from "./diffs";
 import type { HunkView } from "./hunk-view";
 
 type Decision = "apply" | "keep" | "undo";
@@ -22,10 +24,14 @@ const STATUS_MS = 5000;
 
 /** Turns what the user points at into a hunk filter, and shows the server's answer. */
 export class Review {
+  /** Stands for the cursor while no text file is active. */
+  private opened = { uri: "", line: 0 };
+
   constructor(
     private readonly server: Server,
     private readonly changes: Changes,
     private readonly view: HunkView,
+    private readonly diffs: Diffs,
   ) {}
 
   async decide(decision: Decision, filter: HunkFilter): Promise<void> {
@@ -38,26 +44,34 @@ export class Review {
     if (hunkIds.length > 0) await this.decide(decision, { hunkIds });
   }
 
-  async openFile(uri: string): Promise<void> {
-    const first = this.changes.hunksIn(uri)[0];
-    await reveal(uri, first && toLines(first.range).start);
+  /** Opens a file at a change. A document, or a file that is not there, can only be read as a diff of its text. */
+  async openFile(uri: string, line = this.changes.hunksIn(uri)[0]?.range.start.line ?? 0): Promise<void> {
+    const file = this.changes.of(uri);
+    this.opened = { uri, line };
+    const isDocument = file?.binary && file.added + file.removed > 0;
+    if (file && (isDocument || (await typeOf(uri)) === undefined)) await this.diffs.showFile(file);
+    else await reveal(uri, new Position(line, 0));
   }
 
   /** Goes to the next hunk or the one before, on into the other files, and round again. */
   async step(direction: 1 | -1): Promise<void> {
     const editor = activeFileEditor();
-    const here = { uri: editor?.document.uri.toString() ?? "", line: editor?.selection.active.line ?? 0 };
+    const here = editor
+      ? { uri: editor.document.uri.toString(), line: editor.selection.active.line }
+      : this.opened;
     const compare = (a: typeof here, b: typeof here) =>
       direction * (a.uri.localeCompare(b.uri) || a.line - b.line);
     const places = this.changes.files
-      .flatMap(({ uri, hunks }) => hunks.map(({ range }) => ({ uri, line: range.start.line })))
+      .flatMap(({ uri, hunks, binary }) =>
+        (binary ? hunks.slice(0, 1) : hunks).map(({ range }) => ({ uri, line: range.start.line })),
+      )
       .sort(compare);
     // The cursor cannot stand on a hunk that lies past the last line.
     const isReached = ({ uri, line }: typeof here) =>
       uri === here.uri && Math.min(line, (editor?.document.lineCount ?? 0) - 1) === here.line;
     const next = places.find((place) => compare(place, here) > 0 && !isReached(place)) ?? places[0];
     if (!next) return showStatus(t("No change awaits review."));
-    await reveal(next.uri, new Position(next.line, 0));
+    await this.openFile(next.uri, next.line);
     const number = direction > 0 ? places.indexOf(next) + 1 : places.length - places.indexOf(next);
     showStatus(t("Change {0} of {1}", number, places.length));
   }

@@ -15,10 +15,9 @@ export async function startWorld(world, project = "my 项目") {
     DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(root, "no-bus")}`,
   };
   mkdirSync(join(root, "home"));
+  world.modelSettings = `model = "compatible/m"\n[providers.compatible]\nbase_url = "${world.model.url}"`;
   /** No server of the developer's own is looked for, and no reflection takes a scripted reply. */
-  world.configure = (
-    settings = `model = "compatible/m"\n[providers.compatible]\nbase_url = "${world.model.url}"`,
-  ) =>
+  world.configure = (settings = world.modelSettings) =>
     writeFileSync(
       join(root, "home/config.toml"),
       `${settings}\n[local]\nservers = []\n[memory]\nreflect_every = 0\n`,
