@@ -663,6 +663,8 @@ errors: number, hunks: number, undone: number, };
  */
 export type StatsPreference = { of: StatsTrait, more: number, less: number, };
 
+export type StatsTrait = "brevity" | "caution" | "initiative";
+
 export type Button = { label: string, detail: string, 
 /**
  * The name of a codicon, such as `bug`.

@@ -50,7 +50,7 @@ fn typescript_is_current() {
         ServerInfo,
         ServerState
     );
-    declare!(StatsParams, Stats, StatsPeriod, StatsPreference);
+    declare!(StatsParams, Stats, StatsPeriod, StatsPreference, StatsTrait);
     declare!(Button, ButtonsParams, Buttons, Card);
     declare!(Event, EventBody, TurnKind, ToolCall, ToolEnd, ToolStatus, ToolGroup, Choice, Usage, StopReason);
     assert_generated("editors/vscode/src/protocol.ts", &text);
