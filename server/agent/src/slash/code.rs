@@ -12,7 +12,6 @@ use emendo_workspace::{Secrets, path_of};
 use super::table::Handler::{Async, Blocking};
 use super::table::{Command, command};
 use super::{Call, Effects, follow, option};
-use crate::attach::diff::{Changes, STAGED};
 use crate::attach::place::{self, Lines, Part, Place};
 use crate::attach::{keywords, notation};
 use crate::chat::Task;
@@ -21,8 +20,6 @@ use crate::{Agent, Error, Result, refuse};
 const TARGET: Phrase = Phrase("[SYMBOL|PATH[:LINE]] [WORDS]", "[符号|路径[:行]] [说明]");
 const FLAWS_NAMED: usize = 10;
 const MESSAGE_BYTES: usize = 300;
-const COMMITS_SHOWN: &str = "--max-count=10";
-const COMMIT_BYTES: usize = 400;
 const OPTIONS: usize = 50;
 const PROSE_EXTENSIONS: [&str; 6] = ["md", "markdown", "mdx", "rst", "adoc", "org"];
 
@@ -61,7 +58,7 @@ pub(super) static COMMANDS: &[Command] = &[
         "commit",
         Phrase("[WORDS]", "[说明]"),
         Phrase("Draft a commit message, without committing", "起草提交说明，但不提交"),
-        Blocking(commit),
+        Blocking(super::commit::commit),
     ),
 ];
 
@@ -353,34 +350,9 @@ impl Call {
         }
     }
 
-    fn start(&self, text: String, guidance: String, selection: Option<Selection>, writes: bool) -> Effects {
+    pub(super) fn start(&self, text: String, guidance: String, selection: Option<Selection>, writes: bool) -> Effects {
         let task = Task::new(text, self.mode()?, Review::After, self.approvals);
         let task = Task { notes: vec![guidance], selection, only_reads: !writes, ..task };
         Ok(vec![follow(self.agent.send(self.session.clone(), task, false)?)])
     }
-}
-
-/// The turn only reads, so it cannot commit.
-fn commit(call: &Call) -> Effects {
-    let root = call.agent.workspace.root();
-    let has = |against| {
-        let changes = Changes::of(&root, against).map(|changes| !changes.files.is_empty());
-        changes.or_else(|why| refuse(tr!("There is nothing to describe: {why}", "没有可描述的内容：{why}")))
-    };
-    let mention = match () {
-        () if has(Some(STAGED))? => format!("@diff:{STAGED}"),
-        () if has(None)? => "@diff".into(),
-        () => return refuse(tr!("Nothing has changed since the last commit.", "自上次提交以来没有任何修改。")),
-    };
-    let log =
-        emendo_process::git(&root, &["log", COMMITS_SHOWN, "--no-merges", "-z", "--format=%B", "--encoding=UTF-8"]);
-    let log = String::from_utf8_lossy(&log.unwrap_or_default()).into_owned();
-    let examples: Vec<&str> = log.split_terminator('\0').map(|message| clip(message, COMMIT_BYTES).trim()).collect();
-    let style = match examples.is_empty() {
-        true => "Give it a short imperative subject.]".into(),
-        false => format!("Match the language, form and length of the latest ones:]\n{}", examples.join("\n---\n")),
-    };
-    let guidance = format!("[Reply with the message alone, in a code block. Say why, where the diff does not. {style}");
-    let text = tr!("Draft a commit message for {mention}\n{}", "为 {mention} 起草提交说明\n{}", call.text);
-    call.start(text.trim_end().into(), guidance, None, false)
 }

@@ -4,6 +4,7 @@ mod addons;
 mod cached;
 mod chat;
 pub(crate) mod code;
+mod commit;
 mod complete;
 mod connect;
 mod docs;
