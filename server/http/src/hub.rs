@@ -1,5 +1,6 @@
 //! Shares the agent's one channel of events among all clients, and releases the sessions that they have left.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use crate::log::Log;
 
 const KEPT_BYTES: usize = 32 << 20;
-const LONGEST_SWEEP: Duration = Duration::from_secs(30);
+const SWEEP_PAUSE: Duration = Duration::from_secs(30);
 /// For streams to send their last events, and then for those to be written.
 const LAST_WORDS: [Duration; 2] = [Duration::from_secs(1), Duration::from_millis(50)];
 
@@ -31,7 +32,7 @@ impl Hub {
         let hub = Arc::new(Self { agent, log, news, started: Instant::now(), flushes });
         let running = hub.clone();
         tokio::spawn(async move {
-            let mut sweeps = tokio::time::interval(LONGEST_SWEEP.min(idle / 4));
+            let mut sweep = pin!(tokio::time::sleep(idle));
             loop {
                 tokio::select! {
                     batch = events.next_batch() => running.add(batch),
@@ -39,7 +40,10 @@ impl Hub {
                         running.add(events.waiting());
                         let _ = done.send(());
                     }
-                    _ = sweeps.tick() => running.release(idle),
+                    () = &mut sweep => {
+                        running.release(idle);
+                        sweep.set(tokio::time::sleep(running.until_next_sweep(idle)));
+                    }
                 }
             }
         });
@@ -81,6 +85,13 @@ impl Hub {
             drop(log);
             self.news.send_modify(|_| ());
         }
+    }
+
+    /// No session can become idle sooner, so a server at rest sleeps until then.
+    fn until_next_sweep(&self, idle: Duration) -> Duration {
+        let log = self.log.lock();
+        let unused_for = log.sessions.iter().filter(|(id, _)| !id.is_empty()).map(|(_, state)| state.used_at.elapsed());
+        idle.saturating_sub(unused_for.max().unwrap_or_default()).max(SWEEP_PAUSE.min(idle / 4))
     }
 
     /// A turn that works on is left alone. One that waits for an answer that nobody gives is cancelled.
