@@ -24,8 +24,11 @@ pub(crate) fn bytes_of(rope: &Rope, chars: &ops::Range<usize>) -> ops::Range<usi
 
 pub(crate) fn range_of(rope: &Rope, bytes: &ops::Range<usize>) -> Range {
     let position = |byte| {
-        let (line, char) = (rope.byte_to_line(byte), rope.byte_to_char(byte));
-        let character = rope.char_to_utf16_cu(char) - rope.char_to_utf16_cu(rope.line_to_char(line));
+        let line = rope.byte_to_line(byte);
+        let units = |byte| rope.char_to_utf16_cu(rope.byte_to_char(byte));
+        // Hunks are whole lines, and there can be thousands.
+        let follows_newline = byte > 0 && rope.byte(byte - 1) == b'\n';
+        let character = if follows_newline { 0 } else { units(byte) - units(rope.line_to_byte(line)) };
         Position { line: line as u32, character: character as u32 }
     };
     Range { start: position(bytes.start), end: position(bytes.end) }

@@ -80,10 +80,16 @@ impl Proof<'_> {
 }
 
 /// The definitions that others could refer to.
-pub(super) fn visible_definitions(source: &Source) -> impl Iterator<Item = Definition> {
-    let is_visible = |symbol: &&emendo_syntax::Symbol| {
-        let mut outer = source.holders(symbol.range.start).filter(|holder| holder.depth < symbol.depth);
-        is_referable(symbol) && outer.all(|holder| holder.kind != Kind::Function && holder.short_name() != "tests")
+pub(super) fn visible_definitions<'a>(source: &'a Source) -> impl Iterator<Item = Definition> {
+    // Those that hide what is inside them, and have not ended.
+    let mut hiding: Vec<&emendo_syntax::Symbol> = Vec::new();
+    let is_visible = move |&symbol: &&'a emendo_syntax::Symbol| {
+        hiding.retain(|holder| holder.range.contains(&symbol.range.start));
+        let is_hidden = hiding.iter().any(|holder| holder.depth < symbol.depth);
+        if symbol.kind == Kind::Function || symbol.short_name() == "tests" {
+            hiding.push(symbol);
+        }
+        is_referable(symbol) && !is_hidden
     };
     source.symbols.iter().filter(is_visible).map(|symbol| source.definition(symbol))
 }
@@ -96,13 +102,15 @@ pub fn removed_definitions(path: &Path, before: &str, after: &str) -> Vec<Defini
         return Vec::new();
     }
     let kept: HashSet<String> = symbols_of(path, after).into_iter().map(|symbol| symbol.name).collect();
+    let source = Source::parse(path, before.into());
+    let mut spare: HashMap<&str, isize> = HashMap::new();
+    after.lines().for_each(|line| *spare.entry(line.trim()).or_default() += 1);
+    before.lines().for_each(|line| *spare.entry(line.trim()).or_default() -= 1);
     // A definition can also hide behind a syntax error.
     let is_removed = |it: &Definition| {
-        let line = before.lines().nth(it.symbol.line as usize - 1).unwrap_or_default().trim();
-        let count = |text: &str| text.lines().filter(|other| other.trim() == line).count();
-        count(after) < count(before) || it.owner().is_some_and(|owner| !has_word(after, owner))
+        spare.get(source.lines(it.symbol.line, it.symbol.line).trim()).is_some_and(|&count| count < 0)
+            || it.owner().is_some_and(|owner| !has_word(after, owner))
     };
-    let source = Source::parse(path, before.into());
     visible_definitions(&source).filter(|it| !kept.contains(&it.symbol.name) && is_removed(it)).collect()
 }
 
