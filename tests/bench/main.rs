@@ -2,7 +2,7 @@
 //!
 //! `cargo bench -p emendo` runs it all, and `cargo bench -p emendo -- WORD...` the cases whose name or table has one of
 //! the words. `--limits` tries the manual's limits instead. `EMENDO_BIN` names another binary to time.
-//! It needs git and Python.
+//! It needs git, Python and prlimit.
 
 #[cfg(target_os = "linux")]
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]

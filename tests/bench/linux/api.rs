@@ -46,8 +46,11 @@ impl<'a> Api<'a> {
             Wire::Lsp(editor) => editor.request(method, params),
             Wire::Http(server, _) => {
                 let name = method.trim_start_matches("emendo/");
-                let query =
-                    if ["chat", "plan", "runPlan", "edit", "apply"].contains(&name) { "?wait=false" } else { "" };
+                let query = if ["chat", "plan", "runPlan", "edit", "revise", "apply"].contains(&name) {
+                    "?wait=false"
+                } else {
+                    ""
+                };
                 server.post(&format!("{name}{query}"), params)
             }
         }

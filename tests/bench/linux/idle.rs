@@ -11,12 +11,15 @@ use super::clock;
 use super::report::{heading, milliseconds, row};
 use super::trial::{Door, Through};
 use super::world::World;
+use crate::http::Server;
 use crate::support::*;
 
 pub const TITLE: &str = "Idle servers";
 /// The runtime's spare threads end ten seconds after their last work.
 const WINDING_DOWN: Duration = Duration::from_secs(15);
 const SHORTEST_WATCH: Duration = Duration::from_secs(35);
+/// Some timers run out once, such as that of an unused connection to the model. Any polling goes past this.
+const MOST_WAKE_UPS: u64 = 5;
 
 type Spent = (Duration, HashMap<PathBuf, u64>);
 
@@ -24,6 +27,7 @@ pub struct Servers<'a> {
     ids: Vec<(&'static str, u32)>,
     at_rest: JoinHandle<(Instant, Vec<Spent>)>,
     doors: Vec<Door<'a>>,
+    server: Server,
     children: Vec<Child>,
 }
 
@@ -36,20 +40,23 @@ impl<'a> Servers<'a> {
             world.script([json!([
                 search,
                 call_tool("mcp__mock__pid", json!({})),
-                call_tool("greet0", json!({})),
+                call_tool("plugin__plugin0__greet0", json!({})),
                 change
             ])]);
         };
         let (mut ids, mut doors, mut children) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, through) in
-            [("emendo lsp", Through::Lsp), ("emendo serve", Through::Http), ("emendo", Through::Terminal)]
-        {
+        for (name, through) in [("emendo lsp", Through::Lsp), ("emendo", Through::Terminal)] {
             let mut door = Door::open(world, through);
             script();
             door.turn("Go on");
             ids.push((name, door.server().unwrap()));
             doors.push(door);
         }
+        // With no stream of events, which is sent a sign of life now and then.
+        let server = Server::start(&world.project, &[]);
+        script();
+        assert_eq!(server.post("chat", json!({"text": "Go on"}))["status"], "end");
+        ids.push(("emendo serve", server.child.id()));
         for (name, turn) in [("emendo host", host as fn(&Project) -> Child), ("emendo acp", acp)] {
             script();
             children.push(turn(&world.project));
@@ -60,7 +67,7 @@ impl<'a> Servers<'a> {
             thread::sleep(WINDING_DOWN);
             (Instant::now(), watched.iter().map(|&(_, id)| spent(id)).collect())
         });
-        Self { ids, at_rest, doors, children }
+        Self { ids, at_rest, doors, server, children }
     }
 
     pub fn report(self, faults: &mut Vec<String>) -> String {
@@ -71,12 +78,12 @@ impl<'a> Servers<'a> {
         for (&(name, id), (cpu_before, sleeps_before)) in self.ids.iter().zip(before) {
             let (cpu, sleeps) = spent(id);
             let woken: u64 = sleeps.iter().map(|(thread, count)| count - sleeps_before.get(thread).unwrap_or(&0)).sum();
-            if woken > 0 {
+            if woken > MOST_WAKE_UPS {
                 faults.push(format!("`{name}` woke {woken} times while it was idle."));
             }
             table += &row([format!("`{name}`"), woken.to_string(), milliseconds(cpu - cpu_before)]);
         }
-        drop(self.doors);
+        drop((self.doors, self.server));
         self.children.into_iter().for_each(|mut child| drop(child.wait()));
         table + "\n"
     }

@@ -84,7 +84,7 @@ impl World {
         fs::create_dir(&manual).unwrap();
         (0..20 * self.scale).for_each(|page| fs::write(manual.join(format!("{page}.md")), prose(20)).unwrap());
         self.project.configure(&format!(
-            "{}commands = ['echo *', 'seq *', 'cat']\n[docs]\nmanual = '{}'",
+            "{}commands = ['echo *', 'seq *', 'touch *']\n[docs]\nmanual = '{}'",
             site::settings(site),
             manual.display()
         ));
@@ -92,6 +92,7 @@ impl World {
         write("mcp.json".into(), &json!({"mock": {"command": "python3", "args": [server]}}).to_string());
         for number in 0..ADDONS * self.scale {
             let tool = format!("[tools.greet{number}]\ndescription = 'Greets'\nrun = ['echo', 'hello']");
+            let tool = tool + "\n[[buttons]]\nlabel = 'Greet'\nsend = 'Hello'";
             write(format!("plugins/plugin{number}/plugin.toml"), &tool);
             write(format!("rules/rule{number}.md"), "---\nglobs: *.rs\n---\nName things well.\n");
             write(format!("skills/skill{number}/SKILL.md"), "---\ndescription: Cuts a release\n---\nTag it.\n");
@@ -108,7 +109,7 @@ impl World {
             api.say(&format!("Tell me about ticket {number}"));
         }
         for number in 0..MEMORIES * self.scale {
-            api.slash(&format!("/remember service{number} stores invoice{number} in bucket{number}"));
+            api.slash(&format!("/remember invoice{number} depends on bucket{number}"));
         }
         api.slash("/new");
         for number in 0..TURNS * self.scale {

@@ -7,6 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::ptr::null_mut;
 use std::sync::mpsc;
+use std::time::Instant;
 
 use super::{PATIENCE, Project};
 
@@ -62,14 +63,14 @@ impl Screen {
     /// What is drawn up to the end of `wanted`.
     #[track_caller]
     pub fn until(&mut self, wanted: &str) -> String {
-        let mut searched = 0;
+        let (mut searched, deadline) = (0, Instant::now() + PATIENCE);
         loop {
             let found = self.unread[searched..].windows(wanted.len()).position(|bytes| bytes == wanted.as_bytes());
             if let Some(start) = found {
                 return String::from_utf8(self.unread.drain(..searched + start + wanted.len()).collect()).unwrap();
             }
             searched = self.unread.len().saturating_sub(wanted.len());
-            let Ok(more) = self.output.recv_timeout(PATIENCE) else {
+            let Ok(more) = self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) else {
                 panic!("{wanted:?} did not follow {}", self.unread.escape_ascii());
             };
             self.unread.extend(more);

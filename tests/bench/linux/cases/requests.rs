@@ -18,7 +18,12 @@ fn turn(name: &'static str, prepare: fn(&mut Trial) -> Value) -> Case {
     case(name, APIS, move |trial| {
         let params = prepare(trial);
         trial.time(|trial| {
-            trial.api().ask(subject(name), params);
+            let is_in_session = subject(name) != "emendo/revise";
+            if is_in_session {
+                trial.api().ask(subject(name), params)
+            } else {
+                trial.api().request(subject(name), params)
+            };
             trial.api().finish_turn();
         });
     })
@@ -43,6 +48,11 @@ fn completion(name: &'static str, typed: &'static str) -> Case {
 
 fn with_hunks(trial: &mut Trial) -> Value {
     json!({"uri": trial.project.uri(&trial.make_hunks())})
+}
+
+fn first_hunk(trial: &mut Trial) -> Value {
+    let filter = with_hunks(trial);
+    trial.api().request("emendo/changes", filter)["files"][0]["hunks"][0]["id"].take()
 }
 
 /// Starts a turn that waits for the user, and gives its question.
@@ -97,13 +107,16 @@ pub fn cases() -> Vec<Case> {
             "emendo/apply: a block, to 2,000 lines",
             |trial| json!({"uri": trial.project.uri(&trial.long_file()), "code": source(8).replace("return", "yield")}),
         ),
+        turn("emendo/revise: one of 250 hunks", |trial| {
+            let hunk = first_hunk(trial);
+            trial.world.script([fenced("    yield 0\n")]);
+            json!({"hunkIds": [hunk], "instruction": "Yield 0"})
+        }),
+        request("emendo/sides: 250 hunks", with_hunks),
         request("emendo/changes: 250 hunks", with_hunks),
         request("emendo/keep: 250 hunks", with_hunks),
         request("emendo/undo: 250 hunks", with_hunks),
-        request("emendo/undo: one of 250 hunks", |trial| {
-            let filter = with_hunks(trial);
-            json!({"hunkIds": [trial.api().request("emendo/changes", filter)["files"][0]["hunks"][0]["id"]]})
-        }),
+        request("emendo/undo: one of 250 hunks", |trial| json!({"hunkIds": [first_hunk(trial)]})),
         request("emendo/apply: 250 hunks", |trial| {
             let filter = with(with_hunks(trial), json!({"turnId": last_turn(trial)}));
             trial.api().request("emendo/undo", filter.clone());

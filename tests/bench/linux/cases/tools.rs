@@ -51,6 +51,7 @@ fn files() -> Vec<Case> {
         tool("move: 20 files", |trial| json!({"path": trial.folder(), "to": trial.path("moved")})),
         tool("copy: 20 files", |trial| json!({"path": trial.folder(), "to": trial.path("copied")})),
         tool("delete: 20 files", |trial| json!({"path": trial.folder()})),
+        tool("delete: 2,000 lines", |trial| json!({"path": trial.long_file()})),
         tool("replace: in 20 files", |trial| json!({"old": "step_7(", "new": "step_seven(", "path": trial.folder()})),
     ]
 }
@@ -76,9 +77,9 @@ fn code() -> Vec<Case> {
 fn running() -> Vec<Case> {
     vec![
         reply("shell: read-only, in 700 files", |_| shell("echo hello")),
-        reply("shell: changes one of 700 files", |trial| shell(&format!("echo hello > {}", trial.path(".txt")))),
+        reply("shell: changes one of 700 files", |trial| shell(&format!("touch {}", trial.path(".txt")))),
         reply("shell: prints 10,000 lines", |trial| shell(&format!("seq {}", trial.scaled(10_000)))),
-        reply("process: start and stop", |_| {
+        reply("process: start and list", |_| {
             let process = |arguments| call("process", arguments);
             json!([process(json!({"action": "start", "command": "echo up"})), process(json!({"action": "list"}))])
         }),
@@ -89,7 +90,7 @@ fn running() -> Vec<Case> {
         tool("web_search: 10 hits", |trial| json!({"query": format!("topic {}", trial.number)})),
         tool("find_tools: with 200 of an MCP server", |_| json!({"query": "chart"})),
         reply("call_tool: an MCP server's", |_| call_tool("mcp__mock__pid", json!({}))),
-        reply("call_tool: one of 5 plugins'", |_| call_tool("greet0", json!({}))),
+        reply("call_tool: one of 5 plugins'", |_| call_tool("plugin__plugin0__greet0", json!({}))),
         tool("plugin", |_| json!({"action": "guide"})),
     ]
 }

@@ -12,7 +12,9 @@ head = '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/
 tail, paragraph = '</w:body></w:document>', '<w:p><w:r><w:t>' + 'Words. ' * 140 + '</w:t></w:r></w:p>'
 room = int(sys.argv[1]) - len(head + tail)
 with zipfile.ZipFile('a.docx', 'w', zipfile.ZIP_DEFLATED, compresslevel=1) as file:
-    file.writestr('[Content_Types].xml', '<Types/>')
+    kind = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument'
+    link = f'<Relationship Id="r" Type="{kind}" Target="word/document.xml"/>'
+    file.writestr('_rels/.rels', f'<Relationships>{link}</Relationships>')
     file.writestr('word/document.xml', head + (paragraph * (room // len(paragraph))).ljust(room) + tail)
 "#;
 
@@ -51,11 +53,11 @@ fn reading() -> Vec<Limit> {
             rig.call("sql", json!({"database": "a.csv", "query": "select count(*) from data", "timeout": 100}))
         })
         .and(ENORMOUS),
-        limit("data.md: rows of a result", 1_000, "more", |rig, count| {
+        limit("data.md: rows of a result", 1_000, "first 1000 rows", |rig, count| {
             rig.project.write("a.csv", format!("id\n{}", "1\n".repeat(count)));
             rig.call("sql", json!({"database": "a.csv", "query": "select * from data", "limit": count}))
         }),
-        limit("data.md: rows for statistics", 1_000_000, "first", |rig, count| {
+        limit("data.md: rows for statistics", 1_000_000, "first 1000000 rows", |rig, count| {
             rig.project.write("a.csv", format!("id\n{}", "1\n".repeat(count)));
             rig.call("statistics", json!({"database": "a.csv", "timeout": 100}))
         }),
@@ -85,7 +87,7 @@ fn writing() -> Vec<Limit> {
             rig.call("write_workbook", json!({"path": "a.xlsx", "sheets": [{"name": "Data", "csv": "a.csv"}]}))
         })
         .and(1_500_000),
-        limit("deliverables.md: rows of ten cells in a patch", 10_000, "100000 cells", |rig, count| {
+        limit("deliverables.md: rows of ten cells in a patch", 10_000, "over 100000", |rig, count| {
             let sheets = json!([{"name": "Data", "rows": [["a"]]}]);
             rig.call("write_workbook", json!({"path": "a.xlsx", "sheets": sheets}))?;
             rig.call("patch_workbook", json!({"path": "a.xlsx", "cells": {"A2": vec![[1; 10]; count]}}))
@@ -100,7 +102,7 @@ fn writing() -> Vec<Limit> {
         limit("deliverables.md: edges", 400, "400 edges", |rig, count| {
             diagram(rig, format!("flowchart TD\n{}", tangle(200, count)))
         }),
-        limit("deliverables.md: edges of a state diagram", 120, "120", |rig, count| {
+        limit("deliverables.md: edges of a state diagram", 120, "120 links", |rig, count| {
             diagram(rig, format!("stateDiagram-v2\n{}", tangle(60, count)))
         }),
         limit("deliverables.md: bytes of a diagram", 64 * KIB, "64 KiB", |rig, size| {

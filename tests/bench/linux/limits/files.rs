@@ -41,7 +41,7 @@ fn tools() -> Vec<Limit> {
             rig.call("read", json!({"path": "b.txt"}))
         })
         .and(16 * MIB),
-        limit("chat.md: lines of a grep", 100, "more", |rig, count| {
+        limit("chat.md: lines of a grep", 100, "There are more", |rig, count| {
             rig.project.write("b.txt", "needle\n".repeat(count));
             rig.call("grep", json!({"pattern": "needle"}))
         })
@@ -54,15 +54,15 @@ fn tools() -> Vec<Limit> {
             rig.files("src", count);
             rig.call("replace", json!({"old": "old()", "new": "new()"}))
         }),
-        limit("languages.md: changed files to compare", 500, "500", |rig, count| {
+        limit("languages.md: changed files to compare", 500, "at most 500", |rig, count| {
             rig.project.commit();
-            (0..count).for_each(|number| rig.project.write(&format!("x{number:x}.py"), "def a(): pass\n"));
-            rig.call("compare", json!({"from": "HEAD"})).map(|said| said.replace("500 files", ""))
+            (0..count).for_each(|number| rig.project.write(&format!("{number}.py"), "def a(): pass\n"));
+            rig.call("compare", json!({"from": "HEAD"}))
         }),
-        limit("documenting.md: source files of a folder", 400, "400", |rig, count| {
+        limit("documenting.md: source files of a folder", 400, "400 at most", |rig, count| {
             rig.files("src", count);
             rig.project.model.improvise(|_| json!([say("It does nothing.")]));
-            rig.emendo(&["docs", "write", "--yes", "src"]).map(|_| rig.project.exists("docs").to_string())
+            rig.emendo(&["docs", "write", "--yes", "src"])
         }),
     ]
 }
@@ -128,7 +128,7 @@ fn covered(rig: &Rig, name: &str) -> Outcome {
 
 fn workspaces() -> Vec<Limit> {
     vec![
-        limit("commands.md: bytes of a covered file", 10_000_000, "10 MB", |rig, size| {
+        limit("commands.md: bytes of a covered file", 10_000_000, "cannot be undone", |rig, size| {
             rig.file("b.txt", "", LINE, size);
             covered(rig, "b.txt")
         }),
@@ -137,11 +137,11 @@ fn workspaces() -> Vec<Limit> {
             rig.project.write(&name, LINE);
             covered(rig, &name)
         }),
-        limit("commands.md: files and folders of a workspace", 200_000, "200", |rig, count| {
+        limit("commands.md: files and folders of a workspace", 200_000, "200000 files", |rig, count| {
             crowd(rig, count - 200);
             covered(rig, "a.py")
         }),
-        limit("search.md: files to index", 200_000, "200", |rig, count| {
+        limit("search.md: files to index", 200_000, "200000 files", |rig, count| {
             crowd(rig, count);
             rig.emendo(&["search", "circle"])
         }),
@@ -175,8 +175,8 @@ fn settings() -> Vec<Limit> {
             rig.emendo(&["trust", "--yes"])
         })
         .and(ENORMOUS),
-        limit("settings.md: entries of .emendo", 1_000, "1000", |rig, count| {
-            (0..count).for_each(|number| rig.project.write(&format!(".emendo/{number:x}.txt"), ""));
+        limit("settings.md: entries of .emendo", 1_000, "1000 entries", |rig, count| {
+            (0..count).for_each(|number| rig.project.write(&format!(".emendo/{number}.txt"), ""));
             rig.emendo(&["trust", "--yes"])
         }),
         limit("settings.md: bytes of your own settings", MIB, "1 MiB", |rig, size| {

@@ -110,9 +110,9 @@ fn from_the_model() -> Vec<Limit> {
             rig.emendo(&["run", "go"])
         })
         .past(16 * MIB),
-        limit("turns.md: requests in a turn", 200, "200", |rig, count| {
-            (1..count).for_each(|number| rig.project.reply([write(&format!("{}.txt", number + 1000), "x")]));
-            rig.emendo(&["run", "--yes", "go"]).map(|_| String::new())
+        limit("turns.md: requests in a turn", 200, "after 200 requests", |rig, count| {
+            (1..count).for_each(|number| rig.project.reply([write(&format!("{}.txt", number), "x")]));
+            rig.emendo(&["run", "--yes", "go"])
         }),
         limit("chat.md: items of a checklist", 50, "50 items", |rig, count| {
             rig.call("todo", json!({"items": repeated(count, |item| format!("[x] Part {item}\n"))}))

@@ -18,7 +18,9 @@ fn posted(rig: &Rig, length: usize, others: usize) -> Outcome {
         let server = Server::of(&mut rig.capped(&["serve", "--port", "0"]));
         let _others = Vec::from_iter((0..others).map(|_| TcpStream::connect(&server.address).unwrap()));
         let headers = format!("{}Content-Length: {length}\r\n", server.credentials());
-        let reply = server.raw("POST /v1/sessions", &headers, &filled("{}", " ", length.min(32 * MIB + 1)));
+        // The server refuses by the length, and hangs up on the rest.
+        let body = if length > 32 * MIB { String::new() } else { filled("{}", " ", length) };
+        let reply = server.raw("POST /v1/sessions", &headers, &body);
         match reply.status {
             200 => Ok(String::new()),
             status => Err(format!("{status}: {}", reply.json(status)["message"])),
@@ -28,7 +30,7 @@ fn posted(rig: &Rig, length: usize, others: usize) -> Outcome {
 
 fn clients() -> Vec<Limit> {
     vec![
-        limit("http.md: bytes of a body", 32 * MIB, "413", |rig, size| posted(rig, size, 0)),
+        limit("http.md: bytes of a body", 32 * MIB, "413", |rig, size| posted(rig, size, 0)).and(ENORMOUS),
         limit("http.md: connections", 256, "429", |rig, count| posted(rig, 2, count - 1)),
         limit("http.md: bytes of a line to the host", 32 * MIB, "32 MiB", |rig, size| {
             rig.host(&filled(r#"{"id": 1, "method": "emendo/sessions"}"#, " ", size))
@@ -90,7 +92,7 @@ fn web() -> Vec<Limit> {
             fetched(rig, "text/plain", filled("", "A line.\n", size))
         })
         .and(64 * MIB),
-        limit("web.md: elements", 300_000, "elements", |rig, count| fetched(rig, "text/html", "<p>a".repeat(count)))
+        limit("web.md: elements", 300_000, "too complex", |rig, count| fetched(rig, "text/html", "<p>a".repeat(count)))
             .roughly(),
         limit("web.md: nesting of HTML", 96, "no heading", |rig, depth| {
             let said = fetched(rig, "text/html", "<div>".repeat(depth) + "<h1>Deep</h1>")?;

@@ -87,7 +87,7 @@ impl Rig {
             let _ = running.send(());
             ran
         });
-        assert!(matches!(ran.status, Some(0 | 1)), "{:?}: {:.500}", ran.status, ran.stderr);
+        assert!(matches!(ran.status, Some(0 | 1)), "it crashed or met a cap ({:?}): {:.500}", ran.status, ran.stderr);
         ran
     }
 
