@@ -195,6 +195,9 @@ fn deleting_erases_the_text_and_leaves_the_hunks() {
     let database = ["emendo.db", "emendo.db-wal"].map(|name| std::fs::read(project.home.join(name)).unwrap()).concat();
     let stored = String::from_utf8_lossy(&database);
     assert_eq!(["another session", "zebra", "斑马线"].map(|text| stored.contains(text)), [true, false, false]);
+    // The index holds each three characters, less the bytes that they share with the entry before.
+    assert_lacks(&stored, "马线");
+    assert_eq!(chat.labels("/sessions another"), ["another session"]);
     assert!(!outputs.exists());
     assert_has(chat.editor.refusal("emendo/chat", json!({"text": "hi", "sessionId": turn.session})), "no session");
 

@@ -94,11 +94,7 @@ impl Store {
     /// Erases all that was said. The ids that hunks name stay, so that those can still be kept and undone.
     pub fn delete_session(&self, session: &str) -> Result<()> {
         self.tasks(session)?.iter().try_for_each(|task| self.delete_session(&task.session))?;
-        // Taking text out of the index is slow, so other sessions and processes get to write in between.
-        let some = "DELETE FROM passages WHERE number IN (SELECT number FROM passages WHERE session_id = ? LIMIT 8)";
-        while self.execute(some, [session])? > 0 {
-            std::thread::sleep(std::time::Duration::from_millis(5));
-        }
+        self.erase_passages(session)?;
         let mut connection = self.connection.lock();
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         for sql in [

@@ -10,6 +10,8 @@ use rusqlite::params;
 
 use crate::{Result, Store, text};
 
+/// Some 100 MB of index, which take about two seconds to write anew.
+const MOST_PAGES_REWRITTEN: u32 = 25_000;
 /// A word in more places than this is found sooner by reading than through the index.
 const COMMON: u32 = 10_000;
 /// More of a word's trigrams would rule out little more.
@@ -44,6 +46,29 @@ fn folded(text: &str) -> String {
 }
 
 impl Store {
+    /// Leaves no trace of a session's text in the index.
+    pub(super) fn erase_passages(&self, session: &str) -> Result<()> {
+        let pages: Option<u32> = self.one("SELECT count(*) FROM trigrams_data", [], |row| row.get(0))?;
+        if pages > Some(MOST_PAGES_REWRITTEN) {
+            // Erasing in place is far slower, but other sessions and processes get to write in between.
+            let some =
+                "DELETE FROM passages WHERE number IN (SELECT number FROM passages WHERE session_id = ? LIMIT 8)";
+            while self.execute(some, [session])? > 0 {
+                std::thread::sleep(std::time::Duration::from_millis(5));
+            }
+            return Ok(());
+        }
+        let mut connection = self.connection.lock();
+        let transaction = connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+        transaction.execute_batch("INSERT INTO trigrams (trigrams, rank) VALUES ('secure-delete', 0)")?;
+        if transaction.execute("DELETE FROM passages WHERE session_id = ?", [session])? > 0 {
+            // It writes the index anew, without what was deleted.
+            transaction.execute_batch("INSERT INTO trigrams (trigrams) VALUES ('optimize')")?;
+        }
+        transaction.execute_batch("INSERT INTO trigrams (trigrams, rank) VALUES ('secure-delete', 1)")?;
+        Ok(transaction.commit()?)
+    }
+
     /// The newest sessions whose title and messages hold all of `words`, in any letter case.
     pub fn find_sessions(&self, workspace: &Path, words: &[&str], most: usize) -> Result<Vec<FoundSession>> {
         let words = words.iter().map(|word| folded(word)).map(|word| Ok((self.sessions_that_may_hold(&word)?, word)));
