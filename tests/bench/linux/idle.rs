@@ -19,7 +19,7 @@ pub const TITLE: &str = "Idle servers";
 const WINDING_DOWN: Duration = Duration::from_secs(15);
 const SHORTEST_WATCH: Duration = Duration::from_secs(35);
 /// Some timers run out once, such as that of an unused connection to the model. Any polling goes past this.
-const MOST_WAKE_UPS: u64 = 5;
+const MOST_WAKE_UPS: u64 = 10;
 
 type Spent = (Duration, HashMap<PathBuf, u64>);
 

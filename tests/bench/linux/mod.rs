@@ -28,7 +28,7 @@ use self::world::World;
 const SCALES: [usize; 2] = [1, 10];
 const REPEATS: usize = 3;
 /// A case that has taken this long, with its preparation, is not repeated.
-const ENOUGH: Duration = Duration::from_millis(600);
+const ENOUGH: Duration = Duration::from_millis(200);
 
 pub fn run(words: &[String]) -> ExitCode {
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
