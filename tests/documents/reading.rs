@@ -122,21 +122,11 @@ fn a_scan_is_read_by_ocr_and_a_page_can_be_seen() {
 #[test]
 fn chinese_in_a_predefined_encoding_is_decoded_and_not_guessed() {
     let content = "BT /F 12 Tf 72 700 Td <5d4c51655b574f53> Tj ET";
-    let objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
-        &format!("<</Length {}>>stream\n{content}\nendstream", content.len()),
+    let font = [
         "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[6 0 R]>>",
         "<</Type/Font/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>",
     ];
-    let (mut pdf, mut places) = (String::from("%PDF-1.4\n"), String::new());
-    for (number, object) in (1..).zip(objects) {
-        places += &format!("{:010} 00000 n \n", pdf.len());
-        pdf += &format!("{number} 0 obj\n{object}\nendobj\n");
-    }
-    pdf += &format!("xref\n1 6\n{places}trailer\n<</Size 7/Root 1 0 R>>\nstartxref\n{}\n%%EOF\n", pdf.len());
-    let project = Project::new(&[("a.pdf", &pdf)]);
+    let project = Project::new(&[("a.pdf", &pdf(content, &font))]);
     project.act([read("a.pdf")]);
     assert_eq!(project.last_told("tool"), "1\t[Page 1]\n2\t\n3\t嵌入字体\n");
 }

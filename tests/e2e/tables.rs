@@ -13,6 +13,23 @@ fn a_csv_file_is_a_table_until_its_lines_are_asked_for() {
 }
 
 #[test]
+fn a_csv_file_may_stand_in_a_code_fence() {
+    let project = Project::new(&[("a.csv", "```csv\r\na,b\r\n1,2\r\n```\r\n")]);
+    project.act([call_tool("sql", json!({"database": "a.csv", "query": "SELECT count(*), sum(a) FROM data"}))]);
+    assert_has(project.last_told("tool"), "| 1 | 1 |");
+}
+
+#[test]
+fn a_table_of_contents_with_spaced_dots_is_not_taken_for_a_scan() {
+    let line = |number| format!("(Chapter {number} {}{number}1) '\n", ". ".repeat(40));
+    let content = format!("BT /F 10 Tf 14 TL 72 700 Td {} ET", (1..9).map(line).collect::<String>());
+    let font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>";
+    let project = Project::new(&[("a.pdf", &pdf(&content, &[font]))]);
+    project.act([read("a.pdf")]);
+    ["[Page 1]", "Chapter 8"].iter().for_each(|words| assert_has(project.last_told("tool"), words));
+}
+
+#[test]
 fn a_table_that_was_shown_whole_can_be_replaced() {
     let project = Project::new(&[("a.csv", "a,b\n1,2\n")]);
     project.reply([read("a.csv")]);

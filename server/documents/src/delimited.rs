@@ -23,6 +23,9 @@ pub struct Delimited {
 
 pub fn delimited(text: &str) -> Delimited {
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\x1a');
+    // As it is copied from a chat.
+    let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.split_once('\n')?.1.strip_suffix("```"));
+    let text = fenced.unwrap_or(text);
     // Excel's way to name it.
     let (delimiter, text) = match text.as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', named, b'\r' | b'\n', ..] => (*named, &text[6..]),

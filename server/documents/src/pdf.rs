@@ -41,10 +41,12 @@ pub fn markdown(path: &Path, bytes: &[u8], wanted: &[u32], programs: Programs) -
     }
     let is_garbled = |reasons: &[String]| reasons.iter().any(|reason| reason == OCR_REASON_SUSPECTED_GARBLED_TEXT);
     let mut doubtful: HashSet<u32> = found.pages_needing_ocr.iter().copied().collect();
-    for page in found.ocr_reasons_by_page.iter().filter(|page| is_garbled(&page.reasons)) {
-        doubtful.remove(&page.page);
-    }
     let mut layers = text_layers(bytes);
+    for page in found.ocr_reasons_by_page.iter().filter(|page| is_garbled(&page.reasons)) {
+        if !layers.get(&page.page).is_some_and(|layer| is_table_of_contents(layer)) {
+            doubtful.remove(&page.page);
+        }
+    }
     for (number, page) in (1..).zip(&found.pages).filter(|(number, _)| !doubtful.contains(number)) {
         let mended = layers.remove(&number).and_then(|layer| with_lone_numbers(&page.markdown, layer, number));
         layers.extend(mended.map(|text| (number, text)));
@@ -93,6 +95,12 @@ fn has_hard_fonts(bytes: &[u8]) -> bool {
         name(b"Subtype") == b"Type0" && !(name(b"Encoding").starts_with(b"Identity") && font.has(b"ToUnicode"))
     };
     document.objects.values().filter_map(|object| object.as_dict().ok()).any(is_hard)
+}
+
+/// pdf-inspector takes one for garbage if there are spaces between its dots, as TeX sets them.
+fn is_table_of_contents(layer: &str) -> bool {
+    let words = layer.chars().filter(|c| !c.is_whitespace() && *c != '.').count();
+    layer.replace(' ', "").contains("........") && 5 * letters(layer) > 4 * words
 }
 
 /// With kana and hangul.

@@ -25,7 +25,7 @@ pub use project::{KEY, Project, Ran, valid_messages};
 #[cfg(unix)]
 pub use screen::Screen;
 pub use serde_json::{Value, json};
-pub use text::{lines, range_of};
+pub use text::{lines, pdf, range_of};
 pub use turn::Turn;
 
 /// Only a test that is failing waits this long.

@@ -37,3 +37,20 @@ pub(super) fn byte_range(text: &str, range: &Value) -> Range<usize> {
     };
     offset(&range["start"])..offset(&range["end"])
 }
+
+/// A PDF of one page. The objects of its font `/F` are numbered from 5.
+pub fn pdf(content: &str, font: &[&str]) -> String {
+    let page = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
+        &format!("<</Length {}>>stream\n{content}\nendstream", content.len()),
+    ];
+    let (mut pdf, mut places, count) = (String::from("%PDF-1.4\n"), String::new(), page.len() + font.len());
+    for (number, object) in (1..).zip(page.iter().chain(font)) {
+        places += &format!("{:010} 00000 n \n", pdf.len());
+        pdf += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    let (size, start) = (count + 1, pdf.len());
+    pdf + &format!("xref\n1 {count}\n{places}trailer\n<</Size {size}/Root 1 0 R>>\nstartxref\n{start}\n%%EOF\n")
+}
