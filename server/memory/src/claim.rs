@@ -2,7 +2,8 @@
 
 use emendo_locale::Language;
 
-use crate::said::{after, gist};
+use crate::phrases::after;
+use crate::statement::gist;
 use crate::terms::{Terms, key, overlap, terms};
 
 const LONGEST_NAME: usize = 60;

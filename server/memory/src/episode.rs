@@ -3,7 +3,8 @@
 use rusqlite::params;
 
 use crate::claim::CHECKED_BY;
-use crate::said::{self, Place, after, clipped, has_topic, own_words, tidy};
+use crate::phrases::after;
+use crate::said::{self, Place, clipped, has_topic, own_words, tidy};
 use crate::secrets::{hidden, holds_secret};
 use crate::temper::Signals;
 use crate::{Draft, Ending, Kind, Learnt, Memory, Result, Source, Triple, terms};

@@ -3,8 +3,9 @@
 use emendo_locale::tr;
 use rusqlite::params;
 
-use crate::said::{draft, tidy};
+use crate::said::tidy;
 use crate::secrets::holds_secret;
+use crate::statement::draft;
 use crate::terms::terms;
 use crate::{Draft, Entry, Error, Kind, Learnt, MAX_TEXT_BYTES, Memory, Result, Source};
 

@@ -77,7 +77,7 @@ Add "replaces":N if it contradicts known memory N. Repeat nothing that is known.
                 let quote = quote.trim_end_matches(|c| is_end(c) || c == '.');
                 let mut clauses = episode.text.split(". ").flat_map(|sentence| sentence.split(is_end));
                 let clause = clauses.find(|clause| !quote.is_empty() && clause.contains(quote))?;
-                Draft { kind: Kind::Lesson, is_standing: false, ..crate::said::draft(clause.trim()) }
+                Draft { kind: Kind::Lesson, is_standing: false, ..crate::statement::draft(clause.trim()) }
             }
             Content::Strategy { text } => {
                 let text = tidy(&text);

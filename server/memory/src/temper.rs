@@ -3,13 +3,16 @@
 use emendo_protocol::{StatsPreference, StatsTrait as Trait};
 
 use crate::claim::PREFERS;
-use crate::said::{mentions, own_words};
+use crate::phrases::has_words;
+use crate::said::own_words;
 use crate::{Draft, Kind, Learnt, Memory, Origin, Result, Source, Triple};
 
 /// Only the latest turns count, in whichever project.
 const RECENT: &str = "(SELECT * FROM turns ORDER BY number DESC LIMIT 200)";
 /// A preference is told to the model once the user has asked for it this much more often than for its opposite.
 const TOLD_FROM: i32 = 3;
+/// Each hides a sign, as "分别解释" does "别解释".
+const OTHER_WORDS: &str = "分别|识别|个别|区别|特别|级别|类别|不小心|只改了";
 const TRAITS: [Trait; 3] = [Trait::Brevity, Trait::Caution, Trait::Initiative];
 
 /// For each trait, 1 if the words ask for more of it and -1 for less.
@@ -21,11 +24,11 @@ fn poles(of: Trait) -> [(&'static str, &'static str); 2] {
     match of {
         Trait::Brevity => [
             (
-                "be brief|briefly|be concise|too verbose|too wordy|shorter answer|keep it short|short answer|tl;dr|no explanation|don't explain|just the code|简短|简洁点|简洁一点|太啰嗦|别解释|不用解释|只要代码",
+                "be brief|briefly|be concise|too verbose|too wordy|shorter answer|shorter answers|keep it short|short answer|short answers|tl;dr|no explanation|no explanations|don't explain|just the code|简短|简洁点|简洁一点|太啰嗦|别解释|不用解释|只要代码",
                 "short answers",
             ),
             (
-                "more detail|in detail|explain more|elaborate|step by step|too terse|too brief|详细|展开说|一步一步",
+                "more detail|more details|in detail|explain more|elaborate|step by step|too terse|too brief|详细说|详细解释|详细讲|详细一点|详细点|再详细|展开说|一步一步",
                 "detailed answers",
             ),
         ],
@@ -41,11 +44,11 @@ fn poles(of: Trait) -> [(&'static str, &'static str); 2] {
         ],
         Trait::Initiative => [
             (
-                "you decide|up to you|your call|feel free|whatever you think|anything else you|while you're at it|你看着办|你决定|顺便|自行决定",
+                "you decide|up to you|your call|feel free|whatever you think|anything else you|你看着办|你决定|自行决定",
                 "related problems to be fixed too",
             ),
             (
-                "didn't ask|did not ask|nothing else|only change|only what i|don't touch|do not touch|minimal change|只改|不要动|别动|没让你|最小改动",
+                "didn't ask|did not ask|nothing else|only change|only what i|don't touch|do not touch|minimal change|minimal changes|只改|不要动|别动|没让你|最小改动",
                 "no change beyond what was asked",
             ),
         ],
@@ -54,9 +57,9 @@ fn poles(of: Trait) -> [(&'static str, &'static str); 2] {
 
 impl Signals {
     pub fn in_message(message: &str) -> Signals {
-        let words = &own_words(message);
+        let words = &OTHER_WORDS.split('|').fold(own_words(message), |words, other| words.replace(other, " "));
         Signals(TRAITS.map(|of| {
-            let [more, less] = poles(of).map(|(phrases, _)| i32::from(mentions(words, phrases)));
+            let [more, less] = poles(of).map(|(phrases, _)| i32::from(has_words(words, phrases)));
             more - less
         }))
     }

@@ -56,6 +56,16 @@ fn requests_reports_and_questions_teach_no_lesson() {
 }
 
 #[test]
+fn only_what_is_meant_to_last_is_taken_for_the_users_rule() {
+    let misread = |line: &&str| {
+        let Some((label @ ("+" | "-"), message)) = line.split_once(' ') else { return false };
+        Mind::new().say(message).is_empty() == (label == "+")
+    };
+    assert_eq!(Vec::from_iter(include_str!("messages.txt").lines().filter(misread)), [""; 0]);
+    assert_eq!(Mind::new().say("We use pnpm, can you add lodash?")[0].entry.text, "We use pnpm");
+}
+
+#[test]
 fn a_correction_of_one_task_comes_back_only_with_that_task() {
     let mind = Mind::new();
     mind.work("Round the invoice totals", &["invoice.py"], &[]);
@@ -172,6 +182,22 @@ fn a_wish_that_is_repeated_becomes_a_preference() {
     }
     assert_eq!(mind.leanings().unwrap()[0], StatsPreference { of: StatsTrait::Brevity, more: 3, less: 0 });
     assert!(told(&mind.other_project(), "hello").contains("short answers"));
+}
+
+#[test]
+fn words_that_only_look_like_a_wish_are_no_sign_of_one() {
+    let mind = Mind::new();
+    for request in [
+        "分别解释这两个函数",
+        "我不小心删了配置",
+        "顺便更新文档",
+        "加一个订单详细页",
+        "我只改了一行就报错",
+        "识别问题所在",
+    ] {
+        mind.work(request, &[], &[]);
+    }
+    assert!(mind.leanings().unwrap().iter().all(|leaning| leaning.more + leaning.less == 0));
 }
 
 #[test]
