@@ -5,23 +5,22 @@ use std::error::Error;
 use emendo_locale::tr;
 use emendo_model::http::direct_client;
 use emendo_process::{Log, Piped, Program};
-use parking_lot::Mutex;
-use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
+use rmcp::model::ProtocolVersion;
 use rmcp::service::{ClientInitializeError, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{AuthClient, StreamableHttpClientTransport};
 use rmcp::{ClientLifecycleMode, ClientServiceExt, RoleClient};
 
 use crate::definition::{Definition, Place, Remote};
-use crate::{Result, Tool, oauth};
+use crate::lists::Lists;
+use crate::{Result, oauth};
 
-type Service = RunningService<RoleClient, ClientConfig>;
+type Service = RunningService<RoleClient, Lists>;
 type Opened = std::result::Result<Connection, (Box<ClientInitializeError>, Option<Piped>)>;
 
 pub(crate) struct Connection {
     pub service: Service,
-    /// As they were last listed.
-    pub tools: Mutex<Vec<Tool>>,
+    has_shaken_hands: bool,
     process: tokio::sync::Mutex<Option<Piped>>,
 }
 
@@ -29,7 +28,7 @@ impl Connection {
     /// The handshake comes first, as some servers crash on any other first request. The newest have none.
     pub async fn open(definition: &Definition) -> Result<Connection> {
         let (error, process) = match attempt(definition, ClientLifecycleMode::Initialize).await? {
-            Ok(connection) => return Ok(connection),
+            Ok(connection) => return Ok(Connection { has_shaken_hands: true, ..connection }),
             Err(failure) => failure,
         };
         if error.is_authorization_required() {
@@ -45,6 +44,15 @@ impl Connection {
             ClientInitializeError::TransportError { error, .. } => cause(definition, &*error.error),
             error => cause(definition, error),
         })
+    }
+
+    pub fn lists(&self) -> &Lists {
+        self.service.service()
+    }
+
+    /// Whether it will say when a list changes. One without a handshake says how long each holds, and rmcp keeps to that.
+    pub fn announces(&self, list_changed: Option<bool>) -> bool {
+        self.has_shaken_hands && list_changed == Some(true)
     }
 
     pub fn is_open(&self) -> bool {
@@ -64,13 +72,8 @@ impl Connection {
     }
 
     fn new(service: Service, process: Option<Piped>) -> Connection {
-        Connection { service, tools: Mutex::default(), process: process.into() }
+        Connection { service, has_shaken_hands: false, process: process.into() }
     }
-}
-
-fn client() -> ClientConfig {
-    ClientConfig::new(ClientCapabilities::default(), Implementation::new("emendo", env!("CARGO_PKG_VERSION")))
-        .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
 }
 
 async fn attempt(definition: &Definition, mode: ClientLifecycleMode) -> Result<Opened> {
@@ -82,7 +85,7 @@ async fn attempt(definition: &Definition, mode: ClientLifecycleMode) -> Result<O
 
 async fn start(program: &Program, log: &Log, mode: ClientLifecycleMode) -> Result<Opened> {
     let (process, input, output) = program.start(log).map_err(|error| error.to_string())?;
-    Ok(match client().serve_with_lifecycle((output, input), mode).await {
+    Ok(match Lists::default().serve_with_lifecycle((output, input), mode).await {
         Ok(service) => Ok(Connection::new(service, Some(process))),
         Err(error) => Err((error.into(), Some(process))),
     })
@@ -99,9 +102,13 @@ async fn reach(
     let served = match oauth::resume(remote).await? {
         Some(manager) => {
             let transport = StreamableHttpClientTransport::with_client(AuthClient::new(http, manager), settings);
-            client().serve_with_lifecycle(transport, mode).await
+            Lists::default().serve_with_lifecycle(transport, mode).await
         }
-        None => client().serve_with_lifecycle(StreamableHttpClientTransport::with_client(http, settings), mode).await,
+        None => {
+            Lists::default()
+                .serve_with_lifecycle(StreamableHttpClientTransport::with_client(http, settings), mode)
+                .await
+        }
     };
     Ok(served.map(|service| Connection::new(service, None)).map_err(|error| (error.into(), None)))
 }

@@ -10,7 +10,7 @@ pub struct Tool {
     pub schema: Value,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Resource {
     /// That of a template has `{names}` to fill in.
@@ -20,7 +20,7 @@ pub struct Resource {
     pub description: String,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Prompt {
     pub name: String,
@@ -28,7 +28,7 @@ pub struct Prompt {
     pub arguments: Vec<Argument>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Argument {
     pub name: String,

@@ -4,6 +4,7 @@ mod connection;
 mod content;
 mod definition;
 mod file;
+mod lists;
 mod oauth;
 mod server;
 

@@ -123,34 +123,27 @@ impl Server {
         }
     }
 
-    /// Asked for each time, so a change to the list is never missed.
     pub async fn tools(&self) -> Result<Vec<Tool>> {
         self.list(|connection| async move {
-            if capabilities(&connection).tools.is_none() {
-                return Ok(Vec::new());
-            }
-            let listed = connection.service.list_all_tools_with_max_pages(MAX_PAGES).await?.items;
-            let plain = |tool: rmcp::model::Tool| Tool {
-                name: tool.name.into(),
-                description: tool.description.map(String::from).or(tool.title).unwrap_or_default(),
-                schema: Value::Object(
-                    tool.input_schema
-                        .iter()
-                        .filter(|(key, _)| *key != "$schema")
-                        .map(|(key, value)| (key.clone(), value.clone()))
-                        .collect(),
-                ),
+            let Some(offered) = capabilities(&connection).tools else { return Ok(Vec::new()) };
+            let listing = async {
+                let listed = connection.service.list_all_tools_with_max_pages(MAX_PAGES).await?.items;
+                Ok(listed.into_iter().map(plain_tool).collect())
             };
-            let tools: Vec<Tool> = listed.into_iter().map(plain).collect();
-            connection.tools.lock().clone_from(&tools);
-            Ok(tools)
+            connection.lists().tools.get(connection.announces(offered.list_changed), listing).await
         })
         .await
     }
 
-    pub async fn tool(&self, name: &str) -> Result<Option<Tool>> {
-        let known = self.connect().await?.tools.lock().iter().find(|tool| tool.name == name).cloned();
-        if known.is_some() { Ok(known) } else { Ok(self.tools().await?.into_iter().find(|tool| tool.name == name)) }
+    pub async fn has_tool(&self, name: &str) -> Result<bool> {
+        let (connection, is_among) =
+            (self.connect().await?, |tools: &[Tool]| tools.iter().any(|tool| tool.name == name));
+        if is_among(&connection.lists().tools.last()) {
+            return Ok(true);
+        }
+        connection.lists().tools.outdate();
+        drop(connection);
+        Ok(is_among(&self.tools().await?))
     }
 
     pub async fn has_resources(&self) -> Result<bool> {
@@ -160,25 +153,27 @@ impl Server {
     /// With the templates.
     pub async fn resources(&self) -> Result<Vec<Resource>> {
         self.list(|connection| async move {
-            if capabilities(&connection).resources.is_none() {
-                return Ok(Vec::new());
-            }
-            let mut resources = plainly(&connection.service.list_all_resources_with_max_pages(MAX_PAGES).await?.items);
-            // Many servers do not know this request.
-            if let Ok(templates) = connection.service.list_all_resource_templates_with_max_pages(MAX_PAGES).await {
-                resources.extend(plainly::<Resource>(&templates.items));
-            }
-            Ok(resources)
+            let Some(offered) = capabilities(&connection).resources else { return Ok(Vec::new()) };
+            let service = &connection.service;
+            let listing = async {
+                let mut resources = plainly(&service.list_all_resources_with_max_pages(MAX_PAGES).await?.items);
+                // Many servers do not know this request.
+                if let Ok(templates) = service.list_all_resource_templates_with_max_pages(MAX_PAGES).await {
+                    resources.extend(plainly::<Resource>(&templates.items));
+                }
+                Ok(resources)
+            };
+            connection.lists().resources.get(connection.announces(offered.list_changed), listing).await
         })
         .await
     }
 
     pub async fn prompts(&self) -> Result<Vec<Prompt>> {
         self.list(|connection| async move {
-            if capabilities(&connection).prompts.is_none() {
-                return Ok(Vec::new());
-            }
-            Ok(plainly(&connection.service.list_all_prompts_with_max_pages(MAX_PAGES).await?.items))
+            let Some(offered) = capabilities(&connection).prompts else { return Ok(Vec::new()) };
+            let listing =
+                async { Ok(plainly(&connection.service.list_all_prompts_with_max_pages(MAX_PAGES).await?.items)) };
+            connection.lists().prompts.get(connection.announces(offered.list_changed), listing).await
         })
         .await
     }
@@ -265,6 +260,15 @@ fn silent(time: Duration) -> String {
 
 fn capabilities(connection: &Connection) -> ServerCapabilities {
     connection.service.peer_info().map(|info| info.capabilities.clone()).unwrap_or_default()
+}
+
+fn plain_tool(tool: rmcp::model::Tool) -> Tool {
+    let schema = tool.input_schema.iter().filter(|(key, _)| *key != "$schema");
+    Tool {
+        schema: Value::Object(schema.map(|(key, value)| (key.clone(), value.clone())).collect()),
+        name: tool.name.into(),
+        description: tool.description.map(String::from).or(tool.title).unwrap_or_default(),
+    }
 }
 
 fn plainly<T: DeserializeOwned>(items: &[impl serde::Serialize]) -> Vec<T> {

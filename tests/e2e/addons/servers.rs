@@ -42,6 +42,16 @@ fn two_hundred_tools_cost_next_to_nothing_until_they_are_searched_for() {
 }
 
 #[test]
+fn a_server_that_announces_changes_is_listed_again_only_after_one() {
+    let project = Project::shapes();
+    define(&project, json!({"mock": mock(&["announces"])}));
+    project.act([find("pid"), find("sprout"), tool("grow"), find("sprout"), find("pid")]).ended(&["done"; 5]);
+    assert_has(&project.told("tool")[3], "mcp__mock__sprout: ");
+    let log = slash(&Editor::start(&project, Kind::Plain, &[]), "/mcp log mock");
+    assert_eq!(log.to_string().matches("listing").count(), 2, "{log}");
+}
+
+#[test]
 fn a_cancel_reaches_the_server_which_lives_on() {
     let project = with_mock();
     let editor = Editor::start(&project, Kind::Plain, &[]);

@@ -91,7 +91,7 @@ async fn ask(server: &Server, tool: &str, arguments: Map<String, Value>) -> Resu
             let line = |found: emendo_mcp::Resource| format!("{} {}: {}\n", found.uri, found.name, found.description);
             Answer { text: server.resources().await?.into_iter().map(line).collect(), ..Answer::default() }
         }
-        _ if server.tool(tool).await?.is_none() => return Err(no_such_tool(tool)),
+        _ if !server.has_tool(tool).await? => return Err(no_such_tool(tool)),
         _ => server.call(tool, arguments).await?,
     };
     Ok(Output { images, fault: is_error.then_some(Fault::Other), ..text.into() })
