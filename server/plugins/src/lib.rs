@@ -1,7 +1,9 @@
 //! Plugins: folders with a manifest, whose scripts in any language are tools and hooks.
 
+mod backups;
 mod claude;
 mod display;
+mod folder;
 mod hooks;
 mod manifest;
 mod run;
@@ -14,6 +16,7 @@ use std::sync::Arc;
 use emendo_config::{Choices, Config, Owner, Project, Switch, addon_name};
 use emendo_locale::tr;
 use emendo_process::Log;
+use parking_lot::Mutex;
 
 use crate::manifest::Files;
 
@@ -39,6 +42,8 @@ pub struct Plugin {
     /// The files that were trusted, if it is a project's.
     project: Option<Arc<Project>>,
     data: PathBuf,
+    /// By shell script that has been run: its text, if it had to be mended.
+    mended: Mutex<BTreeMap<String, Option<String>>>,
 }
 
 #[derive(Default)]
@@ -72,6 +77,12 @@ impl Plugins {
 
     pub fn buttons(&self) -> Vec<emendo_protocol::Button> {
         self.on.iter().flat_map(|plugin| &plugin.manifest.buttons).map(|button| button.shown()).collect()
+    }
+
+    /// The names of the user's own that are not broken.
+    pub fn own(&self) -> Vec<String> {
+        let own = self.on.iter().chain(&self.off).filter(|plugin| plugin.owner == Owner::User);
+        own.map(|plugin| plugin.name.clone()).collect()
     }
 
     /// Those of the plugins that are on, which can hold `commands`, `agents` and `skills`.
@@ -110,6 +121,7 @@ impl Plugin {
             folder,
             manifest,
             project,
+            mended: Mutex::default(),
         })
     }
 

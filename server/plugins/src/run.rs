@@ -148,6 +148,15 @@ impl Plugin {
         Ok(Ran { status, output, complaint })
     }
 
+    /// Looked at once, as a hook can run for each line of a reply.
+    fn mended(&self, script: &str) -> Option<String> {
+        self.mended
+            .lock()
+            .entry(script.into())
+            .or_insert_with(|| mended_shell_script(&self.folder.join(script)))
+            .clone()
+    }
+
     /// It starts in the plugin's folder, so that no module is taken from the workspace, which the model can change.
     /// Claude Code's hooks count on starting in the workspace.
     fn program(&self, run: &Run, config: &Config, root: &Path) -> Program {
@@ -155,7 +164,7 @@ impl Plugin {
         let mut words = match run {
             Run::Words(words) => words.clone(),
             Run::Line(line) => vec!["bash".into(), "-c".into(), line.clone()],
-            Run::Script(script) if let Some(source) = mended_shell_script(&self.folder.join(script)) => {
+            Run::Script(script) if let Some(source) = self.mended(script) => {
                 vec!["bash".into(), "-c".into(), source, text(&self.folder.join(script))]
             }
             Run::Script(script) => {

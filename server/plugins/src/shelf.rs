@@ -3,18 +3,15 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use emendo_config::{Config, Paths};
 use emendo_locale::{os_error, tr};
-use walkdir::WalkDir;
 
+use crate::backups::Backups;
+use crate::folder::{self, GIT};
 use crate::{MANIFEST, Plugin, Result, file_name, name_of};
 
 const BACKUPS: &str = ".backups";
-const BACKUPS_KEPT: usize = 10;
-const MAX_FILES: usize = 1000;
-const MAX_BYTES: u64 = 32 << 20;
 const WEATHER: [(&str, &str); 2] =
     [(MANIFEST, include_str!("../weather/plugin.toml")), ("weather.py", include_str!("../weather/weather.py"))];
 
@@ -34,7 +31,7 @@ impl Shelf {
     }
 
     pub(crate) fn folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        entries(&self.0).filter(|path| path.is_dir() && !file_name(path).starts_with(['.', '_']))
+        folder::entries(&self.0).filter(|path| path.is_dir() && !file_name(path).starts_with(['.', '_']))
     }
 
     pub fn find(&self, name: &str) -> Option<PathBuf> {
@@ -55,7 +52,7 @@ impl Shelf {
         // So that a fault names the file that can be mended.
         let draft = Plugin::draft(config, folder.into())?;
         let name = draft.manifest.name.unwrap_or(draft.name);
-        self.stage(config, &name, |copy| copy_files(folder, copy))
+        self.stage(config, &name, |copy| folder::copy(folder, copy))
     }
 
     /// Returns whether it replaced another.
@@ -67,28 +64,26 @@ impl Shelf {
         self.put(name, None)
     }
 
-    /// Keeps a copy of a plugin that is about to be edited.
+    /// Keeps a copy of the plugin as it is now, unless there is one.
     pub fn back_up(&self, name: &str) -> Result<()> {
-        let copy = |folder: PathBuf| {
-            let scratch = self.scratch()?;
-            copy_files(&folder, scratch.path())?;
-            fs::rename(scratch.path(), self.new_backup(name)?)?;
-            self.prune(name)
-        };
-        self.find(name).map_or(Ok(()), copy).map_err(|error| self.fault(&error))
+        self.find(name).map_or(Ok(()), |folder| self.backups_of(name).keep(&folder)).map_err(|error| self.fault(&error))
     }
 
-    /// When each was made, in milliseconds since 1970. The latest first.
+    /// Backs up those that have changed. One that cannot be copied still works, and `/plugins show` says why.
+    pub fn keep_up(&self, names: &[String]) {
+        names.iter().for_each(|name| drop(self.back_up(name)));
+    }
+
+    /// The times of those that differ from the plugin as it is, in milliseconds since 1970. The latest first.
     pub fn backups(&self, name: &str) -> Vec<u64> {
-        let mut times: Vec<u64> =
-            entries(&self.0.join(BACKUPS).join(name)).filter_map(|path| file_name(&path).parse().ok()).collect();
-        times.sort_unstable_by(|a, b| b.cmp(a));
-        times
+        let (backups, now) = (self.backups_of(name), self.find(name));
+        let is_as_now = |time: u64| now.as_ref().is_some_and(|now| folder::are_same(&backups.at(time), now));
+        backups.times().into_iter().filter(|time| !is_as_now(*time)).collect()
     }
 
     /// What it replaces becomes a backup in turn.
     pub fn restore(&self, name: &str, time: u64) -> Result<bool> {
-        self.put(name, Some(&self.backup(name, time)))
+        self.put(name, Some(&self.backups_of(name).at(time)))
     }
 
     fn stage(
@@ -108,67 +103,34 @@ impl Shelf {
     }
 
     fn put(&self, name: &str, new: Option<&Path>) -> Result<bool> {
+        let (backups, place) = (self.backups_of(name), self.0.join(name));
         let swap = || {
-            let old = self.find(name).map(|old| self.new_backup(name).map(|backup| (old, backup))).transpose()?;
-            old.iter().try_for_each(|(old, backup)| fs::rename(old, backup))?;
-            if let Some(Err(error)) = new.map(|new| fs::rename(new, self.0.join(name))) {
+            let old = self.find(name).map(|old| backups.take(&old).map(|backup| (old, backup))).transpose()?;
+            if let Some(Err(error)) = new.map(|new| fs::rename(new, &place)) {
                 old.iter().try_for_each(|(old, backup)| fs::rename(backup, old))?;
                 return Err(error);
             }
-            self.prune(name).map(|()| old.is_some())
+            // The user's repository stays with the plugin, since a backup is deleted in the end.
+            if let Some((_, backup)) =
+                old.as_ref().filter(|(_, backup)| !backup.is_symlink() && backup.join(GIT).exists())
+                && new.is_some()
+                && !place.is_symlink()
+                && !place.join(GIT).exists()
+            {
+                fs::rename(backup.join(GIT), place.join(GIT))?;
+            }
+            backups.prune().map(|()| old.is_some())
         };
-        swap().map_err(|error| self.fault(&error))
+        let has_replaced = swap().map_err(|error| self.fault(&error))?;
+        self.keep_up(&[name.into()]);
+        Ok(has_replaced)
     }
 
-    fn backup(&self, name: &str, time: u64) -> PathBuf {
-        self.0.join(BACKUPS).join(name).join(time.to_string())
-    }
-
-    fn new_backup(&self, name: &str) -> io::Result<PathBuf> {
-        fs::create_dir_all(self.0.join(BACKUPS).join(name))?;
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
-        Ok(self.backup(name, self.backups(name).first().map_or(now, |latest| now.max(latest + 1))))
-    }
-
-    fn prune(&self, name: &str) -> io::Result<()> {
-        self.backups(name)
-            .into_iter()
-            .skip(BACKUPS_KEPT)
-            .try_for_each(|time| fs::remove_dir_all(self.backup(name, time)))
+    fn backups_of(&self, name: &str) -> Backups {
+        Backups(self.0.join(BACKUPS).join(name))
     }
 
     fn fault(&self, error: &io::Error) -> String {
         tr!("Cannot change the plugins in {}: {}.", "无法更改 {} 中的插件：{}。", self.0.display(), os_error(error))
     }
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
-/// Leaves out git's data and Python's caches. Returns the files.
-fn copy_files(from: &Path, to: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut bytes) = (Vec::new(), 0);
-    let walk = WalkDir::new(from).min_depth(1).sort_by_file_name().into_iter();
-    for entry in walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "__pycache__") {
-        let entry = entry?;
-        let name = entry.path().strip_prefix(from).map_err(io::Error::other)?;
-        bytes += entry.metadata()?.len();
-        if files.len() >= MAX_FILES || bytes > MAX_BYTES {
-            return Err(io::Error::other(tr!(
-                "a plugin of over {MAX_FILES} files or {} MiB must be copied by hand",
-                "超过 {MAX_FILES} 个文件或 {} MiB 的插件需要手动复制",
-                MAX_BYTES >> 20
-            )));
-        } else if entry.file_type().is_dir() {
-            fs::create_dir(to.join(name))?;
-        } else if entry.file_type().is_file() {
-            fs::copy(entry.path(), to.join(name))?;
-            files.push(name.to_owned());
-        } else {
-            let name = name.display();
-            return Err(io::Error::other(tr!("{name} is a link or a special file", "{name} 是链接或特殊文件")));
-        }
-    }
-    Ok(files)
 }

@@ -75,6 +75,25 @@ fn the_model_writes_tests_and_installs_a_plugin_with_approval_and_the_old_one_ca
 }
 
 #[test]
+fn a_change_by_hand_can_be_undone_and_the_repository_stays() {
+    let project = Project::shapes();
+    install(&project, "greeter", &[("plugin.toml", GREETER), (".git/HEAD", "mine")]);
+    for script in ["echo first", "echo first", "echo second"] {
+        install(&project, "greeter", &[("greet.sh", script)]);
+        project.run(&[]);
+    }
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    for wanted in ["first", "second"] {
+        let offered = list(&slash(&editor, "/plugins restore greeter")[0]["options"]);
+        assert_eq!(offered.len(), 1, "{offered:?}");
+        slash(&editor, &string(&offered[0]["command"]));
+        project.act([greet()]).ended(&["done"]);
+        assert_eq!(project.last_told("tool"), wanted);
+        assert!(project.home.join("plugins/greeter/.git/HEAD").exists());
+    }
+}
+
+#[test]
 fn a_plugin_brings_agents_and_secret_settings_until_it_is_switched_off() {
     let project = Project::shapes();
     let manifest = format!("{GREETER}[settings.token]\nsecret = true\n");

@@ -13,7 +13,7 @@ use base64::prelude::BASE64_STANDARD;
 use emendo_config::{Choices, Config, Project, Standing};
 use emendo_local::Connection;
 use emendo_model::{Image, Message};
-use emendo_plugins::{Event, Hooks, Plugins};
+use emendo_plugins::{Event, Hooks, Plugins, Shelf};
 use emendo_protocol::Button;
 use emendo_store::MessageKind;
 use emendo_tools::{Addons, Context, Registry, clip};
@@ -22,7 +22,7 @@ use serde_json::json;
 
 use crate::history::Conversation;
 use crate::turn::Turn;
-use crate::{Agent, Result};
+use crate::{Agent, Error, Result};
 
 const NOTE: &str = "[Tools: ";
 const NAMES_BYTES: usize = 160;
@@ -87,6 +87,10 @@ impl Turn {
         let mut notes = Vec::from_iter(tools_note(addons, &conversation.messages));
         if self.job.is_none() {
             self.agent.show_buttons(addons.plugins.buttons());
+            let (shelf, own) = (Shelf::of(&context.config.paths), addons.plugins.own());
+            if !own.is_empty() {
+                tokio::task::spawn_blocking(move || shelf.keep_up(&own)).await.map_err(|_| Error::Panicked)?;
+            }
             let faults: HashSet<String> = addons.faults().cloned().collect();
             let told = std::mem::replace(&mut *self.agent.addons.told.lock(), faults);
             addons.faults().filter(|fault| !told.contains(*fault)).for_each(|fault| self.notice(fault));

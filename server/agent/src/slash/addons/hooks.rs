@@ -8,14 +8,14 @@ use emendo_protocol::Effect;
 
 use super::{DETAIL_CHARACTERS, Manager, actions, joined, state_word, toggle};
 use crate::refuse;
-use crate::session::text::line;
-use crate::slash::{Effects, input, option};
+use crate::session::text::{block, code, escaped, line};
+use crate::slash::{Effects, input, option, show};
 
 pub(super) fn command(manager: &Manager) -> Effects {
     let (first, rest) = input::first_word(&manager.call.text);
     let (verb, wanted) = match &*first {
         "" | "list" | "reload" => ("menu", String::new()),
-        verb @ ("menu" | "on" | "off") => (verb, input::keyword(rest)),
+        verb @ ("menu" | "show" | "on" | "off") => (verb, input::keyword(rest)),
         name => ("menu", name.into()),
     };
     let hooks = all(manager);
@@ -35,12 +35,17 @@ pub(super) fn command(manager: &Manager) -> Effects {
         effects.push(Effect::Pick { title: tr!("Hooks", "钩子"), options });
         return Ok(effects);
     };
-    if verb != "menu" {
+    if verb == "show" {
+        let head = format!("**{}** · {}", escaped(name), escaped(&about(hook)));
+        let (folder, run) = (code(&plugin.folder.to_string_lossy()), block("", &hook.run.shown()));
+        return Ok(vec![show(format!("{head}\n\n{folder}\n\n{run}"))]);
+    } else if verb != "menu" {
         return manager.switch(plugin.hook_key(hook), name, verb == "on");
     }
     let ((label, verb), of_plugin) = (toggle(!hook.is_off), actions("plugins", &plugin.name));
     let options = vec![
         actions("hooks", name)(label, verb),
+        actions("hooks", name)(tr!("Show", "查看"), "show"),
         of_plugin(tr!("Show its plugin", "查看所属插件"), "show"),
         of_plugin(tr!("Show its log", "查看日志"), "log"),
         of_plugin(tr!("Edit", "编辑"), "edit"),

@@ -42,7 +42,7 @@ pub(super) static COMMANDS: &[Command] = &[
     ),
     command(
         "hooks",
-        Phrase("[on|off NAME]", "[on|off 名称]"),
+        VERB_AND_NAME,
         Phrase("List the hooks, or switch one off", "列出钩子，或停用某个钩子"),
         Async(|call| Box::pin(super::blocking(move || hooks::command(&Manager::new(call)?)))),
     ),

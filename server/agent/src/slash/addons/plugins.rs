@@ -28,6 +28,7 @@ pub(super) fn command(manager: &Manager) -> Effects {
 fn carry_out(manager: &Manager) -> Effects {
     let (first, after) = input::first_word(&manager.call.text);
     let ((name, rest), shelf) = (word(after), Shelf::of(&manager.config.paths));
+    shelf.keep_up(&manager.addons.plugins.own());
     let (verb, name) = match (&*first, name) {
         ("install", _) => return install(manager, &shelf, input::path(after)),
         // They are read afresh at each use.
@@ -77,7 +78,11 @@ fn carry_out(manager: &Manager) -> Effects {
     };
     match verb {
         "menu" => Ok(vec![menu(plugin, is_on)]),
-        "show" => Ok(vec![inspect(manager, plugin, is_on)]),
+        "show" => {
+            let fault = shelf.back_up(name).err().filter(|_| plugin.owner == Owner::User);
+            let fault = fault.map(|why| show(tr!("It has no backup. {}", "它没有备份。{}", escaped(&why))));
+            Ok([inspect(manager, plugin, is_on)].into_iter().chain(fault).collect())
+        }
         "on" | "off" => manager.switch(plugin.key(), name, verb == "on"),
         "set" => set(manager, plugin, rest),
         "log" => Ok(vec![manager.log(&plugin.log)]),
@@ -235,7 +240,7 @@ fn restore(shelf: &Shelf, name: &str, time: &str) -> Effects {
     if let Some(time) = time.parse().ok().filter(|time| backups.contains(time)) {
         return installed(name, shelf.restore(name, time).map_err(Error::Refused)?);
     } else if backups.is_empty() {
-        return refuse(tr!("There is no backup of {name}.", "{name} 没有备份。"));
+        return refuse(tr!("There is no earlier state of {name} to restore.", "{name} 没有可恢复的早期版本。"));
     }
     let offer = |time: &u64| {
         let made =
