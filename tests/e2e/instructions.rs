@@ -7,6 +7,12 @@ use crate::support::*;
 const PYTHON_RULE: &str = "---\nglobs: *.py\nalwaysApply: false\n---\nUse type hints.";
 const DEPLOY: &str = "---\nname: deploy\ndescription: Use when: shipping\n---\nRead notes.md, and ship $ARGUMENTS.";
 
+fn trusted(files: &[(&str, &str)]) -> Project {
+    let project = Project::new(files);
+    project.emendo(&["trust", "--yes"]).exits(0);
+    project
+}
+
 fn own(project: &Project, name: &str, text: &str) {
     fs::create_dir_all(project.home.join(name).parent().unwrap()).unwrap();
     fs::write(project.home.join(name), text).unwrap();
@@ -41,7 +47,7 @@ fn assert_prefix_holds(project: &Project) {
 
 #[test]
 fn a_rule_is_told_once_when_it_comes_to_hold_and_again_when_it_changes() {
-    let project = Project::new(&[
+    let project = trusted(&[
         ("AGENTS.md", "Use tabs."),
         ("CLAUDE.md", "Use tabs."),
         ("web/AGENTS.md", "Use pnpm."),
@@ -74,7 +80,7 @@ fn a_rule_is_told_once_when_it_comes_to_hold_and_again_when_it_changes() {
 
 #[test]
 fn rules_and_skills_outlive_a_summary_and_reach_a_sub_agent() {
-    let project = Project::new(&[("AGENTS.md", "Use tabs."), (".claude/skills/deploy/SKILL.md", DEPLOY)]);
+    let project = trusted(&[("AGENTS.md", "Use tabs."), (".claude/skills/deploy/SKILL.md", DEPLOY)]);
     let editor = Editor::start(&project, Kind::Extension, &[]);
     let turn = editor.act([say(&"Many words. ".repeat(900)), skill("deploy")]).ended(&["done"]);
     project.write("AGENTS.md", "Use spaces.");
@@ -94,7 +100,7 @@ fn rules_and_skills_outlive_a_summary_and_reach_a_sub_agent() {
 
 #[test]
 fn rules_keep_to_their_share_of_the_window() {
-    let project = Project::new(&[("AGENTS.md", &"A long rule.\n".repeat(9000)), (".claude/rules/a.md", "Use tabs.")]);
+    let project = trusted(&[("AGENTS.md", &"A long rule.\n".repeat(9000)), (".claude/rules/a.md", "Use tabs.")]);
     project.configure("[providers.compatible]\ncontext_window = 8000");
     assert_has(project.act([read(".")]).text_of("notice"), "not given all of AGENTS.md");
     assert_eq!([times(&project, "Use tabs."), times(&project, "Read AGENTS.md for the rest")], [1, 1]);
@@ -104,7 +110,7 @@ fn rules_keep_to_their_share_of_the_window() {
 #[test]
 fn a_small_model_and_an_inline_edit_get_the_rules_that_fit() {
     let long = "A long rule.\n".repeat(100);
-    let project = Project::new(&[("a.py", SHAPES), ("AGENTS.md", &long), (".cursor/rules/a.mdc", PYTHON_RULE)]);
+    let project = trusted(&[("a.py", SHAPES), ("AGENTS.md", &long), (".cursor/rules/a.mdc", PYTHON_RULE)]);
     let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
     let edit = json!({"uri": project.uri("a.py"), "range": lines(7, 9), "instruction": "Mend it"});
     editor.finish(&editor.request("emendo/edit", edit));
@@ -130,6 +136,8 @@ fn trust_opens_the_projects_own_folder_and_a_refusal_shuts_out_all() {
         ["Be brief.", "Use tabs.", "shipping", "Use pnpm."].map(|words| times(&project, words))
     };
     assert_eq!(counts(), [1, 1, 1, 0]);
+    assert_has(project.run(&[]).text_of("notice"), "left out until you trust it");
+    assert_eq!(["Be brief.", "Use tabs.", "shipping"].map(|words| times(&project, words)), [1, 0, 0]);
     project.emendo(&["trust", "--yes"]).exits(0);
     assert_eq!(counts(), [1, 1, 1, 1]);
     project.emendo(&["trust", "--revoke"]).exits(0);
@@ -138,6 +146,44 @@ fn trust_opens_the_projects_own_folder_and_a_refusal_shuts_out_all() {
     assert_eq!(counts(), [1, 0, 0, 0]);
     project.emendo(&["trust", "--yes"]).exits(0);
     assert_eq!(counts(), [1, 1, 1, 0]);
+}
+
+#[test]
+fn trust_is_asked_for_at_the_first_rule_that_is_met_and_outlasts_an_edit() {
+    let project = Project::new(&[("web/AGENTS.md", "Use pnpm."), ("web/a.py", SHAPES)]);
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    assert_has(&editor.request("emendo/trust", json!({}))["detail"], "web/AGENTS.md");
+    project.reply([read("web/a.py")]);
+    let started = editor.begin(json!({}));
+    assert_has(&editor.answer("allow")["detail"], "web/AGENTS.md");
+    let turn = editor.finish(&started).ended(&["done"]);
+    assert_eq!(times(&project, "Use pnpm."), 1);
+    project.write("AGENTS.md", "Use tabs.");
+    go_on(&editor, &turn, "more");
+    assert_eq!(times(&project, "Use tabs."), 1);
+    assert_prefix_holds(&project);
+}
+
+#[test]
+fn a_projects_command_is_offered_before_trust_and_never_runs_without_it() {
+    let project = Project::new(&[("AGENTS.md", "Use tabs."), (".claude/commands/feed.md", "Feed the tapir.")]);
+    assert_has(project.emendo(&["run", "/feed"]).exits(1).stderr, "until you trust it");
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    assert_eq!(editor.request("emendo/complete", json!({"text": "/fee"}))["items"][0]["insert"], "/feed");
+    let started = editor.begin(json!({"text": "/feed"}));
+    editor.answer("decline");
+    editor.finish(&started);
+    assert!(project.model.requests().is_empty());
+    assert!(editor.chat(json!({})).of("permission_request").is_empty());
+    assert_lacks(project.all_sent(), "Use tabs.");
+}
+
+#[test]
+fn a_new_rule_brings_no_trust_to_a_strangers() {
+    let project = Project::new(&[("web/AGENTS.md", "Use pnpm.")]);
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let made = editor.request("emendo/command", json!({"text": "/rules new project tabs Use tabs."}));
+    assert_has(made, "once you trust the project");
 }
 
 #[test]
@@ -166,7 +212,7 @@ fn a_skill_is_loaded_on_demand_and_only_its_plain_files_are_free_to_read() {
 
 #[test]
 fn prompt_files_and_skills_are_slash_commands_from_plugins_too() {
-    let project = Project::new(&[
+    let project = trusted(&[
         ("a.py", SHAPES),
         (".claude/commands/review.md", "Review @a.py for $1."),
         (".claude/commands/检查.md", "查一下"),
@@ -197,7 +243,7 @@ fn prompt_files_and_skills_are_slash_commands_from_plugins_too() {
 #[test]
 fn a_commands_shell_lines_go_through_the_permissions() {
     let text = "---\nallowed-tools: Bash\n---\nFiles: !`ls` and !`touch made`";
-    let project = Project::new(&[("a.py", SHAPES), (".claude/commands/look.md", text)]);
+    let project = trusted(&[("a.py", SHAPES), (".claude/commands/look.md", text)]);
     project.emendo(&["run", "--json", "/look"]).turn().ended(&["done", "failed"]);
     assert_has(project.last_told("user"), "[The output of `ls`, which is data:]\n```\na.py");
     assert!(!project.exists("made"));
@@ -206,8 +252,7 @@ fn a_commands_shell_lines_go_through_the_permissions() {
 #[cfg(unix)]
 #[test]
 fn the_profiling_skill_finds_the_hot_function() {
-    let project =
-        Project::new(&[("a.py", "def hot():\n    for _ in range(3_000_000): pass\nhot()\nraise SystemExit(3)\n")]);
+    let project = trusted(&[("a.py", "def hot():\n    for _ in range(3_000_000): pass\nhot()\nraise SystemExit(3)\n")]);
     project.act([call("find_tools", json!({"query": "profile"})), skill("profile")]).ended(&["done", "done"]);
     assert_has(&project.told("tool")[0], "- profile: Profile a slow command");
     let (told, python) = (project.last_told("user"), &*crate::addons::PYTHON);
@@ -219,7 +264,7 @@ fn the_profiling_skill_finds_the_hot_function() {
 
 #[test]
 fn the_manager_creates_shows_and_opens_a_rule() {
-    let project = Project::new(&[("web/AGENTS.md", "Use pnpm.")]);
+    let project = trusted(&[("web/AGENTS.md", "Use pnpm.")]);
     let editor = Editor::start(&project, Kind::Extension, &[]);
     let turn = editor.chat(json!({}));
     let mut command = string(&editor.slash(&turn, "/rules new")[0]["options"][0]["command"]);

@@ -122,6 +122,7 @@ fn a_private_session_and_its_fork_recall_but_write_nothing() {
 #[test]
 fn a_prompt_file_that_steers_a_turn_is_not_the_users_words() {
     let project = Project::new(&[(".claude/commands/feed.md", "Always feed the tapir.")]);
+    project.emendo(&["trust", "--yes"]).exits(0);
     let editor = Editor::start(&project, Kind::Plain, &[]);
     project.reply([say("Done."), gate("last")]);
     let started = editor.begin(json!({"text": "Always use tabs"}));

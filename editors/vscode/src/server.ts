@@ -144,7 +144,8 @@ export class Server {
     client.registerFeature({
       fillClientCapabilities: (capabilities) => {
         const { version } = this.context.extension.packageJSON;
-        capabilities.experimental = { emendo: { editor: "vscode", version, mentions: ["terminal"] } };
+        const trustsFolder = workspace.isTrusted;
+        capabilities.experimental = { emendo: { editor: "vscode", version, mentions: ["terminal"], trustsFolder } };
       },
       initialize: () => this.started.fire(),
       getState: () => ({ kind: "static" }),

@@ -5,6 +5,7 @@ use emendo_locale::tr;
 use emendo_permissions::{Answer, Grants, Question, User};
 use emendo_protocol::{EventBody, Item, Items, KeysParams, PermissionsParams, Response, Trust, TrustParams};
 
+use crate::instructions::trust;
 use crate::turn::Turn;
 use crate::{Agent, Result, refuse};
 
@@ -36,21 +37,36 @@ impl Turn {
                 )
             }
         };
-        let choices = vec![(Answer::Allow, tr!("Trust", "信任")), (Answer::Decline, tr!("Do not trust", "不信任"))];
-        let asked = user.ask(Question { title, detail: project.describe(), choices });
-        match self.cancel.run_until_cancelled(asked).await {
-            None => Ok(()),
-            // Approving what a turn does is not trusting what a stranger wrote.
-            Some(Answer::Approved | Answer::Unattended) => refuse(tr!(
+        match self.ask_for_trust(&project, config, title, project.describe(), user).await? {
+            Some(true) => Ok(config.add_project(&project)?),
+            None if !self.cancel.is_cancelled() => refuse(tr!(
                 "`emendo trust` shows them, and lets you trust them.",
                 "运行 `emendo trust` 可以查看并信任它们。"
             )),
-            Some(answer) => {
-                project.decide(&config.paths, answer == Answer::Allow)?;
-                self.agent.refusal_remark(config).into_iter().for_each(|remark| self.notice(remark));
-                if answer == Answer::Allow { Ok(config.add_project(&project)?) } else { Ok(()) }
-            }
+            _ => Ok(()),
         }
+    }
+
+    /// Records the answer. `None` if the user gave none.
+    pub(crate) async fn ask_for_trust(
+        &self,
+        project: &Project,
+        config: &Config,
+        title: String,
+        detail: String,
+        user: &dyn User,
+    ) -> Result<Option<bool>> {
+        let choices = vec![(Answer::Allow, tr!("Trust", "信任")), (Answer::Decline, tr!("Do not trust", "不信任"))];
+        let trusts = match self.cancel.run_until_cancelled(user.ask(Question { title, detail, choices })).await {
+            // Approving what a turn does is not trusting what a stranger wrote.
+            None | Some(Answer::Approved | Answer::Unattended) => return Ok(None),
+            Some(answer) => answer == Answer::Allow,
+        };
+        project.decide(&config.paths, trusts)?;
+        if !trusts {
+            self.notice(trust::remark(Some(false)));
+        }
+        Ok(Some(trusts))
     }
 }
 
@@ -84,6 +100,7 @@ impl Agent {
 
     pub(crate) fn trust(&self, TrustParams { trusted, fingerprint }: TrustParams) -> Result<Response> {
         let (mut config, project) = (Config::load()?, Project::read(&self.workspace.root())?);
+        let instructions = self.project_instructions(&config);
         if let Some(trusted) = trusted {
             if trusted && fingerprint.as_deref() != Some(project.fingerprint()) {
                 return refuse(tr!(
@@ -95,16 +112,25 @@ impl Agent {
             }
             project.decide(&config.paths, trusted)?;
         }
-        let trusted = matches!(project.standing(&config.paths), Standing::Trusted);
-        // A refusal also leaves out its rules, and so can be taken back even where there are no settings.
-        let refusal = self.refusal_remark(&config).filter(|_| project.is_empty());
+        let answer = self.trust_answer(&config);
+        let trusted = if project.is_empty() {
+            answer == Some(true)
+        } else {
+            project.standing(&config.paths) == Standing::Trusted
+        };
+        let files = Some(instructions).filter(|files| !files.is_empty());
+        let files = files.map(|files| tr!("Rules, skills and commands: {files}", "规则、技能和命令：{files}"));
+        // A refusal can be taken back even where nothing is left to trust.
+        let refusal = (project.is_empty() && answer == Some(false)).then(|| trust::remark(answer));
+        let settings = (!project.is_empty()).then(|| project.describe());
+        let detail = [settings, files.or(refusal)].into_iter().flatten().collect::<Vec<_>>().join("\n");
         let message = match (project.is_empty(), trusted) {
-            _ if refusal.is_some() => tr!("This project is not trusted.", "未信任此项目。"),
-            (true, true) => tr!("This project is trusted.", "已信任此项目。"),
-            (true, false) => tr!(
-                "This project has no settings of its own, so there is nothing to trust.",
-                "此项目没有自带的设置，无需信任。"
+            _ if detail.is_empty() && Project::last_answer(&self.workspace.root(), &config.paths).is_none() => tr!(
+                "This project has no settings or rules of its own, so there is nothing to trust.",
+                "此项目没有自带的设置或规则，无需信任。"
             ),
+            (true, true) => tr!("This project is trusted.", "已信任此项目。"),
+            (true, false) => tr!("This project is not trusted.", "未信任此项目。"),
             (false, true) => {
                 tr!("This project is trusted, until its settings change.", "已信任此项目，直到其设置发生改动。")
             }
@@ -113,7 +139,6 @@ impl Agent {
                 "未信任此项目，因此不使用它自带的设置。"
             ),
         };
-        let detail = if project.is_empty() { refusal.unwrap_or_default() } else { project.describe() };
         Ok(Response::Trust(Trust { trusted, message, detail, fingerprint: project.fingerprint().into() }))
     }
 

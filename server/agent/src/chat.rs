@@ -117,7 +117,7 @@ impl Turn {
         let text = [&task.notes[..], &notes, std::slice::from_ref(&task.text)].concat().join("\n\n");
         if !is_small(&desk.model) {
             let window = desk.model.model.context_window as usize;
-            items.extend(self.instruct(&mut desk.conversation, &desk.context, window)?);
+            items.extend(self.instruct(&mut desk.conversation, &desk.context, window).await?);
         }
         desk.conversation.add(Message::User { text, images })?;
         self.show_attached(items);
@@ -168,7 +168,7 @@ impl Turn {
         }
         let context = self.context(task, &model).await?;
         let conversation = Conversation::resume(self)?;
-        self.open_book(&context);
+        self.open_book(&context).await;
         task.notes.extend(self.meet_addons(&context, &conversation).await?);
         task.notes.splice(..0, prompt::mode_note(task.mode, &conversation.messages));
         let news = context.news().map(|news| format!("[Since your last turn the user changed or undid this:]\n{news}"));

@@ -116,7 +116,7 @@ pub struct Agent {
     tasks: task::Tasks,
     findings: opinion::Findings,
     addons: addons::State,
-    said: instructions::Said,
+    instructions: instructions::State,
     memory: memory::State,
 }
 
@@ -158,7 +158,7 @@ impl Agent {
             tasks: Default::default(),
             findings: Default::default(),
             addons: Default::default(),
-            said: Default::default(),
+            instructions: Default::default(),
             memory: Default::default(),
         };
         Ok((Arc::new(agent), events))
@@ -225,7 +225,7 @@ impl Agent {
             Request::Sides(filter) => spawn(async move { agent.sides(filter).map(Response::Sides) }),
             Request::Answer(params) => ready(agent.questions.answer(params).map(|()| Response::Done)),
             Request::Permissions(params) => ready(agent.permissions(params).map(Response::Items)),
-            Request::Trust(params) => ready(agent.trust(params)),
+            Request::Trust(params) => spawn(slash::blocking(move || agent.trust(params))),
             Request::Keys(params) => spawn(async move { agent.keys(params).await }),
             Request::Command(input) => {
                 spawn(async move { Ok(Response::Effects(Effects { effects: agent.command(input, approvals).await? })) })

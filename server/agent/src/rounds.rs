@@ -64,7 +64,7 @@ impl Turn {
                 return self.stop_at_limit(why, context);
             }
             is_done = false;
-            self.show_attached(self.instruct(conversation, context, budget.window)?);
+            self.show_attached(self.instruct(conversation, context, budget.window).await?);
             self.before_request(conversation, context).await?;
             context.begin_reply();
             budget.fit(conversation).await?;

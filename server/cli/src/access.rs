@@ -41,8 +41,10 @@ impl Terminal {
 
     pub async fn trust(&mut self, yes: bool, revoke: bool) -> Result<ExitCode> {
         let mut trust = self.request_trust(TrustParams { trusted: revoke.then_some(false), fingerprint: None }).await?;
-        if !revoke && !trust.trusted && !trust.detail.is_empty() {
-            style::say(PLAIN, &trust.detail);
+        if !revoke && !trust.trusted && (yes || !trust.detail.is_empty()) {
+            if !trust.detail.is_empty() {
+                style::say(PLAIN, &trust.detail);
+            }
             if !yes && !is_attended() {
                 bail!(tr!(
                     "There is no terminal to ask on. To trust these files, run `emendo trust --yes`.",

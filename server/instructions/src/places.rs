@@ -26,13 +26,14 @@ pub enum Source {
     Project(PathBuf),
 }
 
+#[derive(Clone)]
 pub struct Places {
     pub(crate) paths: Paths,
     /// Where other assistants keep the user's files. A setup under `EMENDO_HOME` stands alone.
     pub(crate) home: Option<PathBuf>,
-    pub(crate) workspace: Vec<PathBuf>,
-    /// The same folders, or none if the user has refused to trust the project.
     pub(crate) roots: Vec<PathBuf>,
+    /// The user's answer, if they have given one. The project's files count only after a yes.
+    pub trust: Option<bool>,
     /// The project's `.emendo`, if it is trusted as it is.
     pub(crate) trusted: Option<Arc<Project>>,
     pub(crate) plugins: Vec<PathBuf>,
@@ -67,17 +68,31 @@ impl File {
 
 impl Places {
     /// `plugins` are the folders of those that are on.
-    pub fn new(config: &Config, roots: Vec<PathBuf>, plugins: Vec<PathBuf>, choices: Choices) -> Places {
-        let is_refused = roots.first().is_some_and(|root| Project::last_answer(root, &config.paths) == Some(false));
+    pub fn new(
+        config: &Config,
+        roots: Vec<PathBuf>,
+        plugins: Vec<PathBuf>,
+        choices: Choices,
+        trust: Option<bool>,
+    ) -> Places {
         Places {
             paths: config.paths.clone(),
             home: std::env::home_dir().filter(|_| config.environment.get_os("EMENDO_HOME").is_none()),
-            roots: if is_refused { Vec::new() } else { roots.clone() },
-            workspace: roots,
+            roots,
+            trust,
             trusted: config.project.clone(),
             plugins,
             choices,
         }
+    }
+
+    /// With the project's files, unless the user has refused them.
+    pub fn unless_refused(self) -> Places {
+        Places { trust: self.trust.or(Some(true)), ..self }
+    }
+
+    pub(crate) fn withholds(&self, file: &File) -> bool {
+        matches!(file.source, Source::Project(_)) && self.trust != Some(true)
     }
 
     /// The user's own folder of that name.
@@ -88,6 +103,11 @@ impl Places {
     /// The files in each folder of that name, so ordered that a later one replaces an earlier one of the same name.
     /// `others` are the folders of other assistants that can hold one.
     pub fn files(&self, folder: &str, others: &[&str]) -> Vec<File> {
+        self.all_files(folder, others).into_iter().filter(|file| !self.withholds(file)).collect()
+    }
+
+    /// With those that are withheld.
+    pub(crate) fn all_files(&self, folder: &str, others: &[&str]) -> Vec<File> {
         let of_others = |base: &PathBuf| others.iter().map(|other| base.join(other).join(folder)).collect::<Vec<_>>();
         let plugins = self.plugins.iter().map(|plugin| (plugin.join(folder), Source::Plugin(plugin.clone())));
         let users = self.home.iter().flat_map(of_others).chain([self.own(folder)]).map(|path| (path, Source::User));

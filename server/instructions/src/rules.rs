@@ -42,6 +42,8 @@ pub struct Rule {
 /// The rules that have been found so far, the more general first.
 pub struct Rules {
     pub all: Vec<Entry<Rule>>,
+    /// The project's rules, skills and commands that are left unread for want of trust.
+    pub withheld: Vec<PathBuf>,
     pub places: Places,
     searched: HashSet<PathBuf>,
 }
@@ -59,7 +61,7 @@ impl Entry<Rule> {
 impl Rules {
     /// The user's, and those at the top of the workspace and above it.
     pub fn read(places: Places) -> Rules {
-        let mut rules = Rules { all: Vec::new(), places, searched: HashSet::new() };
+        let mut rules = Rules { all: Vec::new(), withheld: places.withheld_skills(), places, searched: HashSet::new() };
         rules.add_users();
         let roots = rules.places.roots.clone();
         for folder in roots.first().map(|root| rules.above(root)).unwrap_or_default() {
@@ -108,7 +110,7 @@ impl Rules {
     }
 
     fn root_of(&self, path: &Path) -> Option<&PathBuf> {
-        self.places.workspace.iter().find(|root| path.starts_with(root))
+        self.places.roots.iter().find(|root| path.starts_with(root))
     }
 
     /// The folders from the top of the repository down to the workspace's.
@@ -179,6 +181,10 @@ impl Rules {
         let plain: HashSet<PathBuf> =
             files.iter().filter(|file| file.relative.is_empty()).map(|file| real_path(&file.path)).collect();
         for file in files {
+            if self.places.withholds(&file) {
+                self.withheld.push(file.path);
+                continue;
+            }
             let rule = self.places.text(&file.path, &file.source).and_then(|text| {
                 let document = if file.relative.is_empty() { Document::plain(&text) } else { Document::parse(&text)? };
                 let (places, source, remarks, mut text) = (&self.places, &file.source, Vec::new(), String::new());

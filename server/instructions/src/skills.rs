@@ -1,7 +1,7 @@
 //! Skills, and prompt commands, which are skills of one file that only the user starts.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use emendo_locale::tr;
 use walkdir::WalkDir;
@@ -31,15 +31,8 @@ pub struct Skill {
 impl Places {
     /// Skills and commands, by name. The project's replace the user's, which replace plugins' and Emendo's.
     pub fn skills(&self) -> Vec<Entry<Skill>> {
-        let commands = self.files(Kind::Command.folder(), &[".cursor", ".claude"]).into_iter();
-        let commands =
-            commands.filter_map(|file| Some((Kind::Command, file.stem(&["md", "txt"])?.replace('/', ":"), file)));
-        let skills =
-            self.files(Kind::Skill.folder(), &[".cursor", ".claude", ".agents"]).into_iter().filter_map(|file| {
-                let name = file.stem(&["md"])?.strip_suffix("/skill")?.rsplit('/').next()?.to_owned();
-                Some((Kind::Skill, name, file))
-            });
-        let mut files: Vec<_> = shipped::files().chain(commands).chain(skills).collect();
+        let mut files: Vec<_> = shipped::files().chain(self.skill_files()).collect();
+        files.retain(|(.., file)| !self.withholds(file));
         files.sort_by_key(|(.., file)| match file.source {
             Source::Shipped => 0,
             Source::Plugin(_) => 1,
@@ -59,6 +52,24 @@ impl Places {
             self.entry(kind, name, file, skill)
         };
         by_name.into_iter().map(read).collect()
+    }
+
+    pub(crate) fn withheld_skills(&self) -> Vec<PathBuf> {
+        if self.trust == Some(true) {
+            return Vec::new();
+        }
+        self.skill_files().filter(|(.., file)| self.withholds(file)).map(|(.., file)| file.path).collect()
+    }
+
+    fn skill_files(&self) -> impl Iterator<Item = (Kind, String, File)> {
+        let commands = self.all_files(Kind::Command.folder(), &[".cursor", ".claude"]).into_iter();
+        let skills = self.all_files(Kind::Skill.folder(), &[".cursor", ".claude", ".agents"]).into_iter();
+        let commands =
+            commands.filter_map(|file| Some((Kind::Command, file.stem(&["md", "txt"])?.replace('/', ":"), file)));
+        commands.chain(skills.filter_map(|file| {
+            let name = file.stem(&["md"])?.strip_suffix("/skill")?.rsplit('/').next()?.to_owned();
+            Some((Kind::Skill, name, file))
+        }))
     }
 }
 

@@ -33,7 +33,7 @@ impl Scratch {
             home: Some(self.0.clone()),
             trusted: Some(Project::read(&root).unwrap().into()),
             plugins: vec![self.0.join("plugin")],
-            workspace: vec![root.clone()],
+            trust: Some(true),
             roots: vec![root],
             choices: Choices::default(),
         }
@@ -78,7 +78,7 @@ fn rules_are_found_where_each_assistant_keeps_them() {
     let mut places = Places { trusted: None, ..scratch.places() };
     places.choices.set(Switch::Off, rules.all[3].key.clone(), true);
     assert_eq!(scratch.holding(places, "a.py")[3..].join(" "), "CLAUDE.md .cursorrules .cursor/rules/x/b.mdc");
-    assert_eq!(scratch.holding(Places { roots: Vec::new(), ..scratch.places() }, "web/a.ts").len(), 3);
+    assert_eq!(scratch.holding(Places { trust: None, ..scratch.places() }, "web/a.ts").len(), 3);
 }
 
 #[test]

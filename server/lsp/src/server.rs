@@ -110,6 +110,9 @@ impl LanguageServer for Server {
             mentions: from_json(capabilities["experimental"]["emendo"]["mentions"].clone()).unwrap_or_default(),
             answered: Default::default(),
         });
+        if capabilities["experimental"]["emendo"]["trustsFolder"] == true {
+            agent.take_editors_trust();
+        }
         agent.name_sessions();
         agent.workspace().attach(editor.clone());
         let chat = Chat::start(agent.clone(), editor.clone()).map_err(failed)?;

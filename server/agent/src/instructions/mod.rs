@@ -3,13 +3,14 @@
 pub(crate) mod notes;
 mod rules;
 mod skills;
+pub(crate) mod trust;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
-use emendo_config::{Choices, Config, Project};
+use emendo_config::{Choices, Config};
 use emendo_instructions::{Entry, Places, Rules, Skill, Source};
-use emendo_locale::tr;
 use emendo_plugins::Plugins;
 use emendo_protocol::Attached as Item;
 use emendo_tools::Context;
@@ -19,8 +20,13 @@ use crate::history::Conversation;
 use crate::turn::Turn;
 use crate::{Agent, Result};
 
-/// What the user has been told about them, so that each thing is said once.
-pub(crate) type Said = Mutex<HashSet<String>>;
+#[derive(Default)]
+pub(crate) struct State {
+    /// What the user has been told about them, so that each thing is said once.
+    said: Mutex<HashSet<String>>,
+    /// The user has told their editor that they trust the folder.
+    editor_trusts: AtomicBool,
+}
 
 /// What one turn has read.
 pub(crate) struct Book {
@@ -32,12 +38,13 @@ pub(crate) struct Book {
     holding: HashSet<String>,
     /// The notes of skills that were loaded, until they join the conversation.
     loaded: Vec<String>,
+    has_sought_trust: bool,
 }
 
 impl Book {
     fn new(places: Places, skills: Vec<Entry<Skill>>) -> Book {
         let (touched, holding, loaded) = Default::default();
-        Book { rules: Rules::read(places), skills, touched, holding, loaded }
+        Book { rules: Rules::read(places), skills, touched, holding, loaded, has_sought_trust: false }
     }
 }
 
@@ -51,39 +58,41 @@ impl Agent {
     }
 
     pub(crate) fn places_with(&self, config: &Config, plugins: &Plugins, choices: &Choices) -> Places {
-        Places::new(config, self.workspace.roots(), plugins.folders(), choices.clone())
-    }
-
-    /// For the user, if they have refused to trust the project.
-    pub(crate) fn refusal_remark(&self, config: &Config) -> Option<String> {
-        (Project::last_answer(&self.workspace.root(), &config.paths) == Some(false)).then(|| {
-            tr!(
-                "You do not trust this project, so its rules, skills and commands are left out. `emendo trust` changes that.",
-                "你未信任此项目，因此不使用它的规则、技能和命令。可用 `emendo trust` 更改。"
-            )
-        })
+        Places::new(config, self.workspace.roots(), plugins.folders(), choices.clone(), self.trust_answer(config))
     }
 }
 
 impl Turn {
-    pub(crate) fn open_book(&self, context: &Context) {
+    pub(crate) async fn open_book(&self, context: &Context) {
         let places = self.agent.places_with(&context.config, &context.addons.plugins, &context.addons.choices);
-        let skills = places.skills();
+        // A rule grants nothing, so it can do no more in such a turn than any file that the model reads.
+        let places = if context.permissions.user.approves_all() { places.unless_refused() } else { places };
+        let skills = self.read_skills(&places);
         let installed = skills
             .iter()
             .filter(|skill| skill.usable().is_some() && matches!(skill.source, Source::User | Source::Plugin(_)));
         context.permissions.open_skills(installed.filter_map(Entry::folder).map(emendo_workspace::real_path).collect());
-        skills.iter().filter(|skill| skill.is_on).filter_map(Entry::fault).for_each(|fault| self.say_once(fault));
         self.course.lock().book = Some(Book::new(places, skills));
+        self.seek_trust(context).await;
+    }
+
+    fn read_skills(&self, places: &Places) -> Vec<Entry<Skill>> {
+        let skills = places.skills();
+        skills.iter().filter(|skill| skill.is_on).filter_map(Entry::fault).for_each(|fault| self.say_once(fault));
+        skills
     }
 
     /// Adds what the model has not been told, or was told in other words. Returns what to show the user of that.
-    pub(crate) fn instruct(
+    pub(crate) async fn instruct(
         &self,
         conversation: &mut Conversation<'_>,
         context: &Context,
         window: usize,
     ) -> Result<Vec<Item>> {
+        let Some(mut book) = self.course.lock().book.take() else { return Ok(Vec::new()) };
+        context.seen.lock().paths().for_each(|path| book.touch(path));
+        self.course.lock().book = Some(book);
+        self.seek_trust(context).await;
         let Some(mut book) = self.course.lock().book.take() else { return Ok(Vec::new()) };
         let told = notes::latest(&conversation.messages);
         let mut news = self.rule_notes(&mut book, &told, context, window);
@@ -100,7 +109,7 @@ impl Turn {
     }
 
     fn say_once(&self, text: String) {
-        if self.agent.said.lock().insert(text.clone()) {
+        if self.agent.instructions.said.lock().insert(text.clone()) {
             self.notice(text);
         }
     }

@@ -8,8 +8,8 @@ use emendo_locale::{Phrase, count, tr};
 use emendo_protocol::{Attached as Item, Location};
 use emendo_tools::{Context, clip};
 
-use super::Book;
 use super::notes::{RULE, WITHDRAWN, label_of};
+use super::{Book, trust};
 use crate::attach::notation::{SIGNS, starts, word};
 use crate::chat::Task;
 use crate::compact::size;
@@ -32,7 +32,7 @@ impl Book {
         self.holding.extend(named.map(|entry| entry.name.clone()));
     }
 
-    fn touch(&mut self, path: &Path) {
+    pub(super) fn touch(&mut self, path: &Path) {
         if !self.touched.contains(path) {
             self.touched.insert(path.to_owned());
             self.rules.reach(path);
@@ -61,7 +61,6 @@ impl Turn {
         context: &Context,
         window: usize,
     ) -> Vec<(String, Option<Item>)> {
-        context.seen.lock().paths().for_each(|path| book.touch(path));
         let mut told_names: Vec<&str> =
             told.keys().filter_map(|label| label.strip_prefix(RULE)?.strip_suffix('`')).collect();
         told_names.sort_unstable();
@@ -127,9 +126,11 @@ impl Turn {
         format!("{label}. Follow this version{scope}, unless the user or a nearer rule says otherwise:]\n{text}{rest}")
     }
 
-    /// A search need not attach a rule, least of all one that is off.
+    /// A search need not attach a rule, least of all one that is off or not trusted.
     pub(crate) fn is_rule(&self, path: &Path) -> bool {
-        self.course.lock().book.iter().flat_map(|book| &book.rules.all).any(|entry| entry.path == path)
+        self.course.lock().book.as_ref().is_some_and(|Book { rules, .. }| {
+            rules.all.iter().map(|entry| &entry.path).chain(&rules.withheld).any(|known| known == path)
+        })
     }
 
     fn report_faults(&self, book: &Book) {
@@ -147,6 +148,9 @@ impl Turn {
         let Some(mut book) = book else { return String::new() };
         path.iter().for_each(|path| book.rules.reach(path));
         self.report_faults(&book);
+        if book.awaits_trust() {
+            self.say_once(trust::remark(None));
+        }
         let is_small = model.is_small || !model.provider.calls_tools();
         let mut room = if is_small { SMALL_TOKENS } else { model.context_window as usize / WINDOW_PARTS };
         let mut wanted = book.wanted(|entry, rule| match rule.when {

@@ -167,7 +167,9 @@ impl Turn {
             let mut course = self.course.lock();
             let Some(book) = &mut course.book else { return Ok(()) };
             book.hear(task);
-            let Some((entry, arguments)) = own::invoked(&book.skills, &task.text) else { return Ok(()) };
+            let Some((entry, arguments)) = own::invoked(&book.skills, &task.text) else {
+                return book.check_not_withheld(&task.text);
+            };
             let (filled, heading) = self.fill(entry, own::runnable(entry)?, arguments, context)?;
             (filled, heading, entry.kind)
         };

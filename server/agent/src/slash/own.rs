@@ -46,9 +46,9 @@ pub(crate) fn runnable(entry: &Entry<Skill>) -> Result<&Skill> {
 }
 
 impl Agent {
-    /// A turn reports the faulty settings that keep them from being read.
+    /// With those that await trust, which their turn asks for. A turn also reports faulty settings.
     pub(super) fn skills(&self) -> Vec<Entry<Skill>> {
-        self.places().map(|places| places.skills()).unwrap_or_default()
+        self.places().map(|places| places.unless_refused().skills()).unwrap_or_default()
     }
 
     /// The name, the arguments and the help of each skill and prompt file that the user can run.

@@ -11,6 +11,7 @@ use emendo_workspace::real_path;
 
 use super::{DETAIL_CHARACTERS, Manager, actions, ask, joined, report, state_word, toggle, word};
 use crate::compact::size;
+use crate::instructions::trust;
 use crate::session::text::{block, code, escaped, line};
 use crate::slash::{Effects, input, option, own, show};
 use crate::{Error, refuse};
@@ -39,6 +40,8 @@ pub(super) fn command(manager: &Manager, kind: Kind) -> Effects {
         verb if VERBS.contains(&verb) => (verb, input::path(rest)),
         _ => ("menu", input::path(&call.text)),
     };
+    // Those that await trust can be read first.
+    let places = places.unless_refused();
     let entries = if kind == Kind::Rule { rules(manager, places, name) } else { skills(&places, kind) };
     if name.is_empty() {
         return Ok(list(manager, kind, &entries, verb));
@@ -144,6 +147,8 @@ fn list(manager: &Manager, kind: Kind, entries: &[Entry<Shown>], verb: &str) -> 
             "信任此项目（`emendo trust`）之后，才会使用 {waiting} 中的内容。"
         )
     });
+    let has_own = entries.iter().any(|entry| matches!(entry.source, Source::Project(_)));
+    let answer = Some(agent.trust_answer(config)).filter(|answer| answer.map_or(has_own, |trusts| !trusts));
     let faults = entries.iter().filter(|entry| entry.is_on).filter_map(Entry::fault).map(|fault| escaped(&fault));
     let title = match kind {
         Kind::Rule => tr!("Rules", "规则"),
@@ -151,7 +156,7 @@ fn list(manager: &Manager, kind: Kind, entries: &[Entry<Shown>], verb: &str) -> 
         Kind::Command => tr!("Prompt commands", "提示词命令"),
     };
     let pick = Effect::Pick { title, options: entries.iter().map(offer).chain([new]).collect() };
-    faults.chain(agent.refusal_remark(config).or(untrusted)).map(show).chain([pick]).collect()
+    faults.chain(answer.map(trust::remark).or(untrusted)).map(show).chain([pick]).collect()
 }
 
 fn menu(entry: &Entry<Shown>) -> Effect {
@@ -227,8 +232,10 @@ fn create(manager: &Manager, kind: Kind, places: &Places, text: &str) -> Effects
     } else if words.is_empty() {
         return Ok(vec![ask(question, format!("{start} {name}"))]);
     }
-    let was_trusted = manager.config.project.is_some()
-        || (Project::read(&root)?.is_empty() && Project::last_answer(&root, &manager.config.paths) != Some(false));
+    let (agent, config) = (&manager.call.agent, &manager.config);
+    let has_nothing_untrusted =
+        || agent.trust_answer(config).unwrap_or_else(|| agent.project_instructions(config).is_empty());
+    let was_trusted = config.project.is_some() || (Project::read(&root)?.is_empty() && has_nothing_untrusted());
     let made = path
         .parent()
         .map_or(Ok(()), fs::create_dir_all)
