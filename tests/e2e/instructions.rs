@@ -251,6 +251,29 @@ fn a_commands_shell_lines_go_through_the_permissions() {
 
 #[cfg(unix)]
 #[test]
+fn allowed_tools_hold_only_once_approved_and_for_as_long_as_was_said() {
+    let project = Project::shapes();
+    own(&project, "skills/dig/SKILL.md", "---\ndescription: Digs\nallowed-tools: Bash(mkdir:*) Read\n---\nDig.");
+    let steps = || [skill("dig"), shell("mkdir -p a"), shell("mkdir -p b"), shell("touch c")];
+    project.reply(steps());
+    project.run(&[]).ended(&["done", "failed", "failed", "failed"]);
+
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    project.reply(steps());
+    let started = editor.begin(json!({}));
+    assert_eq!(editor.answer("allow")["detail"], "`mkdir *`");
+    assert_eq!(editor.answer("decline")["detail"], "touch c");
+    let turn = editor.finish(&started).ended(&["done", "done", "done", "failed"]);
+
+    project.reply([shell("mkdir d")]);
+    let started = editor.begin(json!({"sessionId": turn.session, "text": "/dig"}));
+    assert_has(&editor.answer("decline")["title"], "/dig would like");
+    assert_eq!(editor.answer("decline")["detail"], "mkdir d");
+    editor.finish(&started).ended(&["failed"]);
+}
+
+#[cfg(unix)]
+#[test]
 fn the_profiling_skill_finds_the_hot_function() {
     let project = trusted(&[("a.py", "def hot():\n    for _ in range(3_000_000): pass\nhot()\nraise SystemExit(3)\n")]);
     project.act([call("find_tools", json!({"query": "profile"})), skill("profile")]).ended(&["done", "done"]);

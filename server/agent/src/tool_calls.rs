@@ -57,7 +57,7 @@ impl Session for Turn {
     async fn carry_out(&self, tool: Delegated, arguments: Value, context: &Context) -> Result<Output, ToolError> {
         match tool {
             Delegated::Ask => self.ask_user(parse(arguments)?, context).await,
-            Delegated::Skill => self.load_skill(parse(arguments)?, context),
+            Delegated::Skill => self.load_skill(parse(arguments)?, context).await,
             _ if self.job.is_some() => {
                 fail_as(Fault::Forbidden, "A sub-agent cannot plan or delegate. Do the work, or report what is needed.")
             }

@@ -1,5 +1,6 @@
 //! Finds and reads what people write for an assistant: rules, skills and prompt commands. Nothing is kept between reads.
 
+mod allowed;
 mod front;
 mod globs;
 mod imports;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 use emendo_locale::{Phrase, tr};
 
+pub use allowed::Allowed;
 pub use front::Document;
 pub use globs::Globs;
 pub use places::{File, Places, Source};

@@ -7,12 +7,12 @@ use emendo_locale::tr;
 use walkdir::WalkDir;
 
 use crate::places::relative;
-use crate::{Document, Entry, File, Kind, Places, Result, Rule, Source, When, shipped};
+use crate::{Allowed, Document, Entry, File, Kind, Places, Result, Rule, Source, When, allowed, shipped};
 
 const DESCRIPTION_CHARACTERS: usize = 1024;
 const FILES_LISTED: usize = 40;
 /// These would change who does the work or with which rights, so the user is told that they do not.
-const IGNORED: [&str; 6] = ["allowed-tools", "model", "context", "agent", "hooks", "paths"];
+const IGNORED: [&str; 5] = ["model", "context", "agent", "hooks", "paths"];
 
 #[derive(Default)]
 pub struct Skill {
@@ -24,6 +24,7 @@ pub struct Skill {
     pub for_user: bool,
     /// For the user.
     pub remarks: Vec<String>,
+    pub(crate) allowed: Vec<Allowed>,
     /// The names of its arguments, in order.
     pub(crate) arguments: Vec<String>,
 }
@@ -90,12 +91,22 @@ impl Skill {
         let ignored: Vec<&str> = IGNORED.into_iter().filter(|field| document.get(field).is_some()).collect();
         let remark =
             (!ignored.is_empty()).then(|| tr!("Emendo ignores its {}.", "Emendo 会忽略它的 {}。", ignored.join(", ")));
+        let listed = document.list("allowed-tools").join(" ");
+        let (allowed, unused) = allowed::read(&listed);
+        let unused = (!unused.is_empty()).then(|| {
+            tr!(
+                "Of its allowed-tools, these are asked about as usual: {}",
+                "它的 allowed-tools 中，这些仍照常询问：{}",
+                unused.join(", ")
+            )
+        });
         Ok(Skill {
+            allowed,
             description: description.chars().take(DESCRIPTION_CHARACTERS).collect(),
             hint: document.text("argument-hint"),
             for_model: !document.flag("disable-model-invocation")?.unwrap_or(kind == Kind::Command),
             for_user: document.flag("user-invocable")?.unwrap_or(true),
-            remarks: remark.into_iter().collect(),
+            remarks: remark.into_iter().chain(unused).collect(),
             arguments: document.list("arguments").join(" ").split_whitespace().map(String::from).collect(),
             text: document.body,
         })

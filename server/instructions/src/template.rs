@@ -1,6 +1,6 @@
 //! Filling in a skill's or a command's text: its arguments, its folders and the commands whose output it wants.
 
-use crate::Skill;
+use crate::{Allowed, Skill};
 
 const ALL: &str = "ARGUMENTS";
 const MAX_COMMANDS: usize = 10;
@@ -13,6 +13,7 @@ pub struct Filled {
     pub text: String,
     /// Leaves out those in which an argument could be taken for shell syntax.
     pub commands: Vec<String>,
+    pub allowed: Vec<Allowed>,
 }
 
 struct Values<'a> {
@@ -32,7 +33,11 @@ impl Skill {
         let first = usize::from(!self.text.split('$').skip(1).any(|rest| digit(rest) == Some(0)));
         let (all, names) = (arguments.trim(), &self.arguments);
         let mut values = Values { all, words: words(all), names, first, variables, has_used: false, added: 0 };
-        let mut filled = Filled { text: String::new(), commands: Vec::new() };
+        let allowed = self.allowed.iter().map(|allowed| match allowed {
+            Allowed::Command(pattern) => Allowed::Command(values.with_variables(pattern)),
+            other => other.clone(),
+        });
+        let mut filled = Filled { text: String::new(), commands: Vec::new(), allowed: allowed.collect() };
         let mut rest = &*self.text;
         for _ in 0..MAX_COMMANDS {
             let Some((before, written, after)) = next_command(rest) else { break };
@@ -71,11 +76,7 @@ impl Values<'_> {
         let mut parts = text.split('$');
         let (mut filled, mut is_plain) = (parts.next().unwrap_or_default().to_owned(), true);
         for part in parts {
-            let variable = self.variables.iter().find_map(|(name, value)| {
-                let named = part.strip_prefix("{CLAUDE_").or(part.strip_prefix("{EMENDO_"))?;
-                Some([value, named.strip_prefix(name)?.strip_prefix('}')?].concat())
-            });
-            if let Some(variable) = variable {
+            if let Some(variable) = self.variable(part) {
                 filled += &variable;
             } else if let Some((value, rest)) = self.argument(part).filter(|_| self.added < MAX_BYTES) {
                 is_plain &= value.chars().all(|c| c.is_alphanumeric() || " _-./:=+,".contains(c));
@@ -86,6 +87,21 @@ impl Values<'_> {
             }
         }
         (filled, is_plain)
+    }
+
+    /// Leaves the arguments out, since the model can choose them.
+    fn with_variables(&self, text: &str) -> String {
+        let mut parts = text.split('$');
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts.fold(start, |filled, part| filled + &self.variable(part).unwrap_or_else(|| format!("${part}")))
+    }
+
+    /// `part`, if it begins by naming a variable, with that filled in.
+    fn variable(&self, part: &str) -> Option<String> {
+        let named = part.strip_prefix("{CLAUDE_").or(part.strip_prefix("{EMENDO_"))?;
+        self.variables
+            .iter()
+            .find_map(|(name, value)| Some([value, named.strip_prefix(name)?.strip_prefix('}')?].concat()))
     }
 
     /// The argument that `part` begins by naming, and the rest of it.

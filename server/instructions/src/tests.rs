@@ -208,7 +208,7 @@ fn the_nearest_skill_of_a_name_wins_and_a_broken_one_harms_no_other() {
         .collect();
     assert_eq!(said, ["a Use when: user", "b Use when: project", "c ", "git:sync-up Sync", "init Mine"]);
     assert_eq!(skills[1].resources(), ["scripts/SKILL.md"]);
-    assert_eq!(skills[0].usable().unwrap().remarks, ["Emendo ignores its allowed-tools."]);
+    assert_eq!(skills[0].usable().unwrap().remarks, ["Of its allowed-tools, these are asked about as usual: Bash"]);
     assert_eq!(skills.iter().filter_map(Entry::fault).filter(|fault| fault.contains("needs a description")).count(), 1);
     assert_eq!(skills.iter().filter(|skill| skill.source == Source::Shipped && skill.usable().is_some()).count(), 2);
 }

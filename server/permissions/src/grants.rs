@@ -6,6 +6,7 @@ use std::sync::Arc;
 use emendo_locale::{Phrase, tr};
 use emendo_protocol::Item;
 use emendo_store::{GrantRow, Result, Store};
+use parking_lot::Mutex;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -58,6 +59,8 @@ pub struct Grants {
     store: Arc<Store>,
     project: PathBuf,
     session: Option<String>,
+    /// Those that end with the turn, and so are not stored.
+    lent: Mutex<Vec<(Kind, String)>>,
 }
 
 impl Kind {
@@ -74,7 +77,7 @@ impl Kind {
 
 impl Grants {
     pub fn new(store: Arc<Store>, project: PathBuf, session: Option<String>) -> Self {
-        Self { store, project, session }
+        Self { store, project, session, lent: Mutex::default() }
     }
 
     /// Read each time, so that what another window allows or takes back holds at once.
@@ -84,7 +87,13 @@ impl Grants {
 
     pub(crate) fn patterns(&self, kinds: &[Kind]) -> Result<Vec<String>> {
         let is_wanted = |row: &GrantRow| kinds.iter().any(|kind| kind.entry().1 == row.kind);
-        Ok(self.rows()?.into_iter().filter(is_wanted).map(|row| row.pattern).collect())
+        let mut patterns: Vec<String> = self.rows()?.into_iter().filter(is_wanted).map(|row| row.pattern).collect();
+        patterns.extend(self.lent.lock().iter().filter(|lent| kinds.contains(&lent.0)).map(|lent| lent.1.clone()));
+        Ok(patterns)
+    }
+
+    pub(crate) fn lend(&self, kind: Kind, pattern: String) {
+        self.lent.lock().push((kind, pattern));
     }
 
     pub(crate) fn add(&self, kind: Kind, patterns: &[String], always: bool) -> Result<()> {

@@ -11,6 +11,7 @@ mod grants;
 mod links;
 mod question;
 mod sandbox;
+mod skills;
 mod tripwire;
 mod unsaved;
 mod web;
@@ -112,14 +113,6 @@ impl Permissions {
             queue: Default::default(),
             checks: Mutex::default(),
         })
-    }
-
-    pub fn open_skills(&self, folders: Vec<PathBuf>) {
-        self.skills.get_or_init(|| folders);
-    }
-
-    fn skill_folders(&self) -> impl Iterator<Item = &PathBuf> {
-        self.skills.get().into_iter().flatten()
     }
 
     /// Holds this session's scripts and long outputs, which its model may read.

@@ -1,8 +1,9 @@
 //! Offering skills to the model, and loading a skill or a command for it or for the user.
 
-use emendo_instructions::{Entry, Filled, Kind, Skill, Source};
+use emendo_instructions::{Allowed, Entry, Filled, Kind, Skill, Source};
 use emendo_local::Connection;
 use emendo_locale::{os_error, tr};
+use emendo_permissions::{Denied, Kind as Grant};
 use emendo_tools::{Context, Fault, Output, ToolError, clip, fail, fail_as};
 use serde::Deserialize;
 
@@ -64,6 +65,15 @@ fn listed(offered: &[(&str, &str, bool)], bytes: usize) -> String {
     })
 }
 
+async fn lend(name: &str, allowed: Vec<Allowed>, context: &Context) -> std::result::Result<(), Denied> {
+    let grant = |allowed| match allowed {
+        Allowed::Command(pattern) => (Grant::Command, pattern),
+        Allowed::Host(host) => (Grant::Host, host),
+        Allowed::Tool(tool) => (Grant::Tool, tool),
+    };
+    context.permissions.lend_to_skill(&format!("/{name}"), allowed.into_iter().map(grant).collect()).await
+}
+
 impl Turn {
     /// Those that have any of the words, or else all.
     pub(crate) fn skill_list(&self, words: &str) -> String {
@@ -77,23 +87,24 @@ impl Turn {
     }
 
     /// The `skill` tool. The text follows as a note, since a compaction shortens results.
-    pub(crate) fn load_skill(
+    pub(crate) async fn load_skill(
         &self,
         Arguments { name, arguments }: Arguments,
         context: &Context,
     ) -> std::result::Result<Output, ToolError> {
         let name = name.unwrap_or_default().trim().trim_start_matches('/').to_lowercase();
-        let label = match self.course.lock().book.as_mut() {
+        let loaded = match self.course.lock().book.as_mut() {
             Some(book) => self
                 .load(book, &name, &arguments.unwrap_or_default(), context)
                 .or_else(|error| fail(error.to_string()))?,
             None => None,
         };
-        match label {
-            Some(label) => Ok(Output {
-                shown: Some(String::new()),
-                ..format!("Loaded. Follow the message that begins {label}.").into()
-            }),
+        match loaded {
+            Some((label, allowed)) => {
+                lend(&name, allowed, context).await?;
+                let text = format!("Loaded. Follow the message that begins {label}.");
+                Ok(Output { shown: Some(String::new()), ..text.into() })
+            }
             None if name.is_empty() => Ok(self.skill_list("").into()),
             None => fail_as(
                 Fault::Arguments,
@@ -102,16 +113,23 @@ impl Turn {
         }
     }
 
-    fn load(&self, book: &mut Book, name: &str, arguments: &str, context: &Context) -> Result<Option<String>> {
+    /// Returns the label of its note, and its `allowed-tools`.
+    fn load(
+        &self,
+        book: &mut Book,
+        name: &str,
+        arguments: &str,
+        context: &Context,
+    ) -> Result<Option<(String, Vec<Allowed>)>> {
         let found =
             book.skills.iter().filter(|entry| entry.name == name).find_map(|entry| Some((entry, entry.usable()?)));
         if let Some((entry, skill)) = found.filter(|(_, skill)| skill.for_model) {
-            let (Filled { mut text, commands }, heading) = self.fill(entry, skill, arguments, context)?;
+            let (Filled { mut text, commands, allowed }, heading) = self.fill(entry, skill, arguments, context)?;
             if !commands.is_empty() {
                 text += "\n\nRun the commands whose output this refers to first.";
             }
             book.loaded.push(heading + &text);
-            return Ok(Some(label_of(SKILL, name)));
+            return Ok(Some((label_of(SKILL, name), allowed)));
         }
         let rule = book
             .rules
@@ -119,7 +137,7 @@ impl Turn {
             .iter()
             .find(|entry| entry.is_offered() && (entry.name.to_lowercase() == name || entry.short_name() == name));
         book.holding.extend(rule.map(|entry| entry.name.clone()));
-        Ok(rule.map(|entry| label_of(RULE, &entry.name)))
+        Ok(rule.map(|entry| (label_of(RULE, &entry.name), Vec::new())))
     }
 
     /// Also returns what heads it as a note.
@@ -163,7 +181,7 @@ impl Turn {
 
     /// If the message is `/NAME …`, a command's text takes its place, and a skill's goes before it.
     pub(crate) async fn invoke(&self, task: &mut Task, model: &Connection, context: &Context) -> Result<()> {
-        let (Filled { mut text, commands }, heading, kind) = {
+        let (Filled { mut text, commands, allowed }, heading, kind, name) = {
             let mut course = self.course.lock();
             let Some(book) = &mut course.book else { return Ok(()) };
             book.hear(task);
@@ -171,8 +189,13 @@ impl Turn {
                 return book.check_not_withheld(&task.text);
             };
             let (filled, heading) = self.fill(entry, own::runnable(entry)?, arguments, context)?;
-            (filled, heading, entry.kind)
+            (filled, heading, entry.kind, entry.name.clone())
         };
+        match lend(&name, allowed, context).await {
+            Err(Denied::Store(error)) => return Err(error.into()),
+            Err(_) => return Ok(()),
+            Ok(()) => {}
+        }
         for command in commands {
             let called = Activity::new(self).run(&command, None, context).await;
             let output = block("", clip(&called.output.text, context.room / 4));
