@@ -21,7 +21,11 @@ pub(crate) struct Lists {
     pub prompts: Kept<Prompt>,
 }
 
-pub(crate) struct Kept<T>(Mutex<Latest<T>>);
+pub(crate) struct Kept<T> {
+    latest: Mutex<Latest<T>>,
+    /// Searches that run at once share one listing.
+    listing: tokio::sync::Mutex<()>,
+}
 
 struct Latest<T> {
     items: Arc<[T]>,
@@ -32,21 +36,25 @@ struct Latest<T> {
 
 impl<T> Default for Kept<T> {
     fn default() -> Self {
-        Kept(Mutex::new(Latest { items: Arc::new([]), listed_at: None, changes: 0 }))
+        Kept {
+            latest: Mutex::new(Latest { items: Arc::new([]), listed_at: None, changes: 0 }),
+            listing: Default::default(),
+        }
     }
 }
 
 impl<T: Clone> Kept<T> {
     /// Awaits `listing` unless the server `announces` changes and has announced none.
     pub async fn get<E>(&self, announces: bool, listing: impl Future<Output = Result<Vec<T>, E>>) -> Result<Vec<T>, E> {
-        let changes = match &*self.0.lock() {
+        let _alone = if announces { Some(self.listing.lock().await) } else { None };
+        let changes = match &*self.latest.lock() {
             Latest { items, listed_at: Some(at), .. } if announces && at.elapsed() < LONGEST_KEPT => {
                 return Ok(items.to_vec());
             }
             latest => latest.changes,
         };
         let items = listing.await?;
-        let mut latest = self.0.lock();
+        let mut latest = self.latest.lock();
         // A change may have come between two pages.
         (latest.items, latest.listed_at) = (items[..].into(), (latest.changes == changes).then(Instant::now));
         Ok(items)
@@ -54,11 +62,11 @@ impl<T: Clone> Kept<T> {
 
     /// However old they are.
     pub fn last(&self) -> Arc<[T]> {
-        self.0.lock().items.clone()
+        self.latest.lock().items.clone()
     }
 
     pub fn outdate(&self) {
-        let mut latest = self.0.lock();
+        let mut latest = self.latest.lock();
         (latest.listed_at, latest.changes) = (None, latest.changes + 1);
     }
 }
