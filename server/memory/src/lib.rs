@@ -164,8 +164,7 @@ fn connect(folder: &Path, path: &Path) -> std::result::Result<Connection, String
     file.read(true).append(true).create(true);
     // SQLite does not wait for a rival when it first turns on its log, and two must not both migrate.
     let opening = emendo_store::make_private_folder(&folder.join("locks"))
-        .and_then(|()| file.open(folder.join("locks/memory")))
-        .and_then(|lock| lock.lock().map(|()| lock));
+        .and_then(|()| emendo_store::Lock::exclusive(&folder.join("locks/memory")));
     let _opening = opening.map_err(|error| os_error(&error))?;
     if !path.exists() {
         file.open(path).map_err(|error| os_error(&error))?;

@@ -34,17 +34,16 @@ const USAGE: &str = "use|don't use|do not use|stop using|avoid|用|使用|改用
 /// What people agree to do, or not to. "We never call it" only says how the code is.
 const CONVENTIONS: &str = "use|allow|want|like|write|commit|push|merge|rebase|squash|force-push|amend|put|keep|name|mock|edit|pin|\
     deploy|indent|format|review|vendor|用|使用|允许|写|提交";
-/// Only these make an order of "总是", "始终" and "永远", which far more often begin a complaint.
-const CHINESE_ORDERS: &str = "用|使用|先|要|保持|以|把|写|遵循|加|给|运行";
+/// Only these make an order of "始终", "下次" and the like, which more often begin a complaint or a task.
+const CHINESE_ORDERS: &str = "用|使用|先|要|保持|以|把|写|遵循|加|给|运行|记得|请先|请用|别|不要|不许";
 /// After "用", these make another word of it, or a report.
 const NO_USE: &str = "户|例|了|不|到|来|过|于|法|时|的时候|改|管|写|加|做|考虑|担心|处理";
 const NO_VERBS: &str = "mind|again|the|a|an|had|got|get|saw|see|seen|been|heard|knew|thought|ran|was|were|made|did|true|false|null|\
     none|nil|undefined|empty|zero|we|i|it|there|someone|再|的|会|就|是|还要|还会|还得|要是|有空|有时间|有机会|方便|报错|失败|用户|系统|\
-    启动|登录|打开|要支持|要扩展|要加|注意";
+    启动|登录|打开|要支持|要扩展|要加|注意|一个月|两个月|三个月|几|半年|一年|一周";
 const HEDGES: &str =
     "might|may|maybe|probably|perhaps|will|we'll|i'll|plan to|want to|would like|可能|也许|或许|打算|计划|估计|说不定";
-const TROUBLE: &str =
-    "doesn't work|not working|broken|fails|failing|failed|crashes|is down|flaky|坏了|挂了|不生效|没反应|有问题";
+const TROUBLE: &str = "doesn't work|not working|broken|fails|failing|failed|crashes|is down|flaky|坏了|挂了|不生效|没生效|没反应|有问题|too slow|too often|太慢";
 /// What a program does. The first are hardly ever asked of an assistant.
 const ON_SCREEN: &str = "show|display|hide|redirect|render|scroll|显示|隐藏|跳转|弹";
 const AT_RUN_TIME: &str = "return|throw|raise|retry|send|log|sort|round|trim|fall back|default|exit|返回|抛|重试|发送";
@@ -81,7 +80,9 @@ pub(crate) fn apart(sentence: &str) -> (&str, &str) {
 /// `follows_task` if the message has already asked for something, of which this may be a detail.
 pub(crate) fn is_one(sentence: &str, follows_task: bool) -> bool {
     let (plain, gist) = (without(sentence, FILLERS), gist(sentence));
-    if after(plain, REMINDERS).is_some_and(is_worth_a_reminder) {
+    let is_plain_reminder =
+        after(plain, "remember that").is_some_and(|rest| after(rest.trim_start(), "this is").is_none());
+    if is_plain_reminder || after(plain, REMINDERS).is_some_and(is_worth_a_reminder) {
         return true;
     }
     let is_local_rule =
@@ -101,7 +102,8 @@ pub(crate) fn is_general_correction(sentence: &str) -> bool {
     let used =
         after(gist, USAGE).filter(|rest| is_a_use(rest)).or_else(|| after(gist, "不是").filter(|_| is_choice(gist)));
     used.map(str::trim_start).is_some_and(|used| {
-        let is_a_value = used.starts_with(|c: char| c.is_ascii_digit()) && !mentions(used, "space|column|空格");
+        let is_a_value = used.starts_with(|c: char| c.is_ascii_digit()) && !mentions(used, "space|column|空格")
+            || after(used, "line|第").is_some();
         let is_particular =
             after(used, "a|an|my|一个|个").is_some() || after(used, "the").is_some() && !is_choice(gist);
         !is_a_value && !is_particular && !points_nearby(gist)
@@ -114,7 +116,9 @@ pub(crate) fn draft(text: &str) -> Draft {
     let is_lesson = is_ban(gist) || after(gist, IMPERATIVES).is_some() || looks_ahead(text) || is_order(gist, false);
     let is_lesson = is_lesson || [HABITS, LIKINGS].iter().any(|phrases| after(gist, phrases).is_some());
     Draft {
-        triple: Triple::stated_in(gist),
+        // The verb of "when you are done" states nothing.
+        triple: Triple::stated_in(gist)
+            .filter(|triple| triple.relation != "is" || after(gist, ORDERS).or(after(gist, ROUTINES)).is_none()),
         is_standing: is_lesson || after(gist, USES).is_some() || has_words(text, "always|never|must|should|必须|应该"),
         is_global: mentions(text, EVERYWHERE) && !mentions(text, HERE),
         ..Draft::new(if is_lesson { Kind::Lesson } else { Kind::Fact }, Source::User, text)
@@ -148,14 +152,19 @@ fn looks_ahead(text: &str) -> bool {
 fn is_worth_a_reminder(rest: &str) -> bool {
     let is_chore =
         after(unmarked(rest), "to").is_some() && !has_words(rest, "always|never|before|after|every|whenever");
-    let is_other = after(rest.trim_start(), "when|how|what|me|the last|the user|密码|登录|用户|上次|来").is_some();
-    !is_chore && !is_other && after(unmarked(rest), "this is").is_none()
+    let is_other = after(rest.trim_start(), "when|how|what|me|the last|the user|密码|登录|用户|上次|来|我这").is_some();
+    // Without "that" or a mark, it takes a whole sentence to make a reminder.
+    let is_a_thing = after(rest.trim_start(), "the").is_some()
+        && !has_words(rest, "is|are|has|have|must|should")
+        && Triple::stated_in(rest).is_none();
+    !is_chore && !is_other && !is_a_thing && after(unmarked(rest), "this is").is_none()
 }
 
 fn is_order(gist: &str, follows_task: bool) -> bool {
     if after(gist, ROUTINES).is_some() {
         let then = without(clause(gist).1, FILLERS);
-        return after(then, "always|never|run|update|add|ask").is_some() || has_words(gist, "都要|必须|都先|记得|务必");
+        let is_each_time = after(gist, "whenever|every|each").is_some() && after(then, "run|update|add|ask").is_some();
+        return is_each_time || after(then, "always|never").is_some() || has_words(gist, "都要|必须|都先|记得|务必");
     }
     let Some(demand) = after(gist, ORDERS).map(unmarked) else { return false };
     let begins = |phrases| after(demand, phrases).is_some();
@@ -166,12 +175,18 @@ fn is_order(gist: &str, follows_task: bool) -> bool {
     let is_report = ends("s|ed|ing") && !ends("ss|us|eed|embed|ping|bring")
         || verb.starts_with(|c: char| c.is_ascii_digit())
         || begins(NO_VERBS) && after(gist, "prefer").is_none()
-        || after(gist, "总是|始终|永远").is_some_and(|rest| rest == demand) && !begins(CHINESE_ORDERS)
+        || after(gist, "总是|始终|永远|下次|一律").is_some_and(|rest| rest == demand) && !begins(CHINESE_ORDERS)
+        || after(gist, "总是先").is_some()
         || after(demand, "用|使用").is_some_and(|rest| !is_a_use(rest))
         || demand.trim_end_matches(['了', '。', '！']).chars().count() < 2;
     let is_feature = begins(ON_SCREEN) && !has_words(demand, "me|you|your|diff|给我")
         || begins(AT_RUN_TIME) && (follows_task || !demand.is_ascii() || has_words(demand, "when|if"));
-    !is_report && !is_feature
+    // "While loading" is the program's occasion, and "when you commit" the assistant's.
+    let has_occasion = has_words(demand, "when|while|if")
+        && !has_words(demand, "you|i|possible")
+        && !begins(CONVENTIONS)
+        && !begins("ask|run|add|check");
+    !is_report && !is_feature && !has_occasion
 }
 
 /// How the user or their team works.
@@ -182,7 +197,8 @@ fn is_custom(gist: &str) -> bool {
         (.., Some(liked)) => !liked.starts_with('了'),
         _ => false,
     };
-    is_kept && !has_words(clause(gist).1, LEAVING)
+    let rest = clause(gist).1;
+    is_kept && !has_words(rest, LEAVING) && !has_words(rest, "make it|一下|把")
 }
 
 fn is_a_use(rest: &str) -> bool {
