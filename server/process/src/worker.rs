@@ -50,6 +50,8 @@ pub async fn isolated<W: Work>(work: W, limit: Duration) -> Result<String, Failu
     let own = if cfg!(target_os = "linux") { Ok(PathBuf::from("/proc/self/exe")) } else { env::current_exe() };
     let mut command = Command::new(own.map_err(cannot)?);
     command.args([FLAG, W::NAME, &tr!("en", "zh")]).current_dir(scratch.path());
+    // The worker does not know the workspace, whose programs it must not run.
+    command.env("PATH", crate::programs::trusted_path());
     for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().ends_with(b"_KEY")) {
         command.env_remove(name);
     }
