@@ -10,6 +10,8 @@ use crate::markdown::{plain, table};
 /// Of two that fit as well, the later is taken.
 const DELIMITERS: [u8; 4] = [b'|', b',', b';', b'\t'];
 const SAMPLE_ROWS: usize = 100;
+/// A row that leaves more columns empty is a note at the right, such as the table's unit.
+const MAX_CORNER_COLUMNS: usize = 2;
 
 pub struct Delimited {
     pub delimiter: u8,
@@ -78,8 +80,12 @@ impl Delimited {
         let usual = counts.get(counts.len() * 3 / 4).copied().unwrap_or(0);
         let full = rows.iter().position(|row| 2 * row.len() > usual).unwrap_or(0);
         // A heading may leave the corner above the rows' names empty.
-        let has_corner =
-            |above: &usize| rows[*above].first() > rows[full].first() && rows[*above].last() == rows[full].last();
+        let has_corner = |above: &usize| {
+            let (above, full) = (&rows[*above], &rows[full]);
+            above.first() > full.first()
+                && above.last() == full.last()
+                && full.len() <= above.len() + MAX_CORNER_COLUMNS
+        };
         full.checked_sub(1).filter(has_corner).unwrap_or(full)
     }
 
