@@ -88,6 +88,9 @@ fn fill(worksheet: &mut Worksheet, sheet: &Sheet, notes: &mut Vec<String>) -> Re
     for column in 0..widths.len() {
         worksheet.set_column_width(column as u16, room(column))?;
     }
+    if has_header {
+        worksheet.set_row_height(0, 22)?;
+    }
     // LibreOffice does not make a row taller for its wrapped text.
     for (row, values) in (0..).zip(&sheet.rows) {
         let lines_of = |(column, value): (usize, &Value)| {
@@ -102,7 +105,7 @@ fn fill(worksheet: &mut Worksheet, sheet: &Sheet, notes: &mut Vec<String>) -> Re
         }
     }
     if has_header && !widths.is_empty() {
-        worksheet.set_freeze_panes(1, 0)?.set_repeat_rows(0, 0)?.set_row_height(0, 22)?;
+        worksheet.set_freeze_panes(1, 0)?.set_repeat_rows(0, 0)?;
         if merged.is_empty() {
             worksheet.autofilter(0, 0, sheet.rows.len() as u32 - 1, widths.len() as u16 - 1)?;
         }
