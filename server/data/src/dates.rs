@@ -11,6 +11,7 @@ use regex::Regex;
 use crate::{Result, said};
 
 const MAX_WORKDAYS: u32 = 100_000;
+const WORKDAY_NAMES: [&str; 3] = ["workday", "business day", "working day"];
 
 static MOMENT: LazyLock<Regex> = LazyLock::new(|| {
     let day = "[0-9]{4}(?:-(?:1[0-2]|0?[1-9])-[0-9]{1,2}|/[0-9]{1,2}/[0-9]{1,2}|年[0-9]{1,2}月[0-9]{1,2}日)";
@@ -77,8 +78,7 @@ fn work_out(mut start: Moment, mut rest: &str, target: &str, now: &ZonedDateTime
         }
         let (term, after) = term.split_at(term.find(['+', '-']).unwrap_or(term.len()));
         let (term, sign) = (term.trim().to_lowercase(), if is_back { -1 } else { 1 });
-        let workdays =
-            ["workday", "business day", "working day"].map(|unit| term.trim_end_matches('s').strip_suffix(unit));
+        let workdays = WORKDAY_NAMES.map(|unit| term.trim_end_matches('s').strip_suffix(unit));
         start.time = match workdays.into_iter().flatten().next() {
             Some(count) => {
                 let count =
@@ -131,7 +131,7 @@ fn difference(end: Moment, start: Moment, unit: &str, now: &ZonedDateTime) -> Re
     if let Some(known) = units.into_iter().find(|known| format!("{known:?}").eq_ignore_ascii_case(name)) {
         let total = span(Unit::Day)?.total((known, &start)).map_err(said)?;
         return Ok(format!("{} {name}s", emendo_documents::Value::Number(total)));
-    } else if ["workday", "business day", "working day"].contains(&name) {
+    } else if WORKDAY_NAMES.contains(&name) {
         let (first, last) = ((&start).min(&end).date(), (&start).max(&end).date());
         let days = first.series(Span::new().days(1)).skip(1).take_while(|day| *day <= last);
         let count = days.filter(|day| day.weekday().to_monday_zero_offset() < 5).count();

@@ -138,7 +138,8 @@ impl Source for Server {
     }
 
     fn rows(&mut self, sql: &str, sink: Sink) -> Result<()> {
-        let (sql, mut words) = (without_comments(sql), without_comments(sql).split(|c: char| !c.is_alphabetic()));
+        let sql = without_comments(sql);
+        let mut words = sql.split(|c: char| !c.is_alphabetic());
         let verb = words.find(|word| !word.is_empty()).unwrap_or_default().to_lowercase();
         let starts_plainly = sql.trim_start_matches(['(', ' ', '\n', '\r', '\t']).starts_with(char::is_alphabetic);
         if !starts_plainly || !QUERIES.contains(&&*verb) {

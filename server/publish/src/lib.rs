@@ -1,5 +1,5 @@
 //! Makes the bytes of documents, slides, workbooks, charts and diagrams. It reads and writes no file of the user's,
-//! and the programs that it runs see only a scratch folder.
+//! and the programs that it runs work on copies in a scratch folder.
 
 mod assets;
 mod browser;

@@ -3,6 +3,9 @@ local api = vim.api
 
 local M = {}
 
+--- For a call or a task that has ended, by its status.
+M.END_MARKS = { done = '✓ ', failed = '✗ ', cancelled = '⊘ ' }
+
 ---@param buf integer
 ---@return string
 function M.newline(buf)
@@ -194,6 +197,13 @@ function M.literal(text)
       end
     end)
   )
+end
+
+--- One line in which every character can be seen.
+---@param words string
+---@return string
+function M.label(words)
+  return M.printable(M.literal(words))
 end
 
 --- What a command printed, without its colour codes or the text that a carriage return wrote over.

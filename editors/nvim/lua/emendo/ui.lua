@@ -81,7 +81,7 @@ end
 ---@param on_choice fun(item: T?)
 function M.select(items, title, on_choice)
   local rows = vim.tbl_map(function(item)
-    return { text.clipped(text.literal(item.label), LABEL_COLUMNS), text.printable(text.literal(item.detail or '')) }
+    return { text.clipped(text.literal(item.label), LABEL_COLUMNS), text.label(item.detail or '') }
   end, items)
   local lines = text.aligned(rows)
   vim.ui.select(vim.fn.range(1, #items), {

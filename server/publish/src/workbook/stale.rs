@@ -40,7 +40,7 @@ pub(super) fn drop_results(sheets: &mut [(String, String)], changed: (usize, Vec
     }
     // By column first, since most ranges are tall.
     let mut outdated: BTreeSet<_> = changed.1.iter().map(|place| (changed.0, place.column, place.row)).collect();
-    let mut dropped: Vec<Vec<Area>> = vec![Vec::new(); sheets.len()];
+    let mut has_outdated = vec![false; sheets.len()];
     for round in 0..=MAX_ROUNDS {
         let count = waiting.len();
         waiting.retain(|Formula { sheet, fills, inputs }| {
@@ -55,7 +55,7 @@ pub(super) fn drop_results(sheets: &mut [(String, String)], changed: (usize, Vec
                 outdated.extend(
                     columns.flat_map(|at| (fills.0.row..=fills.1.row).map(move |row| (*sheet, at, row))).take(100_000),
                 );
-                dropped[*sheet].push(*fills);
+                has_outdated[*sheet] = true;
             }
             !is_outdated
         });
@@ -64,7 +64,7 @@ pub(super) fn drop_results(sheets: &mut [(String, String)], changed: (usize, Vec
         }
     }
     let mut touched = Vec::new();
-    for (sheet, (_, text)) in sheets.iter_mut().enumerate().filter(|(sheet, _)| !dropped[*sheet].is_empty()) {
+    for (sheet, (_, text)) in sheets.iter_mut().enumerate().filter(|(sheet, _)| has_outdated[*sheet]) {
         let (tree, mut edits) = (xml::parse(text)?, Edits::default());
         for (place, cell) in rows(tree.root_element()).into_iter().flat_map(|(number, row)| cells(number, row)) {
             if child(cell, "f").is_some() && outdated.contains(&(sheet, place.column, place.row)) {

@@ -7,7 +7,6 @@ local view = require('emendo.chat.view')
 local M = {}
 
 local OUTPUT_LINES, OUTPUT_CHARACTERS = 8, 1000
-local MARKS = { done = '✓ ', failed = '✗ ', cancelled = '⊘ ' }
 
 --- What is happening, while no call runs.
 ---@type string?
@@ -87,7 +86,7 @@ local function call_passages(call, is_alone)
   local result = lines[1] and { style = call.diff and 'diff' or 'result', text = table.concat(lines, '\n') } or nil
   local item = {
     style = 'item',
-    text = (MARKS[call.status] or '') .. text.printable(text.literal(call.label)),
+    text = (text.END_MARKS[call.status] or '') .. text.label(call.label),
     group = call.status == 'failed' and 'EmendoError' or nil,
   }
   if is_alone then
@@ -118,7 +117,7 @@ local function group_passage(group)
   for count = #group.targets, 1, -1 do
     local left = vim.tbl_count(targets) - count
     local more = left > 0 and tr(', %d more', '，另有 %d 个', left) or ''
-    local named = text.printable(text.literal(table.concat(group.targets, ', ', 1, count)))
+    local named = text.label(table.concat(group.targets, ', ', 1, count))
     line = text.elided(named, room - vim.fn.strwidth(more)) .. more
     if line == named .. more then
       break

@@ -39,8 +39,9 @@ function M.image()
   end
   local read = vim.system(command):wait(PATIENCE_MS)
   local png = read and read.code == 0 and read.stdout or ''
-  if vim.startswith(decode and decode(png) or png, '\137PNG') then
-    return decode and decode(png) or png
+  png = decode and decode(png) or png
+  if vim.startswith(png, '\137PNG') then
+    return png
   end
   return nil, tr('The clipboard holds no image.', '剪贴板中没有图片。')
 end

@@ -48,7 +48,7 @@ function M.draw()
   end
   add('')
   for number, choice in ipairs(request.choices) do
-    local label = text.printable(text.literal(choice.label)) .. (choice.prompt and '…' or '')
+    local label = text.label(choice.label) .. (choice.prompt and '…' or '')
     local advice = choice.recommended and tr(' (recommended)', '（推荐）') or ''
     add(('[%d] %s%s'):format(number, label, advice), choice.recommended and 'EmendoDone' or nil, { choice = number })
   end

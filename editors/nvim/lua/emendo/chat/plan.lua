@@ -14,13 +14,6 @@ local STEP_GROUPS = {
   skipped = 'EmendoMuted',
   undone = 'EmendoMuted',
 }
-local TASK_MARKS = { done = '✓ ', failed = '✗ ', cancelled = '⊘ ' }
-
----@param words string
----@return string
-local function line(words)
-  return text.printable(text.literal(words))
-end
 
 ---@param plan emendo.Plan
 ---@return boolean
@@ -32,7 +25,12 @@ end
 ---@param action emendo.PickOption
 ---@return emendo.Passage
 function M.action(action)
-  return { style = 'plan', text = '→ ' .. line(action.label), about = { command = action.command }, joined = true }
+  return {
+    style = 'plan',
+    text = '→ ' .. text.label(action.label),
+    about = { command = action.command },
+    joined = true,
+  }
 end
 
 --- What the plan says, beyond its graph.
@@ -40,9 +38,10 @@ end
 ---@return emendo.Passage[]
 function M.document(plan)
   local passages, phase =
-    { { style = 'heading', text = line(plan.title) }, { style = 'reply', text = plan.summary } }, ''
+    { { style = 'heading', text = text.label(plan.title) }, { style = 'reply', text = plan.summary } }, ''
   for number, step in ipairs(plan.steps) do
-    local lines = { ('- **%s: %s**'):format(line(step.id), line(step.title)), unpack(text.lines(step.detail)) }
+    local lines =
+      { ('- **%s: %s**'):format(text.label(step.id), text.label(step.title)), unpack(text.lines(step.detail)) }
     lines[#lines + 1] = step.files[1] and '`' .. text.printable(table.concat(step.files, '`, `')) .. '`'
     if step.phase ~= phase then
       table.insert(passages, { style = 'shown', text = text.printable(step.phase), group = 'EmendoHeading' })
@@ -84,7 +83,7 @@ end
 ---@param is_busy boolean? A turn is running, so a plan that is not takes one line.
 ---@return emendo.Passage[]
 function M.card(plan, is_busy)
-  local passages = { { style = 'plan', text = line(plan.title), group = 'EmendoHeading' } }
+  local passages = { { style = 'plan', text = text.label(plan.title), group = 'EmendoHeading' } }
   local function add(words, group, about, style)
     table.insert(passages, { style = style or 'plan', text = words, group = group, about = about, joined = true })
   end
@@ -94,7 +93,7 @@ function M.card(plan, is_busy)
   local first, last = steps_shown(plan)
   for index = first, last do
     local step = plan.steps[index]
-    add(line(plan.lines[index] or step.title), STEP_GROUPS[step.status], { step = step.id })
+    add(text.label(plan.lines[index] or step.title), STEP_GROUPS[step.status], { step = step.id })
   end
   if last - first + 1 < #plan.steps then
     add(tr('Steps %d to %d of %d', '第 %d 至 %d 步，共 %d 步', first, last, #plan.steps), 'EmendoMuted')
@@ -105,7 +104,7 @@ function M.card(plan, is_busy)
   end
   for _, step in ipairs(awaits_user and plan.steps or {}) do
     if step.check then
-      add(tr('Check of %s:', '%s 的检查命令：', line(step.id)), 'EmendoMuted', { step = step.id })
+      add(tr('Check of %s:', '%s 的检查命令：', text.label(step.id)), 'EmendoMuted', { step = step.id })
       add(text.literal(step.check), nil, { step = step.id }, 'check')
     end
   end
@@ -130,12 +129,17 @@ end
 ---@param width integer
 ---@return emendo.Passage
 function M.task(task, width)
-  local words = line(text.dotted({ task.id, task.agent, task.title, task.activity }))
+  local words = text.label(text.dotted({ task.id, task.agent, task.title, task.activity }))
   if task.status == 'running' then
     return { style = 'tool', text = text.clipped(words, width - 3), about = { task = task.id } }
   end
   local group = task.status == 'failed' and 'EmendoError' or 'EmendoMuted'
-  return { style = 'todo', text = (TASK_MARKS[task.status] or '') .. words, group = group, about = { task = task.id } }
+  return {
+    style = 'todo',
+    text = (text.END_MARKS[task.status] or '') .. words,
+    group = group,
+    about = { task = task.id },
+  }
 end
 
 return M

@@ -124,7 +124,7 @@ end
 --- A plugin's card.
 function on.card(event)
   local passages = {
-    { style = 'heading', text = text.printable(text.literal(event.title)) },
+    { style = 'heading', text = text.label(event.title) },
     { style = 'shown', text = event.text, joined = true },
   }
   for _, action in ipairs(event.actions) do
