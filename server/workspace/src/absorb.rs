@@ -74,7 +74,13 @@ impl Workspace {
             return Ok(Absorbed::NotOurs);
         }
         self.load_entry(state, path)?;
-        let unsaved = self.live(state, path)?.standing == Standing::Unsaved;
+        let live = self.live(state, path)?;
+        // The disk holds the user's save, whatever the scan saw before it or during it.
+        if saved.as_ref().zip(live.saved).is_some_and(|((_, saved), on_disk)| same_lines(&saved.to_string(), &on_disk))
+        {
+            return Ok(Absorbed::NotOurs);
+        }
+        let unsaved = live.standing == Standing::Unsaved;
         let entry = state.entry(path);
         let (known, mut form) = (entry.weave.content(), entry.form);
         let mut before = body_of(change.before.map(disk_file), known.as_deref(), &mut form);

@@ -41,6 +41,11 @@ impl State {
         let open = self.buffers.iter().filter(|(_, buffer)| buffer.path == path);
         open.max_by_key(|(_, buffer)| (!buffer.untouched, buffer.changed_at))
     }
+
+    /// Whether the file has work of the user's that no save is known to have written.
+    pub(crate) fn may_be_saving(&self, path: &Path) -> bool {
+        self.buffer_of(path).is_some_and(|(_, buffer)| !buffer.untouched)
+    }
 }
 
 impl Workspace {

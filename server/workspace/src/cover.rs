@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use emendo_hunks::Origin;
 use emendo_locale::{Phrase, tr};
@@ -21,6 +22,8 @@ const AT_RISK: Phrase = Phrase(
 );
 const MISSED: Phrase =
     Phrase("This command's changes to these files cannot be undone", "此命令对以下文件的改动无法撤销");
+/// An editor first writes a file, and then says so.
+const SAVE_NOTICE: Duration = Duration::from_millis(250);
 
 /// By workspace folder.
 pub(crate) type Baselines = HashMap<PathBuf, Snapshot>;
@@ -125,6 +128,8 @@ impl Workspace {
         let mut baselines = self.baselines.clone().lock_owned().await;
         blocking(move || {
             self.recover();
+            // Before the scan, which may read a file that is then saved, or is half saved.
+            let started_at = emendo_store::now();
             let (roots, mut covered, mut gaps) = (self.roots(), Vec::new(), Gaps::default());
             for root in roots.iter().filter(|root| !roots.iter().any(|outer| outer != *root && root.starts_with(outer)))
             {
@@ -142,7 +147,7 @@ impl Workspace {
             }
             *self.gaps.lock() = Some(gaps.clone());
             let (warnings, running) = Default::default();
-            Cover { baselines, covered, gaps, warnings, started_at: emendo_store::now(), running }
+            Cover { baselines, covered, gaps, warnings, started_at, running }
         })
         .await
     }
@@ -183,7 +188,6 @@ impl Workspace {
             let _ = self.store.note_gaps(paths.iter().filter(|path| !known.contains_key(*path)), made);
         }
         *self.gaps.lock() = Some(Gaps { at_risk, ..gaps });
-        drop(baselines);
 
         let mut covered = Covered::default();
         for changes in found {
@@ -191,11 +195,16 @@ impl Workspace {
             // What one command makes, as a build does, another may clear away.
             let is_output = |path: &PathBuf| path.ancestors().any(|path| known.get(path) == Some(&true));
             covered.missed.extend(changes.lost.into_iter().filter(|path| !is_output(path)));
+            if changes.files.iter().any(|change| self.state.lock().may_be_saving(&change.path)) {
+                tokio::time::sleep(SAVE_NOTICE).await;
+            }
             for change in changes.files {
                 let path = change.path.clone();
                 covered.add(path, self.absorb(change, started_at, author).await);
             }
         }
+        // Only now, or the next command would take these for writes that were made while it ran.
+        drop(baselines);
         running.into_iter().for_each(Running::finish);
         covered.name_missed(self);
         for path in self.open_files() {
@@ -212,4 +221,57 @@ impl Workspace {
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
+
+#[cfg(test)]
+mod tests {
+    use emendo_protocol::Review;
+
+    use super::*;
+
+    /// With `a.txt` open, and a line in its buffer that is not saved.
+    fn with_unsaved_work() -> (tempfile::TempDir, Arc<Workspace>, PathBuf, Author) {
+        let scratch = tempfile::tempdir().unwrap();
+        let [root, data, cache] = ["project", "data", "cache"].map(|name| real_path(scratch.path()).join(name));
+        let (path, store) = (root.join("a.txt"), Arc::new(emendo_store::Store::open(&data).unwrap()));
+        std::fs::create_dir(&root).unwrap();
+        std::fs::write(&path, "old\n").unwrap();
+        let workspace = Workspace::new(&[root], store, cache, Box::new(|_, _| ()));
+        workspace.did_open(&workspace.uri(&path), 1, "old\nmine\n");
+        let origin = Origin { session: "session".into(), turn: "turn".into(), step: None, time: 0 };
+        (scratch, workspace, path, Author { origin, review: Review::After, cancel: Default::default() })
+    }
+
+    #[test]
+    fn a_save_while_the_baseline_is_taken_is_not_the_commands() {
+        let (_scratch, workspace, path, author) = with_unsaved_work();
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        // This holds the baseline up once it has read the files.
+        let gaps = workspace.gaps.lock();
+        let cover = runtime.spawn(workspace.clone().cover(author.origin.clone(), "true".into()));
+        std::thread::sleep(Duration::from_millis(300));
+        std::fs::write(&path, "old\nmine\n").unwrap();
+        workspace.did_save(&workspace.uri(&path));
+        drop(gaps);
+        let covered = runtime.block_on(async { workspace.uncover(cover.await.unwrap(), &author).await });
+        assert!(covered.files.is_empty() && covered.warnings.is_empty());
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_save_that_is_half_done_or_not_yet_reported_when_the_command_ends_is_not_the_commands() {
+        for written in ["", "old\nmine\n"] {
+            let (_scratch, workspace, path, author) = with_unsaved_work();
+            let cover = workspace.clone().cover(author.origin.clone(), "true".into()).await;
+            std::fs::write(&path, written).unwrap();
+            let finish_saving = async {
+                tokio::time::sleep(SAVE_NOTICE / 2).await;
+                // The store's clock is not paused, and has to move on.
+                std::thread::sleep(Duration::from_millis(2));
+                std::fs::write(&path, "old\nmine\n").unwrap();
+                workspace.did_save(&workspace.uri(&path));
+            };
+            let (covered, ()) = tokio::join!(workspace.uncover(cover, &author), finish_saving);
+            assert!(covered.files.is_empty() && covered.warnings.is_empty(), "{written:?}");
+        }
+    }
 }
