@@ -43,7 +43,7 @@ impl Weave {
             let builds_on_touched = record.over.iter().any(|over| touched.binary_search(&over.0).is_ok());
             if (builds_on_touched && !record.is_on())
                 || self.is_disturbed(id, &survey.extents)
-                || self.with_typed_neighbours(extent.clone()) != *extent
+                || self.with_typed_neighbours(id, extent.clone(), survey) != *extent
             {
                 touched.push(id);
             }
@@ -51,10 +51,15 @@ impl Weave {
         touched
     }
 
-    fn with_typed_neighbours(&self, run: Range<usize>) -> Range<usize> {
-        let is_typed =
-            |index: usize| self.spans.get(index).is_some_and(|span| !span.is_owned() && span.typed.is_some());
-        run.start - usize::from(run.start > 0 && is_typed(run.start - 1))..run.end + usize::from(is_typed(run.end))
+    /// A kill can come before the latest hunks reach the file. Their lines are then found again by a diff, which cannot
+    /// know their place among other hunks' hidden lines, so for those hunks a neighbour may lie beyond such lines.
+    fn with_typed_neighbours(&self, id: HunkId, run: Range<usize>, survey: &Survey) -> Range<usize> {
+        let is_latest = self.hunks[&id].batch == survey.latest_batch;
+        let is_in_reach = |index: &usize| !is_latest || self.spans[*index].shows(&|id| self.is_on(id));
+        let is_typed = |index: &usize| !self.spans[*index].is_owned() && self.spans[*index].typed.is_some();
+        let before = (0..run.start).rev().find(is_in_reach).filter(is_typed);
+        let after = (run.end..self.spans.len()).find(is_in_reach).filter(is_typed);
+        before.unwrap_or(run.start)..after.map_or(run.end, |index| index + 1)
     }
 
     /// If the text at the hunk is what it would be with `flips` flipped and the user's hands off, makes it so.
@@ -62,7 +67,7 @@ impl Weave {
     fn mend(&mut self, id: HunkId, flips: &BTreeSet<HunkId>, survey: &Survey, limit: usize) -> Option<usize> {
         let extents = flips.iter().chain([&id]).filter_map(|id| survey.extents.get(id));
         let extent = extents.cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
-        let window = self.with_typed_neighbours(extent.clone());
+        let window = self.with_typed_neighbours(id, extent.clone(), survey);
         if window.end > limit || (flips.is_empty() && !self.is_disturbed(id, &survey.extents)) {
             return None;
         }
@@ -86,8 +91,9 @@ impl Weave {
         let found = shown_text(&self.spans[window.clone()], &now);
         let inside_start = shown_text(before, &now).len();
         // Only lines typed since the hunk was made can be its lines.
-        let usable =
-            |side: &[Span]| side.iter().filter(|span| is_new(span.typed)).map(|span| span.text.len()).sum::<usize>();
+        let usable = |side: &[Span]| {
+            side.iter().filter(|span| !span.is_owned() && is_new(span.typed)).map(|span| span.text.len()).sum::<usize>()
+        };
         let room = inside_start - usable(before)..inside_start + inside.len() + usable(after);
         let start = if wanted.is_empty() {
             let is_rewritten = self.spans[extent.clone()].iter().any(|span| span.rewritten && is_new(span.erased));
@@ -105,10 +111,11 @@ impl Weave {
         if !keeps_lines_whole(&mended, &then) || !(marks_cleared || absorbs) {
             return None;
         }
-        let typed = before.iter().chain(after).filter_map(|span| span.typed).min();
+        let typed = before.iter().chain(after).filter(|span| !span.is_owned()).filter_map(|span| span.typed).min();
         let left_over = |text: &str| Span { typed, ..Span::plain(text.to_owned()) };
-        mended.insert(0, left_over(&found[..start]));
-        mended.push(left_over(&found[start + wanted.len()..]));
+        let hidden = |side: &[Span]| Vec::from_iter(side.iter().filter(|span| span.is_owned()).cloned());
+        let (head, tail) = (left_over(&found[..start]), left_over(&found[start + wanted.len()..]));
+        let mended = [vec![head], hidden(before), mended, hidden(after), vec![tail]].concat();
         self.spans.splice(window.clone(), mended);
         self.flip(flips);
         Some(window.start)

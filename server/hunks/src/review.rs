@@ -28,6 +28,7 @@ pub(crate) struct Survey {
     pub extents: Extents,
     /// The later hunks that require each hunk to be on or off.
     pub needed_by: FxHashMap<HunkId, Vec<HunkId>>,
+    pub latest_batch: u32,
     /// The first span that has no line ending.
     open_ended: usize,
 }
@@ -96,7 +97,7 @@ impl Weave {
         } else {
             BTreeSet::from_iter(known).into_iter().rev().collect()
         };
-        let batch = self.hunks.values().map(|record| record.batch).max().unwrap_or(0) + 1;
+        let batch = survey.latest_batch + 1;
         let mut conflicts = Vec::new();
         for id in order {
             let flips = self.is_on(id) != turns_on;
@@ -148,7 +149,8 @@ impl Weave {
             }
         }
         let open_ended = self.spans.iter().take_while(|span| span.text.ends_with('\n')).count();
-        Survey { extents: self.extents(), needed_by, open_ended }
+        let latest_batch = self.hunks.values().map(|record| record.batch).max().unwrap_or(0);
+        Survey { extents: self.extents(), needed_by, latest_batch, open_ended }
     }
 
     /// Whether the user has changed the hunk's lines, or written between them.

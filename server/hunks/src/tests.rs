@@ -59,6 +59,19 @@ fn neighbouring_deletions_come_back_in_order_whichever_is_undone_first() {
 }
 
 #[test]
+fn a_deletion_that_never_reached_the_file_is_undone_even_among_hidden_lines_and_after_typing() {
+    for typed in ["a!\nb\nd\n", "a\nb\nmine\nd\n", "a\nmine\nb\nd\n"] {
+        let mut w = weave("a\nb\nc\nd\n");
+        let earlier = edit(&mut w, "c\n", "");
+        edit(&mut w, "b\n", "");
+        w.follow(Some(typed));
+        assert_eq!(states(&w), [(Undone, false), (Applied, false)], "{typed:?}");
+        assert!(w.set(&earlier, Undone).is_empty());
+        assert_eq!(w.text().replace("c\n", ""), typed);
+    }
+}
+
+#[test]
 fn typing_beside_a_hunk_is_spared_and_typing_in_it_is_a_conflict() {
     let mut w = weave("a\nb\nc\n");
     let ids = edit(&mut w, "b", "one\ntwo");
