@@ -123,4 +123,19 @@ mod tests {
     fn fences_in_the_code_are_kept() {
         check("```\na\n```", "```md\n```sh\nls\n```\nend\n```\n", Some("```sh\nls\n```\nend\n"));
     }
+
+    #[test]
+    fn fuzzed_replies_give_the_same_code_in_any_pieces() {
+        let samples =
+            ["Here:\n```py\na = 1\n```\nand\n~~~~\n中\n~~~~\n", "  ````md\r\n```\r\nx\r\n```\r\n````", "```\nb```"];
+        fuzzer::fuzz(1000, &samples, |reply, random| {
+            let code = ["a", "```"][random.usize(..2)];
+            let (mut whole, mut streamed) = (Unfencer::for_code(code), Unfencer::for_code(code));
+            whole.feed(reply);
+            let shown: String = fuzzer::pieces(random, reply).iter().map(|it| streamed.feed(it).to_owned()).collect();
+            assert!(reply.contains(&shown));
+            assert_eq!(streamed.code(), whole.code());
+            assert!(whole.blocks().iter_mut().all(|block| reply.contains(block.code().unwrap_or_default())));
+        });
+    }
 }

@@ -64,4 +64,12 @@ mod tests {
         assert_eq!(shown("a", 9), "    3  x\n    4 --- y\n    4 +z\n    5 +\n    ⋮\n    9 -p\n   10 +q\n");
         assert!(shown("b", 2).starts_with("  a\n    3  x\n    ⋮ "));
     }
+
+    #[test]
+    fn fuzzed_diffs_never_clear_the_screen() {
+        let sample = "--- a.py\n+++ a.py\n@@ -1,3 +1,3 @@\n one\n\n-two\n+二\n\\ No newline at end of file\n@@ -90 +91,0 @@\n-x\n";
+        fuzzer::fuzz(500, &[sample], |diff, random| {
+            assert!(!paint_numbered(diff, "a.py", random.usize(1..30)).contains("\x1b[2J"));
+        });
+    }
 }

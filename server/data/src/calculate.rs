@@ -79,3 +79,27 @@ impl Work for Calculation {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// fend itself may take for ever, which is why it runs in a worker.
+    #[test]
+    fn fuzzed_lines_are_bracketed_evenly_and_dates_get_an_answer() {
+        let samples = [
+            "2025-01-31 + 1 month - 10 workdays + 2h 30m",
+            "2025年12月25日 - today to weeks",
+            "@2025/1/31 09:00:01.5+08:00 Asia/Shanghai - (unix 1700000000) in hours",
+            "now - 9999-12-30T23:59 [UTC] to years",
+            "today + 7000 years to America/New_York",
+            "3.5万亿 km / 2 h^2 + (1/2 cup) / 1,000e3 m",
+        ];
+        let now = "2025-03-09T01:30:00Z".parse::<jiff::Timestamp>().unwrap().to_zoned_datetime(jiff::tz::TimeZone::UTC);
+        fuzzer::fuzz(800, &samples, move |line, _| {
+            let unclosed = |text: &str| text.matches('(').count().wrapping_sub(text.matches(')').count());
+            assert_eq!(unclosed(&bracketed(line)), unclosed(line));
+            assert!(dates::evaluate(line, &now).is_none_or(|(Ok(said) | Err(said))| !said.is_empty()));
+        });
+    }
+}

@@ -191,3 +191,17 @@ fn a_sheet_keeps_its_heading_and_its_merged_labels_and_tells_of_formulas_with_no
     assert!(rows.contains("| 深圳 | NULL |\n| 北京 | 3 |\n| 上海 | 4 |"), "{rows}");
     assert!(rows.contains("1 formulas in Sheet1 have no saved value"), "{rows}");
 }
+
+#[test]
+fn fuzzed_cells_are_finite_numbers_or_text() {
+    use crate::notation::{Mark, date_forms, iso_date, of_column};
+    let samples =
+        ["-1,234.50", "(¥1.234,5)", "１２ ３４５", "1.2E+04", "2024年1月5日 9:30", "05/01/2024", "Jan 5, 2024"];
+    fuzzer::fuzz(1000, &samples, |cell, _| {
+        for mark in [Mark::Point, Mark::Comma] {
+            assert!(mark.number(cell).is_none_or(f64::is_finite));
+            assert!(of_column(&[cell], 0, mark).mark.is_some() <= cell.contains(char::is_numeric));
+        }
+        assert!(date_forms(&[cell]).len() <= 2 && iso_date(cell).is_none_or(|date| date.as_bytes()[4] == b'-'));
+    });
+}

@@ -1,5 +1,7 @@
 //! What LibreOffice does not write. `tests/documents` reads files that it does.
 
+mod fuzz;
+
 use std::io::{Cursor, Write};
 use std::path::Path;
 

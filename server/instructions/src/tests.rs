@@ -267,3 +267,19 @@ fn only_the_files_own_commands_run_and_no_argument_becomes_shell_syntax() {
         );
     }
 }
+
+#[test]
+fn fuzzed_front_matter_is_refused_or_leaves_the_body_whole() {
+    let samples = [
+        "\u{feff}---\r\nname: a\r\ndescription: Use when: 中文\r\nglobs: *.ts, src/{a,b}/**\r\n---\r\n# Body\r\n",
+        "---\nglobs:\n  - \"*.rs\"\n  - ./a\\b\nhint: [a, {b: 1}]\nwhy: >-\n  two\n  lines\nalways: yes # c\n---\n$1 !`ls`",
+    ];
+    fuzzer::fuzz(500, &samples, |text, _| {
+        let Ok(document) = crate::Document::parse(text) else { return };
+        assert!(crate::Document::plain(text).body.ends_with(&document.body));
+        assert!(document.fields.iter().all(|(name, _)| !document.text(name).contains('\n')));
+        if let Ok(Some(globs)) = crate::Globs::new(&document.list("globs")) {
+            globs.cover(std::path::Path::new("src/a/b.ts"));
+        }
+    });
+}

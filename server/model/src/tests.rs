@@ -357,3 +357,51 @@ fn stored_messages_keep_their_spelling() {
     let stored = r#"[{"role":"user","text":"a"},{"role":"assistant","text":"","reasoning":"r","calls":[{"id":"1","name":"n","arguments":"{"}]},{"role":"tool","call_id":"1","name":"n","text":"t"},{"role":"assistant","text":"b"}]"#;
     assert_eq!(serde_json::to_string(&serde_json::from_str::<Vec<Message>>(stored).unwrap()).unwrap(), stored);
 }
+
+#[test]
+fn fuzzed_replies_read_the_same_in_any_pieces() {
+    let wires = [Wire::Chat, Wire::Responses, Wire::Messages, Wire::Gemini, Wire::Ollama];
+    for (wire, name) in wires.into_iter().zip(replies::WIRES) {
+        let error = json!({"type": "error", "error": {"code": 429, "message": "Try again in 20s. Limit 8192 tokens"}});
+        let samples =
+            [replies::calling(name), replies::saying(name), replies::events([error]) + &replies::saying(name)];
+        fuzzer::fuzz(400, &samples, move |body, random| {
+            let whole = read(wire, [body.as_bytes()]);
+            assert_eq!(read(wire, body.as_bytes().chunks(random.usize(1..200))), whole);
+            for (at, [id, name, _]) in whole.calls.iter().enumerate() {
+                assert!(!id.is_empty() && !name.is_empty() && whole.calls[..at].iter().all(|call| call[0] != *id));
+            }
+        });
+    }
+}
+
+#[test]
+fn fuzzed_tags_in_the_text_read_the_same_in_any_pieces() {
+    let samples = [
+        "<think>\nhm\n</think>\n\nLook. <tool_call>\n{\"name\": \"read\", \"arguments\": {\"n\": 1}}\n</tool_call>",
+        "Use `<tool_call>`.\n<function=read>\n<parameter=n>\n12\n</parameter>\n</function>\n</tool_call>",
+        "{\"name\": \"read\", \"parameters\": \"{}\"} [TOOL_REQUEST]{\"name\":\"read\",\"arguments\":{}}[END_TOOL_REQUEST]",
+        "I wonder.\n</think>\n\nThe answer.",
+    ];
+    fuzzer::fuzz(1000, &samples, |text, random| {
+        let say = |parts: Vec<&str>| {
+            read(Wire::Chat, [events(parts.into_iter().map(|part| json!({"content": part})), "stop").as_bytes()])
+        };
+        assert_eq!(say(fuzzer::pieces(random, text)), say(vec![text]));
+    });
+}
+
+#[test]
+fn fuzzed_error_bodies_give_a_short_detail() {
+    let samples = [
+        r#"{"error":{"code":"context_length_exceeded","message":"maximum context length is 8192 tokens, not 9000"}}"#,
+        r#"[{"error":{"code":429,"status":"RESOURCE_EXHAUSTED","details":[{"retryDelay":"37s"}]}}]"#,
+        r#"{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":\"余额不足\"}"}}}"#,
+        "<html><head><title>502 Bad Gateway</title></head><body>nginx</body></html>",
+    ];
+    fuzzer::fuzz(500, &samples, |body, random| {
+        let status = random.choice([400, 401, 404, 413, 429, 500]).unwrap();
+        let detail = error::Failure::of_response(status, body.as_bytes(), None).detail;
+        assert!(detail.len() < 4000, "{detail:?}");
+    });
+}

@@ -6,6 +6,8 @@ mod browser;
 pub mod chart;
 pub mod diagram;
 pub mod document;
+#[cfg(test)]
+mod fuzz;
 pub mod library;
 mod package;
 mod picture;

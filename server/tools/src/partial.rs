@@ -129,4 +129,22 @@ mod tests {
         }
         assert_eq!([arguments.complete("path"), arguments.complete("new")], [Some("a\\b"), Some(wanted)]);
     }
+
+    #[test]
+    fn fuzzed_arguments_read_as_a_whole_parser_reads_them() {
+        let samples = [
+            r#"{"path": "a\\b.py", "all": true, "old": "x\t\"y\"", "new": "中\n\u4e2d\ud83d\ude00\/\b\f\r"}"#,
+            r#"{"steps":[{"id":"}","n":-1.5},["]"]],"\u0070":"","more":{"a":{"b":"c"}},"z":null,"content":"{:,"}"#,
+        ];
+        fuzzer::fuzz(2000, &samples, |json, random| {
+            let mut arguments = PartialArguments::default();
+            fuzzer::pieces(random, json).into_iter().for_each(|piece| arguments.feed(piece));
+            let Ok(serde_json::Value::Object(whole)) = serde_json::from_str(json) else { return };
+            for (name, text) in whole.iter().filter_map(|(name, value)| Some((name, value.as_str()?))) {
+                // Of a name that comes twice, a whole parser keeps the last.
+                let last = arguments.fields.iter().rfind(|field| field.name == *name && field.complete);
+                assert_eq!(last.map(|field| &*field.text), Some(text));
+            }
+        });
+    }
 }

@@ -123,7 +123,8 @@ impl Client {
             ("workspace/applyEdit", _) => json!({"applied": self.apply(&params["edit"]["documentChanges"][0])}),
             ("emendo/save", Kind::Extension) => {
                 let uri = string(&params["uri"]);
-                let is_current = params["version"].as_i64().is_none_or(|version| version == self.buffers[&uri].version);
+                let has_version = |buffer: &Buffer| params["version"].as_i64().is_none_or(|v| v == buffer.version);
+                let is_current = self.buffers.get(&uri).is_some_and(has_version);
                 if is_current {
                     self.save(&uri);
                 }

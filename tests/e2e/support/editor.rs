@@ -1,5 +1,7 @@
 //! `emendo lsp` and a client, as a test drives them.
 
+#[allow(dead_code, reason = "it serves the stress run")]
+mod endurance;
 mod servers;
 
 use std::collections::HashMap;

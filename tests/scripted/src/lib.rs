@@ -13,6 +13,7 @@
 //! | `{"finish": "length"}` | Sets the finish reason |
 //! | `{"status": 401, "body": "..."}` | Answers with an HTTP error. Only gates may come before it |
 //! | `{"drop": true}` | Closes the connection mid-stream |
+//! | `{"raw": "..."}` | Puts this in the stream as it is. An empty one ends the body |
 //! | `{"when": "..."}` | Keeps the reply for a request whose last message holds this, as tasks ask in any order |
 //!
 //! Text, reasoning and calls take `"step": N` (characters per delta; by default all at once) and

@@ -33,6 +33,7 @@ struct Step {
     status: Option<u16>,
     body: String,
     drop: bool,
+    raw: Option<String>,
     when: Option<String>,
 }
 
@@ -76,6 +77,8 @@ impl Reply {
                 stage.pass(gate)?;
             } else if let Some(status) = step.status {
                 return respond(stream.output, status, &step.body);
+            } else if let Some(raw) = &step.raw {
+                write_chunk(stream.output, raw)?;
             } else if step.drop {
                 return Err(io::ErrorKind::ConnectionAborted.into());
             }

@@ -283,4 +283,19 @@ mod tests {
         assert_eq!(["b.py,", "设计.md的", "src/none?"].map(meant), ["b.py", "设计.md", "src/none"].map(Some));
         assert_eq!(["john.", "types/node", "1.5", "小明"].map(meant), [None; 4]);
     }
+
+    #[test]
+    fn fuzzed_mentions_lie_in_the_text() {
+        let samples = [
+            "See @src/a.py:10-20, @\"my 文件.md\"#标题 and ＠“a b”：L3。@diff:main @file:a.py#A.b me@a.com",
+            "看@src/设计.md里的 @url https://a.test/中文_(x)). @Name\n```\n@skip\n```\n@override\nfun a() {",
+        ];
+        fuzzer::fuzz(500, &samples, |text, _| {
+            let exists = |name: &str| name.len() % 3 != 1;
+            for Mention { span, .. } in mentions(text, exists, &["diff"]) {
+                assert!(text[span].starts_with(SIGNS));
+            }
+            assert!(meant_as_path(word(text), exists).is_none_or(|path| text.starts_with(path)));
+        });
+    }
 }

@@ -256,4 +256,14 @@ mod tests {
         assert_eq!(of("a\n  b\n"), of("a\r\n  b\r\n"));
         assert!(of("a\n  b\n") != of("\na\n  b\n") && of("a\n  b\n") != of("a\nb\n"));
     }
+
+    #[test]
+    fn fuzzed_pages_keep_every_word() {
+        fuzzer::fuzz(500, &[written()], |text, _| {
+            let bare = |text: &str| text.replace(char::is_whitespace, "");
+            assert_eq!(bare(&paragraphs(text).concat()), bare(text));
+            let Ok(page) = Page::parse(text) else { return };
+            assert_eq!(Page::parse(&page.text()).unwrap().text(), page.text());
+        });
+    }
 }

@@ -108,4 +108,11 @@ mod tests {
         assert_eq!(super::parse(r"C:\a.rs:3: 2 is wrong"), Some((r"C:\a.rs", 3, "2 is wrong")));
         assert_eq!([super::parse("Note: it is wrong"), super::parse("a.rs:12")], [None, None]);
     }
+
+    #[test]
+    fn fuzzed_findings_quote_their_line() {
+        fuzzer::fuzz(500, &["- `src/a.rs:12-14`: too long", "2. **文.py：3**：太长"], |line, _| {
+            assert!(super::parse(line).is_none_or(|(path, _, words)| line.contains(path) && line.ends_with(words)));
+        });
+    }
 }

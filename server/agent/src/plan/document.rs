@@ -246,4 +246,17 @@ mod tests {
         assert_eq!(steps, [("Add it", "1. in a.py", String::new()), ("Test it", "", "1".into())]);
         assert_eq!(from_list("T", "It needs no plan."), None);
     }
+
+    #[test]
+    fn fuzzed_plans_are_refused_or_survive_another_save() {
+        let samples = [
+            "# T\nWhy.\n## Risks\n- one\n## 阶段\n### a: One\n- files: x, `y`\n```\n### no\n```\n### b：Two\n* 依赖：a\n- check: `make`\n",
+            "Plan:\n1. **Add** it\n   1. in a.py\n2) Test it\n### 3、三\n",
+        ];
+        fuzzer::fuzz(600, &samples, |text, _| {
+            for draft in read(text).into_iter().chain(from_list("T", text)) {
+                assert_eq!(read(&write(&draft)), Ok(draft));
+            }
+        });
+    }
 }

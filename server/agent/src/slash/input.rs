@@ -52,3 +52,23 @@ pub(super) fn path(text: &str) -> &str {
     let quotes = [('"', '"'), ('\'', '\''), ('“', '”')];
     quotes.into_iter().find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(text)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_commands_keep_their_argument() {
+        fuzzer::fuzz(
+            500,
+            &["/undo all", " ／ＭＯＤＥＬ\u{3000}a/b", "、compact只留结论", "/export @“a b.md”"],
+            |input, _| {
+                if let Input::Command(command, rest) = read(input) {
+                    let typed = keyword(input.strip_suffix(rest).unwrap());
+                    assert!(typed.ends_with(command.name) || command.name == "help");
+                    assert!(rest.contains(path(first_word(rest.trim()).1)));
+                }
+            },
+        );
+    }
+}

@@ -251,3 +251,39 @@ fn beside(neighbour: &Part, code: &str, follows: bool) -> Result<Splice, Flaw> {
     };
     Ok(Splice { range: at..at, text })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILES: [(&str, &str); 3] = [
+        (
+            "a.py",
+            "import os\n\nN = 1\n\n\nclass A:\n    # 面积\n    def b(self):\n        return 1\n\n\ndef c():\n    pass\n",
+        ),
+        ("a.js", "import x from 'x';\r\n\r\nclass A {\r\n  b() { return 1; }\r\n}\r\nfunction c() {} function d() {}"),
+        (
+            "a.rs",
+            "\u{feff}use a::b;\n\n/// One.\nimpl A {\n    fn b(&self) -> u8 {\n        1\n    }\n}\n\nfn c() {}\n",
+        ),
+    ];
+
+    #[test]
+    fn fuzzed_replies_are_refused_or_leave_the_file_sound() {
+        for (name, file) in FILES {
+            let changed = file.replace('1', "e(2)").replace("c()", "e()").replace("import", "import y\nimport");
+            let samples = [file, &changed].map(|code| format!("Here:\n```\n{code}\n```\n"));
+            fuzzer::fuzz(60, &samples, move |reply, random| {
+                let text = if random.bool() { fuzzer::mutate(random, &[file]) } else { file.into() };
+                let source = Source::new(name.into(), name.into(), text);
+                let Some(part) = random.choice(source.parts()) else { return };
+                let mut block = Unfencer::for_code(part.text());
+                block.feed(reply);
+                let words = ["change it", "rename b to e", "add comments to e"][random.usize(..3)];
+                for fitted in [rewritten(&part, &mut block, words), added(&part, &mut block, words)].iter().flatten() {
+                    assert_eq!(sound(&source.path, &source.text, &apply(&source.text, &fitted.splices)), Ok(()));
+                }
+            });
+        }
+    }
+}

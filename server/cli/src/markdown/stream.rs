@@ -164,4 +164,19 @@ mod tests {
         assert!((0..10_000).all(|_| streamed.push("line\n", 80).ends_with("line\n")));
         assert_eq!(streamed.open, "```\n");
     }
+
+    #[test]
+    fn fuzzed_replies_send_the_terminal_only_colours() {
+        let inline = "[a](http://a.test \"t\") ![b](c) <http://d.test> ~~e~~ **“中”**文 &amp; `f`  \ng\n\n[h]: i\n";
+        let samples = Vec::from_iter(BLOCKS.chunks(3).map(|blocks| blocks.join("\n\n")).chain([inline.into()]));
+        fuzzer::fuzz(300, &samples, |text, random| {
+            let (mut streamed, width) = (Streamed::new(random.bool()), [0, 1, 2, 7, 30, 200][random.usize(..6)]);
+            let mut shown: String = fuzzer::pieces(random, text).iter().map(|it| streamed.push(it, width)).collect();
+            shown += &(streamed.growing(width) + &streamed.rest(width));
+            let is_colour =
+                |code: &str| code.trim_start_matches(|c: char| "[;".contains(c) || c.is_ascii_digit()).starts_with('m');
+            assert!(shown.split('\x1b').skip(1).all(is_colour), "{shown:?}");
+            assert!(!shown.contains(|c: char| c.is_control() && !"\x1b\n\t".contains(c)), "{shown:?}");
+        });
+    }
 }

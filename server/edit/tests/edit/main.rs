@@ -1,3 +1,4 @@
+mod fuzz;
 mod indenting;
 mod landing;
 mod laws;

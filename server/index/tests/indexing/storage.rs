@@ -90,11 +90,11 @@ async fn a_long_build_shows_progress_and_one_changed_file_leaves_the_rest_alone(
 }
 
 #[tokio::test]
-async fn a_damaged_index_never_panics_and_is_rebuilt() {
+async fn a_fuzzed_index_never_panics_and_is_rebuilt() {
     let (project, mut random) = (Project::new(&[]), fastrand::Rng::with_seed(1));
     (0..6).for_each(|number| write_old(&project, &format!("m{number}.py"), &some_code(&mut random)));
     let expected = answers(&project.reopened().fresh().await.unwrap());
-    for _ in 0..150 {
+    for _ in 0..fuzzer::cases(150) {
         let file = random.choice(stored_files(&project.cache)).unwrap();
         let mut bytes = fs::read(&file).unwrap();
         for _ in 0..bytes.len().min(random.usize(1..40)) {

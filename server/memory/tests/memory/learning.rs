@@ -221,3 +221,19 @@ fn any_text_keeps_the_note_within_its_budget_and_the_index_whole() {
     assert!(mind.search("api Redis 订单 12", &[], 10).unwrap().is_empty());
     assert!(!mind.holds("订单"));
 }
+
+#[test]
+fn fuzzed_messages_teach_only_a_few_short_lines() {
+    let samples = [
+        "No, please use pnpm instead of npm. From now on, e.g. in this project, always write “a. b”!",
+        "不对，用 pnpm，不要用 npm。记住：我们项目用 PostgreSQL 16。以后注释都写中文。",
+        "Remember that the API key is sk-0123456789abcdefghij. Keep in mind that billing depends on Redis.",
+    ];
+    let mind = Mind::new();
+    fuzzer::fuzz(100, &samples, move |message, _| {
+        let learnt = mind.say(message);
+        assert!(
+            learnt.len() < 10 && learnt.iter().all(|it| it.entry.text.len() < 1000 && !it.entry.text.contains('\n'))
+        );
+    });
+}

@@ -1,5 +1,6 @@
 //! Nothing here runs a line, except those judged free, in a scratch folder.
 
+mod fuzz;
 mod git;
 mod patterns;
 mod properties;

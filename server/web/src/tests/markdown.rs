@@ -106,3 +106,16 @@ fn tag_soup_keeps_its_words() {
         assert!(words.iter().all(|word| markdown.matches(word).count() == 1), "{html}\n{markdown}");
     }
 }
+
+#[test]
+fn fuzzed_pages_are_read() {
+    let samples = [
+        "<html><head><base href='/a/'><title>T</title><style>p{}</style></head><body><nav><a href=b>c</a></nav><main>\
+         <h2 id=d>标题</h2><p hidden>e</p><pre><code class=language-rs>f\n`g`</code></pre><img src=h alt=i></main></body>",
+        "<ol start=3><li>a<ul><li><b>b </b>&#20013;</li></ul></li></ol><blockquote><table><caption>c</caption>\
+         <tr><th colspan=2>d|</th></tr><tr><td rowspan=2><table><tr><td>e<br/></td></tr></table></td></tr></table></blockquote>",
+    ];
+    fuzzer::fuzz(300, &samples, |html, _| {
+        assert!(crate::html_as_markdown(html).is_none_or(|markdown| markdown.len() < 1 << 20));
+    });
+}
