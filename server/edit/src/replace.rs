@@ -20,6 +20,13 @@ const MOST_NEAR_LINES: usize = 500;
 
 /// Replaces `old` by `new` at the one place that it quotes, or at `all` of them. The splices are sorted and disjoint.
 pub fn replace(text: &str, old: &str, new: &str, all: bool) -> Result<Vec<Splice>, Refusal> {
+    // A quote that stops between a line's CR and its LF would leave the LF alone.
+    let splits_ending =
+        |quoted: &&str| !quoted.is_empty() && text.contains("\r\n") && !text.replace("\r\n", "").contains(['\r', '\n']);
+    let (old, new) = match old.strip_suffix('\r').filter(splits_ending) {
+        Some(old) => (old, new.strip_suffix('\r').unwrap_or(new)),
+        None => (old, new),
+    };
     let mut splices = replace_in(without_bom(text), &quote::readings(old, new), all)?;
     for Splice { range, .. } in &mut splices {
         *range = after_bom(text, range);

@@ -40,7 +40,9 @@ fn an_edit_is_refused_or_keeps_the_form_of_the_file() {
                     let about = format!("{kind}: {old:?} to {new:?} gave {edited:?}");
                     assert!(edited.starts_with('\u{feff}') || !text.starts_with('\u{feff}'), "{about}");
                     let is_crlf = |text: &str| text.matches('\n').count() == text.matches("\r\n").count();
-                    assert!(is_crlf(&edited) || !is_crlf(text) || !text.contains('\n'), "{about}");
+                    // Whoever quotes a CR alone, or one in a file with stray ones, means it.
+                    let means_it = old == "\r" || (old.ends_with('\r') && text.replace("\r\n", "").contains('\r'));
+                    assert!(is_crlf(&edited) || !is_crlf(text) || !text.contains('\n') || means_it, "{about}");
                 }
             }
         }

@@ -20,6 +20,13 @@ fn changes_cart(old: &str, new: &str, from: &str, to: &str) {
 }
 
 #[test]
+fn a_quote_that_stops_inside_a_line_ending_leaves_it_whole() {
+    lands("one\r\ntwo\r\n", "one\r", "1\n2", "1\r\n2\r\ntwo\r\n");
+    lands("one\r\ntwo\r\n", "one\r", "1\r", "1\r\ntwo\r\n");
+    lands("one\r\ntwo\n", "one\r", "one", "one\ntwo\n");
+}
+
+#[test]
 fn part_of_a_line() {
     changes_cart("line.price", "line.cost", "line.price", "line.cost");
     changes_cart(
