@@ -12,6 +12,10 @@ const MAX_LINKS: usize = 120;
 pub(super) fn draw(mermaid: &str) -> Result<Picture> {
     let mut graph =
         parse_mermaid_strict(mermaid).map_err(|error| format!("The diagram is not valid Mermaid: {error}."))?.graph;
+    // The library takes any links for a flowchart, and is very slow to route them.
+    if graph.kind == DiagramKind::Flowchart {
+        refuse!("The diagram must start with its kind, such as `flowchart TD`.");
+    }
     super::check_size(graph.nodes.len(), 0)?;
     if graph.edges.len() > MAX_LINKS {
         refuse!("A diagram of this kind takes {MAX_LINKS} links at most. Split it up.");

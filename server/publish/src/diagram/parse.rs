@@ -41,13 +41,13 @@ pub(super) fn flowchart(source: &str) -> Result<Option<Flowchart>> {
         parser.rest = rest;
     }
     parser.skip_gaps();
-    match parser.word() {
+    match &*parser.word().to_lowercase() {
         "flowchart" | "graph" | "flowchart-elk" => {}
         "mindmap" => return super::mindmap::read(parser.chart.title, parser.rest).map(Some),
-        "sequenceDiagram" => return parser.check_sequence().map(|()| None),
+        "sequencediagram" => return parser.check_sequence().map(|()| None),
         _ => return Ok(None),
     }
-    parser.chart.direction = match parser.word() {
+    parser.chart.direction = match &*parser.word().to_uppercase() {
         "" | "TB" | "TD" => RankDir::TB,
         "BT" => RankDir::BT,
         "LR" => RankDir::LR,
@@ -380,6 +380,12 @@ mod tests {
         let sequence = "sequenceDiagram\n actor 甲\n loop x\n 甲-->>+B: hi; there\n end\n Note over B: n\n";
         assert!(flowchart(sequence).unwrap().is_none());
         assert!(flowchart(&format!("{sequence} B says no")).err().unwrap().to_string().starts_with("Line 7 "));
+    }
+
+    #[test]
+    fn a_flowchart_needs_its_first_line_in_any_letter_case() {
+        assert_eq!(read("Graph lr\n a --> b").links.len(), 1);
+        assert!(crate::diagram::Diagram::new("a --> b").err().unwrap().to_string().contains("flowchart TD"));
     }
 
     #[test]
