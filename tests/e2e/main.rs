@@ -59,6 +59,8 @@ mod terminal;
 #[cfg(unix)]
 mod trust;
 mod turns;
+#[cfg(unix)]
+mod upgrade;
 mod usage;
 mod versions;
 #[cfg(unix)]
