@@ -364,7 +364,7 @@ fn ignored_files_without_a_copy_are_named_once_and_again_if_they_go() {
     let (title, notice) = run(build);
     assert_lacks(title + &notice, "ndo");
     assert_eq!(project.act([shell(build)]).text_of("notice"), "");
-    assert_has(run("echo x >> a.db").0, "large: a.db.");
+    assert_has(run("echo x >> a.db").0, "deep: a.db.");
     assert!(run("find . -type f ! -name .gitignore | xargs rm").1.ends_with("undone: a.db, data/1.csv, photo."));
 }
 

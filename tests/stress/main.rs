@@ -22,7 +22,7 @@ use crate::run::Run;
 /// Prints past the test harness, which hides what a passing test prints.
 fn report(text: &str) {
     use std::io::Write;
-    writeln!(std::io::stderr(), "{text}").unwrap();
+    let _ = writeln!(std::io::stderr(), "{text}");
 }
 
 fn setting(name: &str, usual: u64) -> u64 {

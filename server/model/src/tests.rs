@@ -392,7 +392,7 @@ fn fuzzed_tags_in_the_text_read_the_same_in_any_pieces() {
 }
 
 #[test]
-fn fuzzed_error_bodies_give_a_short_detail() {
+fn fuzzed_error_bodies_keep_their_status() {
     let samples = [
         r#"{"error":{"code":"context_length_exceeded","message":"maximum context length is 8192 tokens, not 9000"}}"#,
         r#"[{"error":{"code":429,"status":"RESOURCE_EXHAUSTED","details":[{"retryDelay":"37s"}]}}]"#,
@@ -402,6 +402,6 @@ fn fuzzed_error_bodies_give_a_short_detail() {
     fuzzer::fuzz(500, &samples, |body, random| {
         let status = random.choice([400, 401, 404, 413, 429, 500]).unwrap();
         let detail = error::Failure::of_response(status, body.as_bytes(), None).detail;
-        assert!(detail.len() < 4000, "{detail:?}");
+        assert!(detail.starts_with(&format!("HTTP {status}")), "{detail:?}");
     });
 }

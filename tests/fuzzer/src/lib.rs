@@ -69,7 +69,7 @@ pub fn fuzz(usual: u64, samples: &[impl AsRef<str>], check: impl Fn(&str, &mut R
     if count > usual {
         let (thread, seconds) = (std::thread::current(), began.elapsed().as_secs());
         // Past the test harness, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "{}: {count} cases in {seconds} s", thread.name().unwrap_or_default()).unwrap();
+        let _ = writeln!(std::io::stderr(), "{}: {count} cases in {seconds} s", thread.name().unwrap_or_default());
     }
     let found = worker.join().unwrap();
     assert!(found.is_empty(), "{}", found.join("\n\n"));
