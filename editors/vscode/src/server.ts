@@ -145,7 +145,9 @@ export class Server {
       fillClientCapabilities: (capabilities) => {
         const { version } = this.context.extension.packageJSON;
         const trustsFolder = workspace.isTrusted;
-        capabilities.experimental = { emendo: { editor: "vscode", version, mentions: ["terminal"], trustsFolder } };
+        capabilities.experimental = {
+          emendo: { editor: "vscode", version, mentions: ["terminal"], trustsFolder },
+        };
       },
       initialize: () => this.started.fire(),
       getState: () => ({ kind: "static" }),
