@@ -137,6 +137,15 @@ fn edit_shows_a_diff_and_applies_it_only_when_told() {
 }
 
 #[test]
+fn edit_and_a_block_keep_lone_carriage_returns() {
+    let project = Project::new(&[("a.py", &SHAPES.replace('\n', "\r"))]);
+    project.reply([say(AREA)]);
+    project.emendo(&["edit", "--yes", "a.py:5", "multiply"]).exits(0);
+    project.emendo_with_input(&["apply", "--block", "a.py", "--yes"], "def half(x):\n    return x / 2\n").exits(0);
+    assert_eq!(project.read("a.py"), fixed(&[0, 1]).replace('\n', "\r"));
+}
+
+#[test]
 fn edit_refuses_a_place_that_is_not_there() {
     let project = Project::shapes();
     for (place, cause) in [("none.py", "does not exist"), ("a.py:9-2", "range"), ("a.py:90-95", "13")] {

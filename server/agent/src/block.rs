@@ -52,7 +52,7 @@ impl Agent {
                 turn.agent.workspace.edit(&path, &turn.author(Review::Before), create).await?;
                 return Ok(emendo_protocol::StopReason::End);
             };
-            if let Some(splices) = merge(&path, &text, &code) {
+            if let Ok(splices) = emendo_tools::by_lines(&text, |text| merge(&path, text, &code).ok_or(())) {
                 return turn.propose(path, text, splices, Review::Before).await;
             }
             turn.notice(tr!(

@@ -11,7 +11,8 @@ use emendo_local::Connection;
 use emendo_locale::tr;
 use emendo_model::{Delta, Effort, Finish, Message, Prompt};
 use emendo_protocol::{EditParams, EventBody, Mode, Review, StopReason, TurnKind, TurnStarted};
-use emendo_tools::clip;
+use emendo_syntax::with_line_feeds;
+use emendo_tools::{by_lines, clip};
 use emendo_workspace::{Change, Problem, byte_range, lsp_range, path_of, whole_lines};
 
 use crate::echo::{Surroundings, fitting, without_echoes, without_redefinitions};
@@ -63,7 +64,8 @@ impl Agent {
         review: Review,
     ) -> Result<Rewrite> {
         let path = path_of(uri)?;
-        let text = self.workspace.read(&path)?.ok_or_else(|| self.workspace.fault(&path, Problem::Missing))?;
+        let whole = self.workspace.read(&path)?.ok_or_else(|| self.workspace.fault(&path, Problem::Missing))?;
+        let text = with_line_feeds(&whole);
         let line_count = text.lines().count();
         if range.start.line as usize > line_count.max(lsp_range(&text, &(text.len()..text.len())).end.line as usize) {
             return refuse(tr!(
@@ -82,12 +84,14 @@ impl Agent {
                 MAX_SELECTION_BYTES / 1000
             ));
         }
-        Ok(Rewrite { path, text, lines, instruction, review })
+        Ok(Rewrite { path, text: whole, lines, instruction, review })
     }
 }
 
 impl Turn {
-    pub(crate) async fn rewrite(&self, rewrite: Rewrite) -> Result<StopReason> {
+    pub(crate) async fn rewrite(&self, mut rewrite: Rewrite) -> Result<StopReason> {
+        let base = std::mem::take(&mut rewrite.text);
+        rewrite.text = with_line_feeds(&base).into_owned();
         let Some(model) = self.connect().await? else { return Ok(StopReason::Cancelled) };
         let workspace = &self.agent.workspace;
         let Rewrite { path, text, lines, .. } = &rewrite;
@@ -120,7 +124,8 @@ impl Turn {
                 "模型还改写了选区之外的 {name}，这部分已略去。"
             ));
         }
-        self.propose(rewrite.path.clone(), rewrite.text.clone(), vec![splice], rewrite.review).await
+        let splices = by_lines(&base, |_| Ok::<_, Error>(vec![splice]))?;
+        self.propose(rewrite.path.clone(), base, splices, rewrite.review).await
     }
 
     /// One request for code. `None` if it is cancelled.

@@ -45,6 +45,7 @@ pub use data::document::{MARKDOWN, is_image};
 pub use data::work_if_asked;
 pub use delegate::Delegated;
 pub use editor::{Diagnosis, Flaw};
+pub use endings::by_lines;
 pub use fault::{Fault, ToolError, fail, fail_as};
 pub use partial::PartialArguments;
 pub use registry::{Called, Preview, Registry};
