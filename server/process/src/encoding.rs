@@ -29,7 +29,7 @@ pub fn decode(mut reader: impl Read, mut take: impl FnMut(&str)) {
 struct Lines {
     /// The start of a character.
     cut_off: Vec<u8>,
-    /// GBK or one of its kin, once a line has been in it.
+    /// GBK or one of its kin, from a line in it until one that is surely UTF-8.
     legacy: Option<&'static Encoding>,
 }
 
@@ -44,6 +44,7 @@ impl Lines {
         for line in bytes.split_inclusive(|&byte| byte == b'\n') {
             let whole = match self.as_utf8(line) {
                 Some(valid) => {
+                    self.legacy.take_if(|_| !valid.is_ascii() && line.ends_with(b"\n"));
                     text += valid;
                     valid.len()
                 }
@@ -71,6 +72,11 @@ impl Lines {
     }
 
     fn as_legacy(&mut self, line: &[u8]) -> Option<String> {
+        // UTF-8 that was cut in the middle of a character, as `cut -c` does.
+        let wide = line.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| c.len_utf8() > 2).count();
+        if wide > line.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count() {
+            return None;
+        }
         let read = |encoding: &'static Encoding| encoding.decode_without_bom_handling_and_without_replacement(line);
         if let Some(text) = self.legacy.and_then(read) {
             return Some(text.into());
@@ -88,6 +94,14 @@ mod tests {
     use encoding_rs::GBK;
 
     use super::*;
+
+    #[test]
+    fn utf8_is_not_taken_for_gbk_after_a_cut_or_once_it_is_back() {
+        let cut = [&"找不到符号".as_bytes()[..14], b"\n", "café\n".as_bytes()].concat();
+        assert_eq!(Lines::default().push(&cut), "找不到符\u{fffd}\ncafé\n");
+        let (gbk, utf8) = ("错误: 找不到符号，请检查类路径\n", "编译完成\ncafé\n");
+        assert_eq!(Lines::default().push(&[&*GBK.encode(gbk).0, utf8.as_bytes()].concat()), [gbk, utf8].concat());
+    }
 
     #[test]
     fn lines_in_gbk_and_in_utf8_are_read_wherever_the_output_is_split() {
