@@ -93,8 +93,8 @@ pub fn are_versions(heading: &str, texts: &[&str]) -> bool {
     // Amounts such as 3.00 and 2.05 show that the digits are a fraction.
     let is_padded = |text: &&str| text.split_once('.').is_some_and(|(_, part)| part.len() > 1 && part.starts_with('0'));
     let has_rival = |text: &&str| {
-        let before = text.strip_suffix(".10").map(|major| format!("{major}.9"));
-        text.strip_suffix('0').into_iter().chain(before.as_deref()).any(|rival| dotted.contains(rival))
+        text.strip_suffix(".10")
+            .is_some_and(|major| [1, 9].iter().any(|minor| dotted.contains(&*format!("{major}.{minor}"))))
     };
     (is_named && !dotted.is_empty())
         || (dotted.iter().any(has_third_part) && !dotted.iter().all(has_third_part))

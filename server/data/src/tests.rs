@@ -170,6 +170,7 @@ fn a_csv_file_keeps_its_values() {
         (",2023\n北京,1\n上海,2\n广州,3\n", "SELECT sum(\"2023\") FROM data", "| 6 |"),
         (",,,单位：元\n名称,a,b,c\nx,1,2,3\ny,4,5,6\n", "SELECT sum(c) FROM data", "| 9 |"),
         ("v,n\n1.1,1\n1.10,2\n", "SELECT count(DISTINCT v) FROM data", "| 2 |"),
+        ("v,n\n2.5,1\n2.50,2\n", "SELECT count(DISTINCT v) FROM data", "| 1 |"),
         ("a,n\nx,1\n合  计,1\n制表人：张三\n", "SELECT sum(n) FROM data", "counts as data"),
     ] {
         let rows = queried(csv, sql).unwrap();
