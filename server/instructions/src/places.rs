@@ -92,7 +92,9 @@ impl Places {
     }
 
     pub(crate) fn withholds(&self, file: &File) -> bool {
-        matches!(file.source, Source::Project(_)) && self.trust != Some(true)
+        let Source::Project(root) = &file.source else { return false };
+        let is_other_folder = self.roots.iter().skip(1).any(|other| other == root);
+        self.trust != Some(true) || (is_other_folder && Project::last_answer(root, &self.paths) == Some(false))
     }
 
     /// The user's own folder of that name.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use emendo_config::Level;
 use emendo_locale::tr;
+use emendo_protocol::Mode;
 
 use crate::{Answer, Denied, Kind, Permissions, Question};
 
@@ -27,8 +28,10 @@ impl Permissions {
                 Kind::Host => self.settings.hosts.contains(&pattern),
                 _ => false,
             };
-            if !is_unasked && !self.grants.patterns(&[kind])?.contains(&pattern) {
-                lacking.push((kind, pattern));
+            // What is allowed in a mode that only reads must not run unconfined later.
+            let lent = if kind == Kind::Command && self.mode != Mode::Agent { Kind::ReadOnlyCommand } else { kind };
+            if !is_unasked && !self.grants.patterns(&[kind, lent])?.contains(&pattern) {
+                lacking.push((lent, pattern));
             }
         }
         if lacking.is_empty() || self.allows_everything()? {

@@ -7,6 +7,7 @@ use std::{env, io};
 use super::{read_only_sandbox, unenforceable};
 
 const VARIABLES: [&str; 6] = ["PATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "TESSDATA_PREFIX"];
+const INSTALLED: &str = "lib lib64 libexec share etc fonts presets Frameworks Resources Info.plist";
 
 /// Runs `program` with no network. It writes only in `scratch`, and beside that reads only `input` and what is
 /// installed. It can be enforced wherever [`super::Confinement::ReadOnly`] can.
@@ -27,11 +28,28 @@ pub fn sealed(program: &Path, input: &Path, scratch: &Path) -> io::Result<Comman
 /// Where a program that is not the system's own keeps its libraries and data, as under conda or Homebrew.
 fn installation(program: &Path) -> Vec<PathBuf> {
     let programs = [program.to_owned(), program.canonicalize().unwrap_or_default()];
-    let beside = programs.iter().flat_map(|program| program.ancestors().take(3)).map(Path::to_owned);
+    let home = env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or("/".into());
+    let mut beside: Vec<PathBuf> = programs.iter().flat_map(|it| it.ancestors().take(2)).map(Path::to_owned).collect();
+    for prefix in programs.iter().filter_map(|program| program.ancestors().nth(2)) {
+        // The user's own files can lie beside a `bin` in their home.
+        if prefix.starts_with(&home) {
+            beside.extend(INSTALLED.split(' ').map(|folder| prefix.join(folder)));
+        } else {
+            beside.push(prefix.to_owned());
+        }
+    }
     let named = ["LD_LIBRARY_PATH", "TESSDATA_PREFIX"].into_iter().filter_map(env::var_os);
     let named = named.flat_map(|folders| env::split_paths(&folders).collect::<Vec<_>>());
     // A program in ~/bin or ~/.local/bin does not own what is above it.
-    let own_data = env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or("/".into()).join(".local");
-    let places = beside.chain(named).filter(|place| place.is_absolute()).filter_map(|place| place.canonicalize().ok());
-    places.filter(|place| !own_data.starts_with(place) && !crate::programs::is_in_workspace(place)).collect()
+    let own_data = home.join(".local");
+    let places = beside
+        .into_iter()
+        .chain(named)
+        .filter(|place| place.is_absolute())
+        .filter_map(|place| place.canonicalize().ok());
+    places
+        .filter(|place| {
+            !own_data.starts_with(place) && *place != own_data.join("share") && !crate::programs::is_in_workspace(place)
+        })
+        .collect()
 }
