@@ -108,6 +108,8 @@ impl Agent {
                 turn.name_session().await;
                 current.digest().await;
             }
+            drop((turn, current));
+            emendo_process::release_memory();
         });
         Ok(started)
     }
