@@ -226,10 +226,26 @@ T['a revised proposal takes the place of the first'] = function(e)
   expect.contains(model.heard(), 'first try')
 end
 
-T['revising all goes to the chat'] = function(e)
+T['applied and proposed hunks are not revised together'] = function(e)
   three_hunks(e)
-  e:command('Emendo revise all Less of it')
-  e:await_chat('▌ Revise your changes to `a.txt`: Less of it')
+  model.script({ { text = '```\nB\n```' } })
+  e:command('4Emendo edit Shout')
+  e:await_part('drawn', '[+B]')
+  e:await_turn()
+  e:command('Emendo revise file Less of it')
+  e:await_part('notified', 'Ask in the chat')
+end
+
+T['the side-by-side diff finds hunks in a CRLF file, and shows the file once none is left'] = function(e)
+  e:start('a.txt', (LINES:gsub('\n', '\r\n')))
+  e:turn(model.edit('a.txt', 'b', 'B\nB2\nB3'), model.edit('a.txt', 'f', 'F'))
+  e:await_part('drawn', '+F')
+  e:command('Emendo diff')
+  e:await('sides', { 'abcdefg', 'aBB2B3cdeFg' })
+  e:type('<C-w>h6G:Emendo undo<CR>')
+  e:await('sides', { 'abcdefg', 'aBB2B3cdefg' })
+  e:command('Emendo keep file')
+  e:await('sides', { 'aBB2B3cdefg', 'aBB2B3cdefg' })
 end
 
 T['a code action keeps a hunk'] = function(e)

@@ -56,14 +56,10 @@ end
 
 ---@param buf integer
 ---@param lines string[]
----@param moved fun(first: integer, last: integer): integer, integer
-local function draw_side(buf, lines, moved)
+local function draw_side(buf, lines)
   local shown, views = M.sides[buf], {}
   local is_new = not shown.hunks[1]
-  shown.hunks = hunks.list(shown.source)
-  for _, drawn in ipairs(shown.hunks) do
-    drawn.first, drawn.last = moved(drawn.first, drawn.last)
-  end
+  shown.hunks = sides.hunks(shown.source, lines)
   for _, win in ipairs(vim.fn.win_findbuf(buf)) do
     views[win] = is_new and shown.hunks[1] and { lnum = shown.hunks[1].first + 1 }
       or api.nvim_win_call(win, vim.fn.winsaveview)
@@ -80,17 +76,24 @@ end
 --- Brings the side-by-side diffs of a buffer up to date.
 ---@param source integer
 function M.refresh(source)
+  local showing = {}
   for buf, shown in pairs(M.sides) do
     if not api.nvim_buf_is_loaded(buf) then
       M.sides[buf] = nil
     elseif shown.source == source then
-      sides.get(source, shown.side, function(...)
-        if api.nvim_buf_is_loaded(buf) then
-          draw_side(buf, ...)
-        end
-      end)
+      showing[buf] = shown.side
     end
   end
+  if not next(showing) then
+    return
+  end
+  sides.get(source, function(texts)
+    for buf, side in pairs(showing) do
+      if api.nvim_buf_is_loaded(buf) then
+        draw_side(buf, text.lines(texts[side]))
+      end
+    end
+  end)
 end
 
 --- Shows a buffer without its hunks, and with them. The review commands work on either side.

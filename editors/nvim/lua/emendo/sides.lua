@@ -1,69 +1,66 @@
---- A buffer as it would be with none of its hunks, or with them all. Hunks can build on each other, so the server's
---- diff says what changes.
+--- A buffer as it would be with none of its hunks, and with them all, and where the hunks are in each.
 local api = vim.api
 local client = require('emendo.client')
 local hunks = require('emendo.hunks')
 local text = require('emendo.text')
-local ui = require('emendo.ui')
 
 local M = {}
 
 ---@alias emendo.Side 'before'|'after'
 
----@param old string[]
----@param diff string
----@param side emendo.Side The diff is reversed for "before".
----@return string[] new
----@return fun(first: integer, last: integer): integer, integer moved Where rows have gone, with what was added at their edges.
-local function patched(old, diff, side)
-  local header = side == 'before' and '^@@ %S+ %+(%d+),(%d+)' or '^@@ %-(%d+),(%d+)'
-  local added, dropped = side == 'before' and '-' or '+', side == 'before' and '+' or '-'
-  local new, row, starts, ends, has_begun = {}, 0, { [0] = 0 }, {}, false
-  local function pass(count, is_kept)
-    for _ = 1, count do
-      ends[row], row = #new, row + 1
-      new[#new + 1] = is_kept and old[row] or nil
-      starts[row] = #new
+--- Where rows have gone, with what was added at their edges.
+---@param changes integer[][] From `text.diff`.
+---@param first integer
+---@param last integer Exclusive.
+---@return integer first
+---@return integer last
+local function moved(changes, first, last)
+  local new_first, new_last = first, last
+  for _, change in ipairs(changes) do
+    local old_start, new_start = change[1] - math.min(change[2], 1), change[3] - math.min(change[4], 1)
+    local old_end, new_end = old_start + change[2], new_start + change[4]
+    if last <= old_start and last < old_end then
+      break
     end
-  end
-  for _, line in ipairs(text.lines(diff)) do
-    local sign, start, count = line:sub(1, 1), line:match(header)
-    has_begun = has_begun or start ~= nil
-    if start then
-      pass(tonumber(start) - (count == '0' and 0 or 1) - row, true)
-    elseif has_begun and sign == added then
-      table.insert(new, line:sub(2))
-    elseif has_begun and (sign == ' ' or sign == dropped) then
-      pass(1, sign == ' ')
+    if first > old_start then
+      new_first = first < old_end and new_start or new_end + first - old_end
     end
+    new_last = new_end + math.max(last - old_end, 0)
   end
-  pass(#old - row, true)
-  return new, function(first, last)
-    return starts[first] or #new, ends[last] or #new
+  return new_first, new_last
+end
+
+---@param lines string[]
+---@return string
+local function joined(lines)
+  return lines[1] and table.concat(lines, '\n') .. '\n' or ''
+end
+
+--- The buffer's hunks, at their rows in one of its sides.
+---@param buf integer
+---@param lines string[]
+---@return emendo.Drawn[]
+function M.hunks(buf, lines)
+  local changes = text.diff(joined(text.lines(text.whole(buf))), joined(lines))
+  local list = hunks.list(buf)
+  for _, drawn in ipairs(list) do
+    drawn.first, drawn.last = moved(changes, drawn.first, drawn.last)
   end
+  return list
 end
 
 ---@param buf integer
----@param side emendo.Side
----@param on_text fun(lines: string[], moved: fun(first: integer, last: integer): integer, integer)
-function M.get(buf, side, on_text)
-  local ids, tick = {}, vim.b[buf].changedtick
-  for _, drawn in ipairs(hunks.list(buf)) do
-    ids[#ids + 1] = (drawn.hunk.state == 'proposed') == (side == 'after') and drawn.hunk.id or nil
-  end
-  local function take(changes)
+---@param on_texts fun(texts: table<emendo.Side, string>)
+function M.get(buf, on_texts)
+  local tick = vim.b[buf].changedtick
+  client.request('emendo/sides', { uri = vim.uri_from_bufnr(buf), pending = true }, function(texts)
     if not api.nvim_buf_is_loaded(buf) then
       return
     elseif vim.b[buf].changedtick ~= tick then
-      return M.get(buf, side, on_text)
+      return M.get(buf, on_texts)
     end
-    local lines = text.is_empty(buf) and {} or api.nvim_buf_get_lines(buf, 0, -1, true)
-    on_text(patched(lines, vim.tbl_get(changes, 'files', 1, 'diff') or '', side))
-  end
-  if not ids[1] then
-    return take({})
-  end
-  client.request('emendo/changes', { hunkIds = ids }, take, ui.warn)
+    on_texts(texts)
+  end)
 end
 
 return M

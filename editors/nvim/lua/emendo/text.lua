@@ -75,6 +75,17 @@ function M.lines(text)
   return lines
 end
 
+local diff = vim.tbl_get(vim.text, 'diff') or vim.diff
+
+--- The lines that differ, as old start, old count, new start, new count. They count from 1, and an empty span
+--- starts at the line before it.
+---@param old string
+---@param new string
+---@return integer[][]
+function M.diff(old, new)
+  return diff(old, new, { result_type = 'indices' }) --[[@as integer[][] ]]
+end
+
 --- Makes a line fit for virtual text, a menu or a window bar.
 ---@param line string
 ---@return string

@@ -1,4 +1,6 @@
 --- Finds the words that differ between the two sides of a hunk.
+local text = require('emendo.text')
+
 local M = {}
 
 local MAX_BYTES = 20000
@@ -8,7 +10,6 @@ local MAX_CHANGED_SHARE = 0.7
 local lpeg = vim.lpeg
 local word = (lpeg.R('az', 'AZ', '09') + '_') ^ 1 + lpeg.S(' \t') ^ 1 + lpeg.P(1) * lpeg.R('\128\191') ^ 0
 local splitter = lpeg.Ct(lpeg.C(word) ^ 0)
-local diff = vim.tbl_get(vim.text, 'diff') or vim.diff
 
 --- For each line, from where to where it differs: in bytes from 0, with the end exclusive.
 ---@alias emendo.Spans table<integer, [integer, integer][]?>
@@ -80,7 +81,7 @@ function M.changed(old, new)
   end
   local old_words, old_places = split(old)
   local new_words, new_places = split(new)
-  local changes = diff(old_words, new_words, { result_type = 'indices' }) --[[@as integer[][] ]]
+  local changes = text.diff(old_words, new_words)
   for _, change in ipairs(changes) do
     for side, places in ipairs({ old_places, new_places }) do
       local first, count = change[2 * side - 1], change[2 * side]
