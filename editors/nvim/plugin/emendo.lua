@@ -36,7 +36,7 @@ end
 local ranged = 'chat edit apply keep undo revise explain fix tests doc buttons '
 local others = 'toggle new mode cancel answer permissions trust key next prev hunks diff rewind redo paste plan tasks '
   .. 'sessions resume model think usage compact withdraw keep-file keep-turn keep-all undo-file undo-turn undo-all '
-  .. 'revise-file diff-all dictate speak'
+  .. 'revise-file revise-all diff-all dictate speak'
 for name in (ranged .. others):gmatch('%S+') do
   plug('n', name, ('<Cmd>Emendo %s<CR>'):format((name:gsub('-', ' '))))
 end

@@ -226,14 +226,10 @@ T['a revised proposal takes the place of the first'] = function(e)
   expect.contains(model.heard(), 'first try')
 end
 
-T['applied and proposed hunks are not revised together'] = function(e)
+T['revising all goes to the chat'] = function(e)
   three_hunks(e)
-  model.script({ { text = '```\nB\n```' } })
-  e:command('4Emendo edit Shout')
-  e:await_part('drawn', '[+B]')
-  e:await_turn()
-  e:command('Emendo revise file Less of it')
-  e:await_part('notified', 'Ask in the chat')
+  e:command('Emendo revise all Less of it')
+  e:await_chat('▌ Revise your changes to `a.txt`: Less of it')
 end
 
 T['the side-by-side diff finds hunks in a CRLF file, and shows the file once none is left'] = function(e)

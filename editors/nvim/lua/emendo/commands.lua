@@ -144,13 +144,13 @@ local subcommands = {
   keep = { choices = review.SCOPES, run = decide('emendo/keep') },
   undo = { choices = review.SCOPES, run = decide('emendo/undo') },
   revise = {
-    choices = { 'hunk', 'file' },
+    choices = review.SCOPES,
     takes_text = true,
     run = function(call)
       local scope, rest = call.text:match('^(%S*)%s*(.*)')
-      local has_scope = scope == 'hunk' or scope == 'file'
+      local has_scope = vim.list_contains(review.SCOPES, scope)
       with_filter(call, has_scope and scope or 'hunk', function(filter, buf)
-        require('emendo.revise').revise(buf, filter.hunkIds, has_scope and rest or call.text)
+        require('emendo.revise').revise(filter, buf, has_scope and rest or call.text)
       end)
     end,
   },

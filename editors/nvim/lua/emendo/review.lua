@@ -27,7 +27,7 @@ end
 --- The hunks of a file or of a side of its diff. One with no rows of its own counts as the row that bears its sign.
 ---@param buf integer
 ---@return { id: string, first: integer, last: integer }[]
-function M.places(buf)
+local function places(buf)
   if document.uri(buf) then
     return document.places(buf)
   end
@@ -60,7 +60,7 @@ function M.filter(scope, buf, first, last)
     return { lastTurn = true }
   end
   local ids = {}
-  for _, hunk in ipairs(M.places(buf)) do
+  for _, hunk in ipairs(places(buf)) do
     if hunk.first < last and first < hunk.last then
       table.insert(ids, hunk.id)
     end
@@ -96,7 +96,7 @@ end
 ---@param direction 1|-1
 function M.jump(direction)
   local buf, row = api.nvim_get_current_buf(), vim.fn.line('.') - 1
-  local list, index = M.places(buf), nil
+  local list, index = places(buf), nil
   local start = direction == 1 and 1 or #list
   for step = start, #list + 1 - start, direction do
     if (direction == 1 and list[step].first > row) or (direction == -1 and list[step].last <= row) then
@@ -116,7 +116,7 @@ end
 --- Selects the hunk at the cursor, as a text object.
 function M.select()
   local row = vim.fn.line('.') - 1
-  for _, place in ipairs(M.places(api.nvim_get_current_buf())) do
+  for _, place in ipairs(places(api.nvim_get_current_buf())) do
     if place.first <= row and row < place.last then
       local leave = vim.fn.mode():find('^[vV\22]') and '\27' or ''
       return vim.cmd(('normal! %s%dGV%dG'):format(leave, place.first + 1, place.last))
