@@ -10,8 +10,10 @@ use rusqlite::params;
 
 use crate::{Result, Store, text};
 
-/// Some 100 MB of index, which take about two seconds to write anew.
-const MOST_PAGES_REWRITTEN: u32 = 25_000;
+/// Indexing more text than this anew would keep other writers waiting for seconds.
+const MOST_BYTES_REINDEXED: i64 = 16 << 20;
+/// Erasing a text in place costs about as much as indexing so many times its size.
+const COST_OF_ERASING: i64 = 200;
 /// A word in more places than this is found sooner by reading than through the index.
 const COMMON: u32 = 10_000;
 /// More of a word's trigrams would rule out little more.
@@ -48,9 +50,12 @@ fn folded(text: &str) -> String {
 impl Store {
     /// Leaves no trace of a session's text in the index.
     pub(super) fn erase_passages(&self, session: &str) -> Result<()> {
-        let pages: Option<u32> = self.one("SELECT count(*) FROM trigrams_data", [], |row| row.get(0))?;
-        if pages > Some(MOST_PAGES_REWRITTEN) {
-            // Erasing in place is far slower, but other sessions and processes get to write in between.
+        let sizes = "SELECT coalesce(sum(octet_length(text)) FILTER (WHERE session_id = ?), 0),
+            coalesce(sum(octet_length(text)), 0) FROM passages";
+        let (own, all): (i64, i64) =
+            self.one(sizes, [session], |row| Ok((row.get(0)?, row.get(1)?)))?.unwrap_or_default();
+        if all - own >= MOST_BYTES_REINDEXED.min(own * COST_OF_ERASING) {
+            // Other sessions and processes get to write in between.
             let some =
                 "DELETE FROM passages WHERE number IN (SELECT number FROM passages WHERE session_id = ? LIMIT 8)";
             while self.execute(some, [session])? > 0 {
@@ -61,10 +66,9 @@ impl Store {
         let mut connection = self.connection.lock();
         let transaction = connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
         transaction.execute_batch("INSERT INTO trigrams (trigrams, rank) VALUES ('secure-delete', 0)")?;
-        if transaction.execute("DELETE FROM passages WHERE session_id = ?", [session])? > 0 {
-            // It writes the index anew, without what was deleted.
-            transaction.execute_batch("INSERT INTO trigrams (trigrams) VALUES ('optimize')")?;
-        }
+        transaction.execute("DELETE FROM passages WHERE session_id = ?", [session])?;
+        // 'optimize' can keep the marks of deleted trigrams, and so the trigrams.
+        transaction.execute_batch("INSERT INTO trigrams (trigrams) VALUES ('rebuild')")?;
         transaction.execute_batch("INSERT INTO trigrams (trigrams, rank) VALUES ('secure-delete', 1)")?;
         Ok(transaction.commit()?)
     }
