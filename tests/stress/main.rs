@@ -9,7 +9,7 @@ mod ledger;
 mod model;
 mod planted;
 mod run;
-#[allow(dead_code, unused_imports)]
+#[cfg_attr(unix, allow(dead_code, unused_imports))]
 #[path = "../e2e/support/mod.rs"]
 mod support;
 mod typist;
