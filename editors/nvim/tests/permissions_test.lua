@@ -158,6 +158,7 @@ T['trust is given for what was shown, and can be taken back'] = function(e)
   expect.equal(e:disk('made.txt'), '')
   e:command('Emendo trust')
   e:answer('Stop trusting')
+  e:await_part('notified', 'not trusted')
   e:command('Emendo trust')
   e:await_chat('[1] Trust this project')
 end

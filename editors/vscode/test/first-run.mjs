@@ -76,7 +76,7 @@ export function firstRunTests(world) {
     };
     await agree(0);
     await shows(code.toasts, /Downloading .* 50%/);
-    await code.toasts.getByRole("button", { name: "Cancel" }).click();
+    await code.toasts.filter({ hasText: "Downloading" }).getByRole("button", { name: "Cancel" }).click();
     await shows(code.shown, /Stopped/);
 
     await step(code, "connect").locator(".monaco-button").click();

@@ -76,8 +76,10 @@ function Chat() {
     post({ type: "ready" });
   }, []);
 
-  // What `/dictate` said of a recording ends with it.
-  useLayoutEffect(() => (recording ? () => setShown(undefined) : undefined), [recording]);
+  // The advice on ending a recording goes with it. The answer to that ending may have come first, and stays.
+  useLayoutEffect(() => {
+    if (!recording) setShown((text) => (text?.includes("/dictate") ? undefined : text));
+  }, [recording]);
 
   const { plan, planTurnId } = status;
   const last = turns.at(-1);
