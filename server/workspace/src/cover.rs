@@ -129,7 +129,7 @@ impl Workspace {
         blocking(move || {
             self.recover();
             // Before the scan, which may read a file that is then saved, or is half saved.
-            let started_at = emendo_store::now();
+            let started_at = finished_millisecond();
             let (roots, mut covered, mut gaps) = (self.roots(), Vec::new(), Gaps::default());
             for root in roots.iter().filter(|root| !roots.iter().any(|outer| outer != *root && root.starts_with(outer)))
             {
@@ -219,6 +219,15 @@ impl Workspace {
     }
 }
 
+/// The time, once the clock has moved past it. A write stamped with it is then surely over before the scan.
+fn finished_millisecond() -> i64 {
+    let time = emendo_store::now();
+    while emendo_store::now() == time {
+        std::thread::sleep(Duration::from_micros(100));
+    }
+    time
+}
+
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
@@ -255,6 +264,11 @@ mod tests {
         drop(gaps);
         let covered = runtime.block_on(async { workspace.uncover(cover.await.unwrap(), &author).await });
         assert!(covered.files.is_empty() && covered.warnings.is_empty());
+    }
+
+    #[test]
+    fn a_save_during_the_scan_is_always_stamped_later_than_its_start() {
+        assert!((0..20).all(|_| finished_millisecond() < emendo_store::now()));
     }
 
     #[tokio::test(start_paused = true)]
