@@ -152,7 +152,7 @@ pub fn replace(path: &Path, text: &str) -> Result<(), ConfigError> {
     write().map_err(cannot(Phrase("write", "写入"), path))
 }
 
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -36,7 +36,7 @@ pub use agent::{AgentSettings, Effort};
 pub use candidate::{Candidate, Fleeting};
 pub use environment::Environment;
 pub use error::ConfigError;
-pub use file::{create_private_folder, parse as parse_toml, replace as write_private};
+pub use file::{parse as parse_toml, replace as write_private};
 pub use index::IndexSettings;
 pub use keys::{Key, KeyPlace, KeySource, KeyStatus};
 pub use memory::MemorySettings;

@@ -1,6 +1,5 @@
 //! What the feed said last, in a file that all of the user's windows share.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
@@ -21,9 +20,9 @@ pub(crate) struct Record {
 impl Record {
     /// Reads, changes and writes it under a lock. One that is damaged, or is of another feed, starts afresh.
     pub fn update<T>(path: &Path, feed: &str, change: impl FnOnce(&mut Record) -> T) -> io::Result<T> {
-        emendo_config::create_private_folder(path.parent().unwrap_or(path))?;
-        let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        file.lock()?;
+        emendo_store::make_private_folder(path.parent().unwrap_or(path))?;
+        let lock = emendo_store::Lock::exclusive(path)?;
+        let mut file = lock.file();
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         let stored = serde_json::from_slice::<Record>(&bytes).ok().filter(|record| record.feed == feed);
