@@ -14,11 +14,10 @@ fn main() -> std::io::Result<ExitCode> {
     let (runtime, status);
     if let Some(door @ (Command::Lsp { .. } | Command::Acp)) = &arguments.command {
         runtime = server_runtime()?;
-        match door {
+        status = match door {
             Command::Acp => runtime.block_on(emendo_acp::serve(arguments.offline)),
             _ => runtime.block_on(emendo_lsp::serve(arguments.offline)),
-        }
-        status = ExitCode::SUCCESS;
+        };
     } else {
         runtime = match arguments.command {
             Some(Command::Serve(_) | Command::Host { .. }) => server_runtime()?,

@@ -46,6 +46,20 @@ fn images_go_by_path_data_or_mention_and_leave_old_turns() {
 }
 
 #[test]
+fn a_message_that_is_retried_or_rewound_keeps_its_images() {
+    let project = with_eyes("[providers.compatible]\nimages = true");
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let first = editor.chat(json!({"text": "first"}));
+    editor.chat(json!({"text": "look", "images": [{"path": "截图.GIF"}]}));
+    assert_has(editor.slash_refusal(&first, "/retry 3"), "no message 3");
+    let [open, send] = &editor.slash(&first, "/retry")[..] else { panic!("two effects") };
+    assert_eq!([&open["type"], &send["type"], &send["text"]], ["open_session", "send", "look"]);
+    editor.chat(json!({"text": send["text"], "images": send["images"]}));
+    assert_eq!((project.told("user").len(), images_sent(&project)), (2, 1));
+    assert_eq!(list(&editor.slash(&first, "/rewind 2 chat")[2]["images"]).len(), 1);
+}
+
+#[test]
 fn a_bad_image_is_refused_by_name_and_nothing_is_sent() {
     let project = with_eyes("[providers.compatible]\nimages = true");
     let editor = Editor::start(&project, Kind::Plain, &[]);

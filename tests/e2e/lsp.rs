@@ -197,3 +197,13 @@ fn a_hunk_is_reviewed_through_its_code_actions() {
     assert!(offered(4).is_empty());
     assert_eq!(names(&offered(12)), ["emendo.keep", "emendo.undo"]);
 }
+
+#[test]
+fn a_message_over_the_limit_stops_the_server_at_its_header() {
+    use std::io::Write;
+    let project = Project::new(&[]);
+    let mut server = project.command(&["lsp"]).stdin(std::process::Stdio::piped()).spawn().unwrap();
+    let mut input = server.stdin.take().unwrap();
+    input.write_all(b"Content-Length: 9000000000\r\n\r\n{").unwrap();
+    assert_has(Ran::of(server).exits(1).stderr, "over 512 MiB");
+}

@@ -47,3 +47,28 @@ fn proposals_give_way_only_to_another() {
     let gone = json!({"hunkIds": [editor.hunks(&first)[0]["id"]], "instruction": "Again"});
     assert_has(editor.refusal("emendo/revise", gone), "no longer awaits review");
 }
+
+#[test]
+fn what_cannot_be_rewritten_in_place_is_handed_to_the_chat() {
+    let project = Project::new(&[("a.txt", "one\n"), ("b.txt", "two\n")]);
+    let editor = Editor::start(&project, Kind::Plain, &["a.txt"]);
+    assert_has(editor.refusal("emendo/revise", json!({"instruction": "Less"})), "no changes to revise");
+    editor.act([edit("a.txt", "one", "1"), edit("b.txt", "two", "2")]);
+    for (filter, names) in
+        [(json!({"lastTurn": true}), "`a.txt`, `b.txt`"), (json!({"uri": project.uri("a.txt")}), "`a.txt`")]
+    {
+        let answer = editor.request("emendo/revise", with(filter, json!({"instruction": "Less"})));
+        assert_eq!(answer, json!({"command": format!("/agent Revise your changes to {names}: Less")}));
+    }
+    assert_has(editor.refusal("emendo/revise", json!({"hunkId": "1-1", "instruction": "Less"})), "hunkId");
+}
+
+#[test]
+fn a_hunk_of_an_open_file_names_the_words_that_differ_until_the_user_rewrites_it() {
+    let project = Project::new(&[("a.txt", "top\r\nlet 数 = old(1);\r\n")]);
+    let editor = Editor::start(&project, Kind::Plain, &["a.txt"]);
+    editor.act([edit("a.txt", "old", "newer")]);
+    assert_eq!(pending(&editor)[0]["words"], json!({"old": [[0, 8, 11]], "new": [[0, 8, 13]]}));
+    editor.retype("a.txt", "newer", "mine");
+    assert_eq!(pending(&editor)[0].get("words"), None);
+}

@@ -20,7 +20,8 @@ fn a_turn_tells_its_story_in_order() {
     assert_eq!(edited["arguments"], fix(0)["arguments"]);
     assert_has(string(&edited["diff"]), "-    return w + h\n+    return w * h\n");
     assert_eq!(turn.of("changes_updated").last().unwrap()["hunks"][0]["range"], lines(4, 5));
-    let summary = &turn.events[turn.events.len() - 2];
+    // A file's hunks can be told again at any moment.
+    let summary = turn.events.iter().rev().filter(|event| event["type"] != "changes_updated").nth(1).unwrap();
     assert_eq!(summary["groups"][0], json!({"group": "Read", "count": 2, "failed": 1, "targets": ["a.py", "none.py"]}));
     assert_eq!(turn.outcome(), "end");
     assert_has(project.last_told("tool"), "no tool \"teleport\"");

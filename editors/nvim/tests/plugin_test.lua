@@ -68,7 +68,7 @@ T['subcommands complete, are documented, and reject wrong words'] = function(e)
   local function complete(line)
     return e:lua('return vim.fn.getcompletion(..., "cmdline")', line)
   end
-  expect.equal(complete('Emendo re'), { 'redo', 'rename', 'restart', 'resume', 'review', 'revise', 'rewind' })
+  expect.equal(complete('Emendo re'), { 'redo', 'rename', 'restart', 'resume', 'retry', 'review', 'revise', 'rewind' })
   expect.equal(complete('1,2Emendo undo f'), { 'file' })
   expect.equal(complete('Emendo chat a'), {})
   local help, chinese = vim.fn.readblob(e.plugin .. '/doc/emendo.txt'), vim.fn.readblob(e.plugin .. '/doc/emendo.cnx')

@@ -139,7 +139,10 @@ export function activate(context: ExtensionContext): void {
     apply: (target) => review.hunk("apply", target),
     keep: (target) => review.hunk("keep", target),
     undo: (target) => review.hunk("undo", target),
-    revise: async (target) => edits.revise(await review.hunkIdsOf(target)),
+    revise: async (target) => {
+      const forChat = await edits.revise(await review.hunkIdsOf(target));
+      if (forChat) await inputs.run(forChat);
+    },
     nextChange: () => review.step(1),
     previousChange: () => review.step(-1),
     showDiff: () => diffs.showPending(),

@@ -1,6 +1,6 @@
 import { commands, StatusBarAlignment, window } from "vscode";
 import { requireFileEditor, selectionOf, showError, showMessage } from "./editor";
-import type { Event, Reviewed, TurnStarted } from "./protocol";
+import type { Event, ForChat, Reviewed, TurnStarted } from "./protocol";
 import { SERVER_STOPPED, type Server } from "./server";
 import { t } from "./text";
 
@@ -35,9 +35,12 @@ export class InlineEdits {
     await this.start(this.server.request("emendo/edit", { ...selectionOf(editor), instruction }));
   }
 
-  async revise(hunkIds: string[]): Promise<void> {
+  /** Returns the command for the chat, if the server hands the work to that. */
+  async revise(hunkIds: string[]): Promise<string | undefined> {
     const instruction = hunkIds.length > 0 && (await this.ask(t("Revise this change")));
-    if (instruction) await this.start(this.server.request("emendo/revise", { hunkIds, instruction }));
+    if (!instruction) return undefined;
+    const answer = await this.start(this.server.request("emendo/revise", { hunkIds, instruction }));
+    return "command" in answer ? answer.command : undefined;
   }
 
   async applyCode(code: string): Promise<void> {
@@ -55,11 +58,12 @@ export class InlineEdits {
     this.status.dispose();
   }
 
-  private async start(request: Promise<Reviewed | TurnStarted>): Promise<void> {
+  private async start<T extends Reviewed | TurnStarted | ForChat>(request: Promise<T>): Promise<T> {
     this.requests++;
     try {
       const answer = await request;
       if ("sessionId" in answer) this.requested.add(answer.sessionId);
+      return answer;
     } finally {
       this.requests--;
     }

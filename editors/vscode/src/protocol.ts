@@ -28,7 +28,11 @@ stepId?: string,
 /**
  * The user or a later hunk has rewritten these lines, so it cannot be applied or undone alone.
  */
-conflict: boolean, };
+conflict: boolean, 
+/**
+ * For an open file, if marking them helps.
+ */
+words?: ChangedWords, };
 
 export type FileChanges = { uri: string, 
 /**
@@ -240,19 +244,41 @@ export type Rewound = {
  */
 text: string, 
 /**
+ * Those that went with it. A preview has none.
+ */
+images: Array<Attachment>, 
+/**
  * The hunks that are, or would be, undone.
  */
 files: Array<FileChanges>, conflicts: Array<string>, message: string, };
 
 /**
- * An inline edit of the lines of hunks that await review.
+ * Has hunks made again: by an inline edit of their lines, or else in the chat.
  */
-export type ReviseParams = { hunkIds: Array<string>, instruction: string, };
+export type ReviseParams = { instruction: string, sessionId?: string, hunkIds?: Array<string>, uri?: string, turnId?: string, stepId?: string, 
+/**
+ * Chooses the latest turn that changed the workspace and is not undone.
+ */
+lastTurn?: boolean, 
+/**
+ * Only hunks that await review. Implied when no session, turn or hunk is named.
+ */
+pending?: boolean, };
+
+/**
+ * Nothing has started. The client runs this command in its chat.
+ */
+export type ForChat = { command: string, };
 
 /**
  * A file's text without some of its hunks, and with them.
  */
 export type Sides = { before: string, after: string, };
+
+/**
+ * What differs within a hunk's lines. Each is a line of that side's text, and the characters from and to.
+ */
+export type ChangedWords = { old: Array<[number, number, number]>, new: Array<[number, number, number]>, };
 
 export type PermissionsParams = { 
 /**
@@ -400,7 +426,7 @@ export type Effect = { "type": "show", text: string, } | { "type": "pick", title
 /**
  * The answer is a key: hide it as it is typed, and keep it out of any history.
  */
-secret: boolean, } | { "type": "open_session", sessionId: string | null, } | { "type": "set_mode", mode: Mode, } | { "type": "draft", text: string, } | { "type": "send", text: string, } | { "type": "open_file", uri: string, } | { "type": "show_step", stepId: string, } | { "type": "turn", sessionId: string, turnId: string, };
+secret: boolean, } | { "type": "open_session", sessionId: string | null, } | { "type": "set_mode", mode: Mode, } | { "type": "draft", text: string, images?: Array<Attachment>, } | { "type": "send", text: string, images?: Array<Attachment>, } | { "type": "open_file", uri: string, } | { "type": "show_step", stepId: string, } | { "type": "turn", sessionId: string, turnId: string, };
 
 export type PickOption = { label: string, detail: string, command: string, };
 
@@ -733,11 +759,15 @@ label: string, target: string, group: string, };
 
 export type ToolStatus = "done" | "failed" | "cancelled";
 
-export type ToolGroup = { group: string, count: number, failed: number, 
+export type ToolGroup = { group: string, count: number, failed: number, cancelled?: number, 
 /**
  * The first few.
  */
-targets: Array<string>, };
+targets: Array<string>, 
+/**
+ * How many other targets there are.
+ */
+more?: number, };
 
 export type Choice = { id: string, label: string, 
 /**

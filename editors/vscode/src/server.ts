@@ -16,7 +16,7 @@ type Params<M extends Method> = Extract<protocol.Request, { method: M }>["params
 type Answers = {
   "emendo/chat": protocol.TurnStarted;
   "emendo/edit": protocol.TurnStarted;
-  "emendo/revise": protocol.TurnStarted;
+  "emendo/revise": protocol.TurnStarted | protocol.ForChat;
   "emendo/changes": protocol.Changes;
   "emendo/sides": protocol.Sides;
   "emendo/apply": protocol.Reviewed | protocol.TurnStarted;

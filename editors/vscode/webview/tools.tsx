@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { lastWritten, splitLines } from "../src/lines";
+import type { ToolGroup } from "../src/protocol";
 import { Fold } from "./controls";
 import { Diff } from "./diff";
 import { Literal } from "./literal";
@@ -9,7 +10,6 @@ import { State } from "./states";
 import { t } from "./text";
 import type { Call, Turn } from "./transcript";
 
-const TARGETS_SHOWN = 3;
 const OUTPUT_LINES = 8;
 const LINGER_MS = 1500;
 /** The end of a label, from the last separator of a path. */
@@ -19,7 +19,7 @@ export function ToolLine({ turn }: { turn: Turn }) {
   const { calls, running } = turn;
   if (calls.length === 0) return null;
   return (
-    <Fold class="tools" summary={running ? <Now turn={turn} /> : <Groups calls={calls} />}>
+    <Fold class="tools" summary={running ? <Now turn={turn} /> : <Groups turn={turn} />}>
       {() => (
         <ul>
           {calls.map((call, index) => (
@@ -50,31 +50,28 @@ function Now({ turn: { calls, streaming } }: { turn: Turn }) {
   );
 }
 
-function Groups({ calls }: { calls: Call[] }) {
-  const names = [...new Set(calls.map(({ group }) => group))];
+/** A turn that was cut off has no summary. */
+function Groups({ turn: { groups, calls } }: { turn: Turn }) {
   return (
     <span class="groups">
-      {names.map((name) => (
-        <Group key={name} name={name} calls={calls.filter(({ group }) => group === name)} />
+      {groups.length === 0 && t("Calls: {0}", calls.length)}
+      {groups.map((group, index) => (
+        <Group key={index} {...group} />
       ))}
     </span>
   );
 }
 
-function Group({ name, calls }: { name: string; calls: Call[] }) {
-  const targets = [...new Set(calls.map(({ target }) => target).filter(Boolean))];
-  const count = (wanted: Call["status"]) => calls.filter(({ status }) => status === wanted).length;
-  const [more, failed, cancelled] = [targets.length - TARGETS_SHOWN, count("failed"), count("cancelled")];
-  const shown = targets.slice(0, TARGETS_SHOWN);
+function Group({ group, count, failed, cancelled, targets, more }: ToolGroup) {
   return (
     <span class="group">
-      <span class="name">{`${name} ${calls.length}`}</span>
-      <span class="clip" title={shown.join("\n")}>
-        <Literal text={shown.map(shortTarget).join(", ")} />
+      <span class="name">{`${group} ${count}`}</span>
+      <span class="clip" title={targets.join("\n")}>
+        <Literal text={targets.map(shortTarget).join(", ")} />
       </span>
-      {more > 0 && <span class="more">{t("{0} more", more)}</span>}
+      {more && <span class="more">{t("{0} more", more)}</span>}
       {failed > 0 && <span class="more failures">{t("{0} failed", failed)}</span>}
-      {cancelled > 0 && <span class="more stopped">{t("{0} cancelled", cancelled)}</span>}
+      {cancelled && <span class="more stopped">{t("{0} cancelled", cancelled)}</span>}
     </span>
   );
 }

@@ -1,7 +1,16 @@
 // Folds events into turns. A turn that an event does not touch keeps its identity, and is not drawn again.
 
 import type { ChatEvent, Thumbnail } from "../src/chat/messages";
-import type { Attached, Card, StopReason, Todo, ToolCall, ToolStatus, TurnKind } from "../src/protocol";
+import type {
+  Attached,
+  Card,
+  StopReason,
+  Todo,
+  ToolCall,
+  ToolGroup,
+  ToolStatus,
+  TurnKind,
+} from "../src/protocol";
 
 export type Call = ToolCall & { status?: ToolStatus; output?: string; diff?: string };
 
@@ -19,6 +28,8 @@ export type Turn = {
   todos: Todo[];
   reasoning: string;
   calls: Call[];
+  /** The server's summary of the calls, once they are over. */
+  groups: ToolGroup[];
   parts: Part[];
   /** The end of what each running command has printed, by call. */
   printed: Map<string, string>;
@@ -33,7 +44,7 @@ const PRINTED_CHARACTERS = 4000;
 export function withEvent(turns: Turn[], event: ChatEvent): Turn[] {
   if (event.type === "turn_started") {
     const { turnId: id, kind, text, images } = event;
-    const empty = { todos: [], reasoning: "", calls: [], parts: [], printed: new Map() };
+    const empty = { todos: [], reasoning: "", calls: [], groups: [], parts: [], printed: new Map() };
     return [...turns, { ...empty, id, kind, question: { text, images }, running: true }];
   }
   const turn = turns.at(-1);
@@ -87,6 +98,8 @@ function changeOf(turn: Turn, event: ChatEvent): Partial<Turn> {
       const ended = { ...event, status: event.commandFailed ? "failed" : event.status };
       return { calls: withCall(turn.calls, ended), printed, streaming: undefined };
     }
+    case "tool_status_summary":
+      return { groups: [...turn.groups, ...event.groups] };
     case "notice":
     case "steered":
       return adding({ kind: event.type, text: event.text, images: event.images });

@@ -11,14 +11,17 @@ mod prompt;
 mod servers;
 mod session;
 
+use std::io;
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use agent_client_protocol::v1::schema::{CancelNotification, ClientRequest};
 use agent_client_protocol::v1::{ConnectionTo, Responder};
-use agent_client_protocol::{
-    Agent, ByteStreams, Client, Error, ErrorCode, on_receive_notification, on_receive_request,
-};
-use tokio_util::compat::{TokioAsyncReadCompatExt, TokioAsyncWriteCompatExt};
+use agent_client_protocol::{Agent, Client, Error, ErrorCode, Lines, on_receive_notification, on_receive_request};
+use emendo_agent::door::{MAX_MESSAGE_BYTES, message_too_large};
+use futures::{SinkExt, Stream, TryStreamExt};
+use tokio::io::AsyncRead;
+use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec, LinesCodecError};
 
 use crate::door::Door;
 
@@ -26,9 +29,10 @@ type Connection = ConnectionTo<Client>;
 type Result<T> = std::result::Result<T, Error>;
 
 /// Serves one client on standard input and output, until it leaves.
-pub async fn serve(offline: bool) {
+pub async fn serve(offline: bool) -> ExitCode {
     let door = Arc::new(Door::new(offline));
     let (for_requests, for_cancels) = (door.clone(), door.clone());
+    let output = SinkExt::<String>::sink_map_err(FramedWrite::new(tokio::io::stdout(), LinesCodec::new()), io_error);
     // Nothing is read while a handler runs, the client's answers included. So no handler waits.
     let served = Agent
         .v1()
@@ -46,11 +50,22 @@ pub async fn serve(offline: bool) {
             },
             on_receive_notification!(),
         )
-        .connect_to(ByteStreams::new(tokio::io::stdout().compat_write(), tokio::io::stdin().compat()));
-    if let Err(error) = served.await {
-        eprintln!("{error}");
-    }
+        .connect_to(Lines::new(output, lines(tokio::io::stdin(), MAX_MESSAGE_BYTES)));
+    let served = served.await.inspect_err(|error| eprintln!("{error}"));
     door.stop().await;
+    served.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// The library's own reader would gather a line of any length.
+fn lines(input: impl AsyncRead, most: usize) -> impl Stream<Item = io::Result<String>> {
+    FramedRead::new(input, LinesCodec::new_with_max_length(most)).map_err(io_error)
+}
+
+fn io_error(error: LinesCodecError) -> io::Error {
+    match error {
+        LinesCodecError::MaxLineLengthExceeded => io::Error::other(message_too_large()),
+        LinesCodecError::Io(error) => error,
+    }
 }
 
 /// Clients show the message, so it is the one written for the user.
@@ -60,4 +75,18 @@ fn failed(error: impl ToString) -> Error {
 
 fn invalid(message: String) -> Error {
     Error::new(ErrorCode::INVALID_PARAMS, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncReadExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn an_endless_line_is_refused_after_those_before_it() {
+        let mut lines = lines(b"first\r\n".chain(tokio::io::repeat(b'x')), 1000);
+        assert_eq!(lines.try_next().await.unwrap().unwrap(), "first");
+        assert_eq!(lines.try_next().await.unwrap_err().to_string(), message_too_large());
+    }
 }

@@ -80,7 +80,8 @@ impl Session {
         }
         let state = &mut *self.state.lock();
         match effect {
-            Effect::Send { text } => {
+            Effect::Send { text, images } => {
+                message.enclosed.images.extend(images.unwrap_or_default());
                 let started =
                     self.project.agent.chat_with(&self.id, text, state.mode, std::mem::take(&mut message.enclosed));
                 return Ok(Some(started.map_err(failed)?.turn_id));
@@ -115,7 +116,7 @@ impl Session {
                 state.mode = mode;
                 self.update(SessionUpdate::CurrentModeUpdate(CurrentModeUpdate::new(mode_id(mode))));
             }
-            Effect::Draft { text } => self.say(state, &block("", &text)),
+            Effect::Draft { text, .. } => self.say(state, &block("", &text)),
             Effect::OpenFile { uri } => self.say(state, &tr!("Open <{uri}>", "请打开 <{uri}>")),
             Effect::ShowStep { .. } => {}
         }

@@ -53,13 +53,16 @@ impl<'a> Activity<'a> {
         let mut call = Registry::describe_whole(&call.id, &call.name, &arguments);
         call.label.extend(output.remark.iter().map(|remark| tr!(" ({remark})", "（{remark}）")));
         let index = self.groups.iter().position(|group| group.group == call.group).unwrap_or_else(|| {
-            self.groups.push(ToolGroup { group: call.group.clone(), count: 0, failed: 0, targets: Vec::new() });
+            self.groups.push(ToolGroup { group: call.group.clone(), ..ToolGroup::default() });
             self.groups.len() - 1
         });
         let group = &mut self.groups[index];
         group.count += 1;
         let command_failed = matches!(output.fault, Some(Fault::Command | Fault::Timeout)).then_some(true);
         group.failed += u32::from(*status == ToolStatus::Failed || command_failed.is_some());
+        if *status == ToolStatus::Cancelled {
+            *group.cancelled.get_or_insert(0) += 1;
+        }
         if !call.target.is_empty() && !group.targets.contains(&call.target) {
             group.targets.push(call.target.clone());
         }
@@ -89,13 +92,16 @@ impl<'a> Activity<'a> {
 fn summary(group: &mut ToolGroup) -> String {
     let more = group.targets.len().saturating_sub(TARGETS_SHOWN);
     group.targets.truncate(TARGETS_SHOWN);
+    group.more = (more > 0).then_some(more as u32);
     let short = |target: &String| {
         if target.len() > TARGET_BYTES { format!("{}…", clip(target, TARGET_BYTES)) } else { target.clone() }
     };
     let targets: Vec<String> =
         group.targets.iter().map(short).chain((more > 0).then(|| tr!("{more} more", "另有 {more} 个"))).collect();
     let failed = (group.failed > 0).then(|| tr!("{} failed", "{} 个失败", group.failed));
-    let details: Vec<String> = (!targets.is_empty()).then(|| targets.join(", ")).into_iter().chain(failed).collect();
+    let cancelled = group.cancelled.map(|count| tr!("{count} cancelled", "{count} 个已取消"));
+    let targets = (!targets.is_empty()).then(|| targets.join(", "));
+    let details: Vec<String> = [targets, failed, cancelled].into_iter().flatten().collect();
     let details = if details.is_empty() { String::new() } else { tr!(" ({})", "（{}）", details.join("; ")) };
     format!("{} {}{details}", group.group, group.count)
 }

@@ -199,7 +199,7 @@ impl Agent {
             }
             Request::RunPlan(params) => ready(agent.run_plan(params, approvals).map(Response::Turn)),
             Request::Edit(params) => ready(agent.start_inline_edit(params).map(Response::Turn)),
-            Request::Revise(params) => ready(agent.start_revision(params).map(Response::Turn)),
+            Request::Revise(params) => ready(agent.revise(params)),
             Request::Apply(ApplyParams { code: Some(code), filter }) => {
                 ready(agent.start_block(code, filter).map(Response::Turn))
             }

@@ -90,8 +90,9 @@ impl Agent {
                 Some(tr!("This takes back {messages} and {effect}.", "将收回 {messages}，{effect}。")),
                 (!conflicts.is_empty()).then(|| left_alone(conflicts.len())),
             ]);
-            return Ok(Rewound { text, files: changed, conflicts, message });
+            return Ok(Rewound { text, images: Vec::new(), files: changed, conflicts, message });
         }
+        let images = self.images_of(&session_id, &turn_id)?;
         let outcome =
             self.workspace.review(&HunkFilter { hunk_ids: Some(hunks), ..HunkFilter::default() }, Action::Undo).await?;
         self.store.set_rewound(&serde_json::to_string(&turns)?, true)?;
@@ -102,7 +103,7 @@ impl Agent {
         self.remember(&session_id, Undone { hunks: outcome.moved.clone(), turns })?;
         self.follow_review(&outcome)?;
         let message = sentences([Some(tr!("Took back {messages}.", "已收回 {messages}。")), account(UNDID, &outcome)]);
-        Ok(Rewound { text, files: changed, conflicts: outcome.conflicts, message })
+        Ok(Rewound { text, images, files: changed, conflicts: outcome.conflicts, message })
     }
 
     pub(crate) async fn redo(self: Arc<Self>, RedoParams { session_id }: RedoParams) -> Result<Reviewed> {

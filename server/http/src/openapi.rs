@@ -28,7 +28,7 @@ const ABOUT: &[(&str, Phrase, &[&str], Phrase)] = &[
     ("plan", TURNS, &[REPORT], Phrase("Ask for a plan", "请求制定计划")),
     ("runPlan", TURNS, &[REPORT], Phrase("Approve the plan and run it", "批准并运行计划")),
     ("edit", TURNS, &[REPORT], Phrase("Rewrite some lines", "改写若干行")),
-    ("revise", TURNS, &[REPORT], Phrase("Have hunks made again", "重新调整修改块")),
+    ("revise", TURNS, &[REPORT, "ForChat"], Phrase("Have hunks made again", "重新调整修改块")),
     ("cancel", TURNS, &[], Phrase("Stop the running turn", "停止正在运行的一轮")),
     ("withdraw", TURNS, &[], Phrase("Take back a waiting message", "撤回等待中的消息")),
     ("answer", APPROVALS, &[], Phrase("Answer a permission request or a question", "回答权限请求或问题")),

@@ -15,9 +15,11 @@ mod review;
 #[cfg(test)]
 mod tests;
 mod weave;
+mod words;
 
 pub use diff::{between, line_edits, unified_diff, whole_lines};
 pub use endings::Endings;
 pub use rebase::{Clash, Rebased, rebase};
 pub use review::HunkView;
 pub use weave::{HunkId, Origin, Weave};
+pub use words::changed_words;

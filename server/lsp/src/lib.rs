@@ -6,20 +6,25 @@ mod chat;
 mod diagnostics;
 mod editor;
 mod events;
+mod limit;
 mod methods;
 mod progress;
 mod server;
 mod versions;
 
+use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use emendo_agent::door::message_too_large;
 use emendo_protocol::Request;
 use serde_json::Value;
 use tokio_util::io::InspectReader;
 use tokio_util::sync::CancellationToken;
 use tower_lsp_server::LspService;
+use tower_lsp_server::gen_lsp_types::MessageType;
 
+use crate::limit::Limit;
 use crate::server::Server;
 
 /// With the default of four, four slow requests would hold up every keystroke.
@@ -27,7 +32,7 @@ const CONCURRENCY: usize = 1024;
 const LAST_WORDS: Duration = Duration::from_millis(500);
 
 /// Serves one editor on standard input and output, until it leaves.
-pub async fn serve(offline: bool) {
+pub async fn serve(offline: bool) -> ExitCode {
     let started = Arc::new(OnceLock::new());
     let mut service = LspService::build(|client| Server::new(client, started.clone(), offline));
     for method in Request::METHODS {
@@ -35,9 +40,12 @@ pub async fn serve(offline: bool) {
             service.custom_method(method, move |server: &Server, params: Value| server.clone().request(method, params));
     }
     let (service, socket) = service.finish();
-    let hung_up = CancellationToken::new();
+    let too_large = CancellationToken::new();
+    let (hung_up, mut limit) = (too_large.child_token(), Limit::default());
     let input = InspectReader::new(tokio::io::stdin(), |bytes| {
-        if bytes.is_empty() {
+        if !limit.admits(bytes) {
+            too_large.cancel();
+        } else if bytes.is_empty() {
             hung_up.cancel();
         }
     });
@@ -45,6 +53,9 @@ pub async fn serve(offline: bool) {
     // The library would wait for handlers that wait for the editor that has gone.
     let abandoned = async {
         hung_up.cancelled().await;
+        if let Some(started) = started.get().filter(|_| too_large.is_cancelled()) {
+            started.chat.tell(MessageType::Error, message_too_large());
+        }
         tokio::time::sleep(LAST_WORDS).await;
     };
     tokio::select! {
@@ -54,4 +65,9 @@ pub async fn serve(offline: bool) {
     if let Some(started) = started.get() {
         started.agent.stop().await;
     }
+    if too_large.is_cancelled() {
+        eprintln!("{}", message_too_large());
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }

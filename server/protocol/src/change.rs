@@ -63,6 +63,15 @@ wire! {
         pub step_id: Option<String>,
         /// The user or a later hunk has rewritten these lines, so it cannot be applied or undone alone.
         pub conflict: bool,
+        /// For an open file, if marking them helps.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub words: Option<ChangedWords>,
+    }
+
+    /// What differs within a hunk's lines. Each is a line of that side's text, and the characters from and to.
+    pub struct ChangedWords {
+        pub old: Vec<[u32; 3]>,
+        pub new: Vec<[u32; 3]>,
     }
 
     #[cfg_attr(test, ts(optional_fields))]

@@ -1,6 +1,6 @@
 //! Slash commands and completions. The server decides everything, so a new command needs no code in any door.
 
-use crate::{Mode, Selection};
+use crate::{Attachment, Mode, Selection};
 
 /// One thing for a door to do after a command.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -34,10 +34,16 @@ pub enum Effect {
     /// Put this in the input, above whatever is there.
     Draft {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        images: Option<Vec<Attachment>>,
     },
     /// Send this as a chat message.
     Send {
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(test, ts(optional))]
+        images: Option<Vec<Attachment>>,
     },
     OpenFile {
         uri: String,
@@ -51,6 +57,16 @@ pub enum Effect {
         session_id: String,
         turn_id: String,
     },
+}
+
+impl Effect {
+    pub fn draft(text: String) -> Self {
+        Self::Draft { text, images: None }
+    }
+
+    pub fn send(text: String) -> Self {
+        Self::Send { text, images: None }
+    }
 }
 
 wire! {

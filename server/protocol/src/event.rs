@@ -205,12 +205,19 @@ wire! {
         Cancelled,
     }
 
+    #[derive(Default)]
+    #[cfg_attr(test, ts(optional_fields))]
     pub struct ToolGroup {
         pub group: String,
         pub count: u32,
         pub failed: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub cancelled: Option<u32>,
         /// The first few.
         pub targets: Vec<String>,
+        /// How many other targets there are.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub more: Option<u32>,
     }
 
     #[derive(Default)]

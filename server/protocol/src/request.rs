@@ -102,6 +102,7 @@ impl Request {
 #[serde(untagged)]
 pub enum Response {
     Turn(TurnStarted),
+    ForChat(ForChat),
     Changes(Changes),
     Sides(Sides),
     Reviewed(Reviewed),
@@ -176,10 +177,17 @@ wire! {
         pub review: Option<Review>,
     }
 
-    /// An inline edit of the lines of hunks that await review.
+    /// Has hunks made again: by an inline edit of their lines, or else in the chat.
+    #[serde(deny_unknown_fields)]
     pub struct ReviseParams {
-        pub hunk_ids: Vec<String>,
+        #[serde(flatten)]
+        pub filter: HunkFilter,
         pub instruction: String,
+    }
+
+    /// Nothing has started. The client runs this command in its chat.
+    pub struct ForChat {
+        pub command: String,
     }
 
     /// Chooses hunks. Each field that is given narrows the choice, so an unknown one is refused.
@@ -267,6 +275,8 @@ wire! {
     pub struct Rewound {
         /// The message that began the turn, for the user to edit and send again.
         pub text: String,
+        /// Those that went with it. A preview has none.
+        pub images: Vec<Attachment>,
         /// The hunks that are, or would be, undone.
         pub files: Vec<FileChanges>,
         pub conflicts: Vec<String>,

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use emendo_hunks::{HunkView, between};
+use emendo_hunks::{HunkView, between, changed_words};
 use emendo_locale::Phrase;
-use emendo_protocol::{FileChanges, Hunk, HunkFilter, HunkState, Range};
+use emendo_protocol::{ChangedWords, FileChanges, Hunk, HunkFilter, HunkState, Range};
 use ropey::Rope;
 
 use crate::choice::hunk_name;
@@ -13,6 +13,9 @@ use crate::live::is_opaque;
 use crate::positions::range_of;
 use crate::reform::Reform;
 use crate::{Error, Result, State, Workspace};
+
+/// Of a file's hunks, so much text has its words compared. Later hunks get their turn as earlier ones are decided.
+const COMPARED_BYTES: usize = 32 << 10;
 
 impl Workspace {
     pub fn changes(&self, filter: &HunkFilter) -> Result<Vec<FileChanges>> {
@@ -92,9 +95,15 @@ impl Workspace {
             .map_or_else(|| Rope::from_str(&entry.weave.content().unwrap_or_default()), |buffer| buffer.rope.clone());
         let binary = ends(&views).map(|_| true);
         let [removed, added] = self.line_counts(&views);
+        let mut to_compare = if buffer.is_some() && binary.is_none() { COMPARED_BYTES } else { 0 };
         let hunk = |view: HunkView| {
             let lines = || [view.old, view.new].map(|text| self.readable(&text));
             let [old_text, new_text] = entry.reforms.get(&view.id).map_or_else(lines, Reform::texts);
+            let is_drawn = view.state.is_pending() && !view.conflict && !entry.reforms.contains_key(&view.id);
+            let words = to_compare.checked_sub(old_text.len() + new_text.len()).filter(|_| is_drawn).and_then(|left| {
+                to_compare = left;
+                changed_words(&old_text, &new_text).map(|[old, new]| ChangedWords { old, new })
+            });
             Hunk {
                 id: hunk_name(entry.id, view.id),
                 state: view.state,
@@ -105,6 +114,7 @@ impl Workspace {
                 turn_id: view.origin.turn.clone(),
                 step_id: view.origin.step.clone(),
                 conflict: view.conflict,
+                words,
             }
         };
         let (version, hunks) = (buffer.map(|buffer| buffer.version), views.into_iter().map(hunk).collect());

@@ -11,7 +11,7 @@ local M = {}
 
 --- These only run the slash command of the same name. Listed, they complete before the server has started.
 local SLASH_COMMANDS = 'sessions resume rename delete fork export import model think test usage compact continue '
-  .. 'changes rewind redo permissions settings help connect agents tasks review explain fix tests doc commit implement '
+  .. 'changes rewind retry redo permissions settings help connect agents tasks review explain fix tests doc commit implement '
   .. 'task document docs mcp plugins tools buttons dictate speak'
 
 ---@class emendo.Call
@@ -150,7 +150,7 @@ local subcommands = {
       local scope, rest = call.text:match('^(%S*)%s*(.*)')
       local has_scope = vim.list_contains(review.SCOPES, scope)
       with_filter(call, has_scope and scope or 'hunk', function(filter, buf)
-        require('emendo.revise').revise(filter, buf, has_scope and rest or call.text)
+        require('emendo.inline').revise(filter, buf, has_scope and rest or call.text)
       end)
     end,
   },

@@ -5,7 +5,6 @@ local sync = require('emendo.sync')
 local text = require('emendo.text')
 local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
-local words = require('emendo.words')
 
 local M = { on = {} }
 
@@ -30,6 +29,25 @@ local function is_built_on(hunk, all)
   end)
 end
 
+--- For each line, from where to where it differs: in bytes from 0, with the end exclusive.
+---@alias emendo.Spans table<integer, [integer, integer][]?>
+
+---@param words integer[][] As the server gives them.
+---@param lines string[]
+---@return emendo.Spans
+local function spans_of(words, lines)
+  local spans = {}
+  for _, word in ipairs(words) do
+    local number, line = word[1] + 1, lines[word[1] + 1]
+    if line then
+      local from, to =
+        vim.str_byteindex(line, 'utf-16', word[2], false), vim.str_byteindex(line, 'utf-16', word[3], false)
+      spans[number] = vim.list_extend(spans[number] or {}, { { from, to } })
+    end
+  end
+  return spans
+end
+
 ---@param buf integer
 ---@param hunk emendo.Hunk
 ---@param is_conflict boolean
@@ -43,8 +61,9 @@ local function draw_hunk(buf, hunk, is_conflict)
   end
 
   local lines = text.lines(proposed and hunk.newText or hunk.oldText)
-  local absent_words, shown_words =
-    words.changed(lines, hunk.conflict and {} or api.nvim_buf_get_lines(buf, first, last, false))
+  local words = hunk.words or { old = {}, new = {} }
+  local absent_words = spans_of(proposed and words.new or words.old, lines)
+  local shown_words = spans_of(proposed and words.old or words.new, api.nvim_buf_get_lines(buf, first, last, false))
   if #lines > 0 then
     ui.virtual_lines(buf, namespace, proposed and last or first, lines, absent, { words = absent_words })
   end

@@ -1,4 +1,4 @@
---- Turns that only yield hunks: inline edits, and code blocks applied from the chat.
+--- Turns that only yield hunks: inline edits, revisions, and code blocks applied from the chat.
 local client = require('emendo.client')
 local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
@@ -6,7 +6,7 @@ local ui = require('emendo.ui')
 local M = { on = {} }
 
 --- The running turns, by session.
----@type table<string, { target: emendo.Target, instruction: string? }>
+---@type table<string, { target: emendo.Target?, instruction: string? }>
 local turns = {}
 --- Sessions whose turn ended before its request was answered, and whether it went well.
 ---@type table<string, boolean>
@@ -17,10 +17,12 @@ local unfinished
 --- The instruction that `.` repeats. Empty while the operator has yet to ask for one.
 local repeated = ''
 
----@param turn { target: emendo.Target, instruction: string? }
+---@param turn { target: emendo.Target?, instruction: string? }
 ---@param succeeded boolean
 local function finish(turn, succeeded)
-  turn.target:release()
+  if turn.target then
+    turn.target:release()
+  end
   if turn.instruction then
     unfinished = not succeeded and turn.instruction or nil
   end
@@ -28,13 +30,18 @@ end
 
 ---@param method string
 ---@param params table
----@param target emendo.Target
+---@param target emendo.Target?
 ---@param instruction string? The user's own words.
 local function start(method, params, target, instruction)
   local turn = { target = target, instruction = instruction }
-  target:set_status(instruction or tr('Applying…', '正在应用…'))
+  if target then
+    target:set_status(instruction or tr('Applying…', '正在应用…'))
+  end
   client.request(method, params, function(started)
-    if ended[started.sessionId] == nil then
+    if started.command then
+      finish(turn, true)
+      require('emendo.chat').open(nil, started.command)
+    elseif ended[started.sessionId] == nil then
       turns[started.sessionId] = turn
     else
       finish(turn, ended[started.sessionId])
@@ -45,12 +52,37 @@ local function start(method, params, target, instruction)
   end)
 end
 
----@param target emendo.Target Where the hunks are.
----@param ids string[]
+--- The rows of those of a buffer's hunks that a filter may mean.
+---@param filter table
+---@param buf integer
+---@return emendo.Target?
+local function rows_of(filter, buf)
+  local chosen = vim.tbl_filter(function(drawn)
+    return not filter.hunkIds or vim.list_contains(filter.hunkIds, drawn.hunk.id)
+  end, require('emendo.hunks').list(buf))
+  local last = chosen[#chosen]
+  return last and require('emendo.target').new(buf, chosen[1].first, math.max(last.last, last.first + 1))
+end
+
+--- Has hunks made again. With an empty instruction it asks for one.
+---@param filter table
+---@param buf integer
 ---@param instruction string
-function M.revise(target, ids, instruction)
+function M.revise(filter, buf, instruction)
+  if instruction == '' then
+    return vim.ui.input({ prompt = tr('Revise how? ', '如何调整：') }, function(answer)
+      if answer and answer:find('%S') then
+        M.revise(filter, buf, answer)
+      end
+    end)
+  end
   repeated = instruction
-  start('emendo/revise', { hunkIds = ids, instruction = instruction }, target, instruction)
+  start(
+    'emendo/revise',
+    vim.tbl_extend('error', filter, { instruction = instruction }),
+    rows_of(filter, buf),
+    instruction
+  )
 end
 
 --- Rewrites the target. With an empty instruction it asks for one.

@@ -12,6 +12,7 @@
 ---@field oldText string
 ---@field newText string
 ---@field conflict boolean
+---@field words? { old: integer[][], new: integer[][] }
 
 ---@class emendo.FileChanges
 ---@field uri string

@@ -5,6 +5,7 @@ import type { Diffs } from "../review/diffs";
 import type { Server } from "../server";
 import type { Conversation } from "./conversation";
 import { COMMAND_START, type Draft } from "./messages";
+import { imagesOf } from "./session";
 import type { ChatView } from "./view";
 
 /** What goes with a message, besides its text. */
@@ -125,9 +126,12 @@ export class Inputs {
       case "set_mode":
         return this.setMode(effect.mode);
       case "draft":
-        return view.deliver({ type: "draft", text: effect.text, images: [] });
+        return view.deliver({ type: "draft", text: effect.text, images: imagesOf(effect) });
       case "send":
-        return conversation.send({ text: effect.text, mode: this.options.mode, selection, steer }, images);
+        return conversation.send({ text: effect.text, mode: this.options.mode, selection, steer }, [
+          ...imagesOf(effect),
+          ...images,
+        ]);
       case "open_file":
         return commands.executeCommand("vscode.open", Uri.parse(effect.uri));
       case "show_step":

@@ -45,9 +45,8 @@ export class Rewinds {
     const { server, conversation, inputs, view } = this;
     const session = conversation.current;
     const { id: sessionId = "" } = session;
-    const { turns } = await server.request("emendo/history", { sessionId });
-    const images = turns.filter((turn) => turn.turnId === turnId).flatMap(imagesOf);
     const rewound = await server.request("emendo/rewind", { sessionId, turnId, files });
+    const images = imagesOf(rewound);
     showOutcome(rewound);
     let sent = false;
     try {

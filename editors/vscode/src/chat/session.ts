@@ -1,6 +1,6 @@
-import type { History, PastTurn, Selection, TurnKind } from "../protocol";
+import type { Attachment, History, PastTurn, Selection, TurnKind } from "../protocol";
 import { t } from "../text";
-import { type ChatEvent, type Draft, type Image, NO_STATUS } from "./messages";
+import { type ChatEvent, type Draft, type Image, NO_STATUS, type Thumbnail } from "./messages";
 
 /** In place of a turn's id, for what came before the first chat turn. */
 const BEFORE_CHAT = "";
@@ -128,17 +128,21 @@ export function pushJoined(events: ChatEvent[], event: ChatEvent): void {
   else events.push(event.type === "tool_status_end" ? { ...event, arguments: null } : event);
 }
 
-export function imagesOf({ images }: PastTurn): Image[] {
-  return images.map((url, index) => ({
-    name: t("Image {0}", index + 1),
-    url: `${url}#${crypto.randomUUID()}`,
-    data: url.slice(url.indexOf(",") + 1),
+/** Those of an earlier message, which the server names by their type. */
+export function imagesOf({ images = [] }: { images?: Attachment[] }): Image[] {
+  return images.map(({ path, data = "" }, index) => ({
+    ...thumbnailOf(`data:image/${path.split(".").at(-1)};base64,${data}`, index),
+    data,
   }));
+}
+
+function thumbnailOf(url: string, index: number): Thumbnail {
+  return { name: t("Image {0}", index + 1), url: `${url}#${crypto.randomUUID()}` };
 }
 
 function replayed(turn: PastTurn): ChatEvent[] {
   const { turnId, text } = turn;
-  const images = imagesOf(turn).map(({ name, url }) => ({ name, url }));
+  const images = turn.images.map(thumbnailOf);
   const events: ChatEvent[] = [{ type: "turn_started", turnId, kind: "chat", text, images }];
   for (const event of turn.events) if (!startsChatTurn(event)) pushJoined(events, event);
   // A turn that was cut off has no end of its own.

@@ -7,6 +7,7 @@ import {
   EventEmitter,
   languages,
   OverviewRulerLane,
+  Range,
   type TextDocument,
   type TextEditor,
   type TextEditorDecorationType,
@@ -40,6 +41,8 @@ export class HunkView {
     "diffEditor.removedLineBackground",
     "editorGutter.deletedBackground",
   );
+  private readonly addedWords = wordDecoration("diffEditor.insertedText");
+  private readonly removedWords = wordDecoration("diffEditor.removedText");
   private readonly lensesChanged = new EventEmitter<void>();
   private readonly drawn = new Map<string, { uri: string; inset: Inset }>();
   private readonly subscriptions: Disposable;
@@ -51,6 +54,8 @@ export class HunkView {
     this.subscriptions = Disposable.from(
       this.added,
       this.removed,
+      this.addedWords,
+      this.removedWords,
       changes.onChange((uri) => this.draw(uri)),
       window.onDidChangeVisibleTextEditors((editors) => {
         for (const { document } of editors) this.draw(document.uri.toString());
@@ -99,6 +104,10 @@ export class HunkView {
       hunks.filter((hunk) => hunk.state === state).map((hunk) => toLines(hunk.range));
     editor.setDecorations(this.added, linesOf("applied"));
     editor.setDecorations(this.removed, linesOf("proposed"));
+    const wordsOf = (state: Hunk["state"]) =>
+      hunks.filter((hunk) => hunk.state === state).flatMap(presentWords);
+    editor.setDecorations(this.addedWords, wordsOf("applied"));
+    editor.setDecorations(this.removedWords, wordsOf("proposed"));
   }
 
   /** Buttons for the hunks that have no inset to carry them. */
@@ -123,6 +132,12 @@ export class HunkView {
 
 function presentText(hunk: Hunk): string {
   return hunk.state === "proposed" ? hunk.oldText : hunk.newText;
+}
+
+function presentWords({ state, range: { start }, words }: Hunk): Range[] {
+  return (words?.[state === "proposed" ? "old" : "new"] ?? []).map(
+    ([line, from, to]) => new Range(start.line + line, from, start.line + line, to),
+  );
 }
 
 function absentText(hunk: Hunk): string {
@@ -154,6 +169,17 @@ function lineDecoration(background: string, mark: string): TextEditorDecorationT
     borderWidth: "0 0 0 2px",
     overviewRulerColor: new ThemeColor(mark),
     overviewRulerLane: OverviewRulerLane.Left,
+    rangeBehavior: DecorationRangeBehavior.ClosedClosed,
+  });
+}
+
+function wordDecoration(colour: string): TextEditorDecorationType {
+  return window.createTextEditorDecorationType({
+    backgroundColor: new ThemeColor(`${colour}Background`),
+    // Only high-contrast themes have this colour.
+    outlineColor: new ThemeColor(`${colour}Border`),
+    outlineStyle: "dashed",
+    outlineWidth: "1px",
     rangeBehavior: DecorationRangeBehavior.ClosedClosed,
   });
 }

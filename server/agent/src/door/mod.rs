@@ -7,12 +7,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use emendo_config::Paths;
+use emendo_locale::tr;
 use emendo_protocol::{Attachment, ListedSession, Mode, Review, TurnStarted};
 
 use crate::chat::Task;
 use crate::turn::check_text;
 use crate::{Agent, Approvals, Result, session};
 
+/// Of one message over LSP or ACP. An editor's largest are a 32 MiB file with every character escaped, or a few images.
+pub const MAX_MESSAGE_BYTES: usize = 512 << 20;
 const RECENT_SESSIONS: usize = 50;
 /// A longer message holds a pasted or piped file, which nobody means to send again.
 const RECALLED_BYTES: usize = 8 << 10;
@@ -23,6 +26,15 @@ pub struct Enclosed {
     /// Each with its name.
     pub texts: Vec<(String, String)>,
     pub images: Vec<Attachment>,
+}
+
+/// A door stops at such a message. Passing over one could leave Emendo with other text than the editor has.
+pub fn message_too_large() -> String {
+    let most = MAX_MESSAGE_BYTES >> 20;
+    tr!(
+        "Emendo has stopped, because the editor sent a message of over {most} MiB. Close any huge file, or attach less, and start it again.",
+        "编辑器发来的消息超过 {most} MiB，Emendo 已停止。请关闭过大的文件或减少附件，然后重新启动。"
+    )
 }
 
 impl Agent {

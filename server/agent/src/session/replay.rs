@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use emendo_model::{Image, Message};
-use emendo_protocol::{EventBody, PastTurn, StopReason, ToolEnd};
+use emendo_protocol::{Attachment, EventBody, PastTurn, StopReason, ToolEnd};
 use emendo_store::MessageKind;
 
 use crate::{Agent, Result};
@@ -25,7 +25,7 @@ fn is_kept(event: &EventBody) -> bool {
 
 #[derive(Default)]
 struct Replay {
-    images: Vec<String>,
+    images: Vec<Image>,
     events: Vec<EventBody>,
     has_spoken: bool,
 }
@@ -40,7 +40,7 @@ impl Replay {
             Message::User { text, .. } if kind == MessageKind::Steering => {
                 self.events.push(EventBody::Steered { text })
             }
-            Message::User { images, .. } => self.images.extend(images.iter().map(data_url)),
+            Message::User { images, .. } => self.images.extend(images),
             Message::Assistant { mut text, reasoning, .. } => {
                 if !reasoning.is_empty() {
                     self.events.push(EventBody::AssistantReasoningDelta { text: reasoning });
@@ -81,6 +81,19 @@ impl Agent {
         }
     }
 
+    /// Those that went with a turn's message, ready to be sent again.
+    pub(crate) fn images_of(&self, session: &str, turn: &str) -> Result<Vec<Attachment>> {
+        let mut replay = Replay::default();
+        for row in self.store.transcript(session)?.iter().filter(|row| row.turn == turn) {
+            replay.add(row.kind, &row.body)?;
+        }
+        let attachment = |(image, number): (Image, u32)| Attachment {
+            path: format!("image-{number}.{}", image.media_type.trim_start_matches("image/")),
+            data: Some(image.data),
+        };
+        Ok(replay.images.into_iter().zip(1..).map(attachment).collect())
+    }
+
     /// Each but one that is running has a last event.
     pub(crate) fn past_turns(&self, session: &str) -> Result<Vec<PastTurn>> {
         let running = self.running_turn(session);
@@ -95,7 +108,7 @@ impl Agent {
             if !has_ended && running.as_ref() != Some(&turn.id) {
                 events.push(EventBody::AssistantDone { stop_reason: StopReason::End });
             }
-            PastTurn { turn_id: turn.id, text: turn.text, images, events }
+            PastTurn { turn_id: turn.id, text: turn.text, images: images.iter().map(data_url).collect(), events }
         });
         Ok(turns.collect())
     }

@@ -27,7 +27,7 @@ pub(super) fn help(call: &Call) -> Effects {
 
 pub(super) fn mode(call: &Call, mode: Mode) -> Effects {
     call.session.iter().try_for_each(|session| call.agent.choose_mode(session, mode))?;
-    let send = (!call.text.is_empty()).then(|| Effect::Send { text: call.text.clone() });
+    let send = (!call.text.is_empty()).then(|| Effect::send(call.text.clone()));
     Ok([Effect::SetMode { mode }].into_iter().chain(send).collect())
 }
 
@@ -38,7 +38,7 @@ pub(super) fn go_on(call: &Call) -> Effects {
     if call.agent.plan(&session.id)?.as_ref().is_some_and(stopped_in) {
         return plans::run(call, "");
     }
-    Ok(vec![Effect::Send { text: tr!("Continue.", "继续。") }])
+    Ok(vec![Effect::send(tr!("Continue.", "继续。"))])
 }
 
 pub(super) fn compact(call: &Call) -> Effects {

@@ -62,7 +62,7 @@ impl Agent {
         let (command, text) = match input::read(&input.text) {
             Input::Command(command, text) => (command, text.trim().to_owned()),
             Input::Message if input::split(&input.text).is_none() => {
-                return Ok(vec![Effect::Send { text: input.text }]);
+                return Ok(vec![Effect::send(input.text)]);
             }
             Input::Unknown(_) | Input::Message => return blocking(move || self.other_command(input.text)).await,
         };
@@ -92,7 +92,7 @@ impl Agent {
             (None, Input::Unknown(name)) => return refuse(unknown(&name, skills.iter().map(|skill| &*skill.name))),
             (None, _) => {}
         }
-        Ok(vec![Effect::Send { text }])
+        Ok(vec![Effect::send(text)])
     }
 }
 

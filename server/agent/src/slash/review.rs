@@ -1,4 +1,4 @@
-//! Commands that show, keep and undo hunks, and rewind the conversation.
+//! Commands that show, keep and undo hunks, and rewind or retry a message.
 
 use emendo_locale::{Phrase, tr};
 use emendo_protocol::{Effect, FileChanges, Hunk, HunkFilter, HunkState, RedoParams, Reviewed, RewindParams};
@@ -112,7 +112,8 @@ pub(super) async fn rewind(call: Call) -> Effects {
     let rewound = call.agent.clone().rewind(params).await?;
     let said = escaped(&rewound.message);
     if files.is_some() {
-        return Ok(vec![open(session.id), show(said), Effect::Draft { text: rewound.text }]);
+        let images = Some(rewound.images).filter(|images| !images.is_empty());
+        return Ok(vec![open(session.id), show(said), Effect::Draft { text: rewound.text, images }]);
     }
     let choice = |label: String, word: &str| option(label, "", format!("/rewind {turn} {word}"));
     let options = [
@@ -126,4 +127,14 @@ pub(super) async fn rewind(call: Call) -> Effects {
         options: options.into_iter().flatten().collect(),
     };
     Ok(vec![show(preview.trim_start().to_owned()), pick])
+}
+
+pub(super) async fn retry(call: Call) -> Effects {
+    let (session, turns) = call.conversation()?;
+    let index = if call.text.is_empty() { turns.len() - 1 } else { find_message(&turns, &call.words().join(" "))? };
+    let turn_id = turns[index].id.clone();
+    let params = RewindParams { session_id: session.id.clone(), turn_id, files: None, preview: None };
+    let rewound = call.agent.rewind(params).await?;
+    let images = Some(rewound.images).filter(|images| !images.is_empty());
+    Ok(vec![open(session.id), Effect::Send { text: rewound.text, images }])
 }

@@ -200,6 +200,12 @@ static GENERAL: &[Command] = &[
         Async(|call| Box::pin(review::rewind(call))),
     ),
     command(
+        "retry",
+        NUMBER,
+        Phrase("Take back the last message, or that one, and send it again", "收回上一条或指定的消息，并重新发送"),
+        Async(|call| Box::pin(review::retry(call))),
+    ),
+    command(
         "permissions",
         Phrase("[ID...]", "[ID...]"),
         Phrase("List what you have allowed, or take it back", "查看或收回已授予的权限"),

@@ -54,7 +54,7 @@ async fn dictate(call: Call) -> Effects {
         _ => transcribe_file(&config, &agent.workspace.resolve(input::path(&call.text))).await,
     };
     let text = heard.map_err(Error::Refused)?;
-    Ok(vec![if word == "send" { Effect::Send { text } } else { Effect::Draft { text } }])
+    Ok(vec![if word == "send" { Effect::send(text) } else { Effect::draft(text) }])
 }
 
 async fn speak(call: Call) -> Effects {

@@ -73,8 +73,8 @@ impl Chat<'_> {
                 }
                 Effect::OpenSession { session_id } => self.open_session(session_id).await?,
                 Effect::SetMode { mode } => self.mode = mode,
-                Effect::Draft { text } => self.give_back(text)?,
-                Effect::Send { text } => self.send(text, steer).await?,
+                Effect::Draft { text, .. } => self.give_back(text)?,
+                Effect::Send { text, images } => self.send(text, images, steer).await?,
                 // An editor would show a picture's source, and the chat has its path.
                 Effect::OpenFile { uri } if uri.ends_with(".svg") => {}
                 Effect::OpenFile { uri } => self.open_file(&uri).await?,

@@ -135,7 +135,7 @@ impl Live<'_, '_> {
             self.start(Request::Command(self.chat.input(text.clone())), Purpose::Typed { text, steer });
         } else {
             // Pasted code keeps the indentation of its first line.
-            self.chat.send(if text.contains('\n') { typed.trim_end().into() } else { text }, steer).await?;
+            self.chat.send(if text.contains('\n') { typed.trim_end().into() } else { text }, None, steer).await?;
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use emendo_locale::{Phrase, SLASHES, tr};
 use emendo_protocol::{
-    ChatParams, Event, EventBody, HistoryParams, HunkFilter, InputParams, Mode, Request, StopReason,
+    Attachment, ChatParams, Event, EventBody, HistoryParams, HunkFilter, InputParams, Mode, Request, StopReason,
 };
 
 use self::draft::Draft;
@@ -163,7 +163,7 @@ impl Chat<'_> {
                 )
             })?,
             None if line.starts_with(SLASHES) => line,
-            None => return self.send(line, false).await,
+            None => return self.send(line, None, false).await,
         };
         let response = self.terminal.request(Request::Command(self.input(command))).await?;
         self.carry_out(answer!(Effects, response).effects, false).await
@@ -210,12 +210,13 @@ impl Chat<'_> {
     }
 
     /// A message that is refused goes back in the input.
-    async fn send(&mut self, text: String, steer: bool) -> Result<()> {
+    async fn send(&mut self, text: String, images: Option<Vec<Attachment>>, steer: bool) -> Result<()> {
         let (session_id, mode, steer) = (self.current.clone(), Some(self.mode), Some(steer));
         let params = ChatParams {
             text: piped::join(text.clone(), &self.piped),
             session_id,
             mode,
+            images,
             steer,
             ..ChatParams::default()
         };

@@ -88,7 +88,7 @@ impl Chat {
         self.agent.handle(request, Approvals::Ask)
     }
 
-    pub(super) fn tell(&self, kind: MessageType, message: String) {
+    pub fn tell(&self, kind: MessageType, message: String) {
         let client = self.client.clone();
         tokio::spawn(async move { client.show_message(kind, message).await });
     }
@@ -263,14 +263,15 @@ impl Chat {
                 }
             }
             Effect::SetMode { mode } => self.update(|state, _| state.mode = mode),
-            Effect::Draft { text } => self.file.page().give_back(&text),
-            Effect::Send { text } => {
+            Effect::Draft { text, .. } => self.file.page().give_back(&text),
+            Effect::Send { text, images } => {
                 let ((session_id, mode), selection) = (self.current()?, selection.clone());
                 let params = ChatParams {
                     text,
                     session_id,
                     mode: Some(mode),
                     selection,
+                    images,
                     steer: Some(steer),
                     ..ChatParams::default()
                 };

@@ -106,6 +106,10 @@ pub fn cases() -> Vec<Case> {
             trial.fork_long_session();
             format!("{} both", trial.scaled(TURNS))
         }),
+        turn("/retry: the last of 50 turns", |trial| {
+            trial.fork_long_session();
+            String::new()
+        }),
         turn("/compact: 50 turns", |trial| {
             trial.fork_long_session();
             String::new()

@@ -177,9 +177,7 @@ local function offer_for_turn(id)
         'Takes back it and all that follow, and leaves the files',
         '收回它及之后的所有消息，文件保持不变'
       ),
-      run = function()
-        chat.retry(id)
-      end,
+      command = '/retry ' .. id,
     },
     {
       label = tr('Fork', '分支'),

@@ -96,26 +96,24 @@ local function call_passages(call, is_alone)
   return { item }
 end
 
----@param group { group: string, count: integer, failed: integer, targets: string[] }
+---@param group { group: string, count: integer, failed: integer, cancelled: integer?, targets: string[], more: integer? }
 ---@return emendo.Passage
 local function group_passage(group)
-  local folded, targets, cancelled = {}, {}, 0
+  local folded = {}
   for _, call in ipairs(ended) do
     if call.group == group.group then
       vim.list_extend(folded, call_passages(call, group.count == 1))
-      targets[call.target] = call.target ~= '' or nil
-      cancelled = cancelled + (call.status == 'cancelled' and 1 or 0)
     end
   end
   local head = text.dotted({
     ('%s %d'):format(group.group, group.count),
     group.failed > 0 and tr('%d failed', '%d 个失败', group.failed) or '',
-    cancelled > 0 and tr('%d cancelled', '%d 个已取消', cancelled) or '',
+    group.cancelled and tr('%d cancelled', '%d 个已取消', group.cancelled) or '',
   })
   -- A closed fold has one line, so it names as many targets as fit.
   local room, line = view.width() - vim.fn.strwidth('▾  · ' .. head) - 1, ''
   for count = #group.targets, 1, -1 do
-    local left = vim.tbl_count(targets) - count
+    local left = #group.targets + (group.more or 0) - count
     local more = left > 0 and tr(', %d more', '，另有 %d 个', left) or ''
     local named = text.label(table.concat(group.targets, ', ', 1, count))
     line = text.elided(named, room - vim.fn.strwidth(more)) .. more

@@ -98,6 +98,7 @@ local function carry_out(effects, run)
   elseif effect.type == 'open_session' then
     return chat.open_session(effect.sessionId, go_on)
   elseif effect.type == 'send' then
+    chat.add_images(effect.images)
     return run.send(effect.text, go_on)
   elseif effect.type == 'show' then
     show(effect.text)
@@ -105,6 +106,7 @@ local function carry_out(effects, run)
     chat.set_mode(effect.mode)
   elseif effect.type == 'draft' then
     view.open()
+    chat.add_images(effect.images)
     view.give_back(effect.text)
   elseif effect.type == 'turn' then
     view.open()

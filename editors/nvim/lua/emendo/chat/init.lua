@@ -75,6 +75,13 @@ function M.paste()
   end
 end
 
+--- Adds the images of an earlier message to the next.
+---@param earlier emendo.Image[]?
+function M.add_images(earlier)
+  vim.list_extend(images, earlier or {})
+  status.draw()
+end
+
 ---@return string[]
 function M.attachment_names()
   return vim.list_extend(
@@ -240,7 +247,13 @@ local function enter(input, options)
       done()
     end
     local function send_text(message, sent)
-      send(message, options, sent, refused)
+      send(message, options, sent, function(problem)
+        -- A message that is retried has left the conversation.
+        if not options.typed then
+          view.give_back(message)
+        end
+        refused(problem)
+      end)
     end
     if not command.is_command(input) then
       return send_text(input, done)
@@ -266,27 +279,6 @@ end
 ---@param options emendo.Entering?
 function M.command(input, options)
   enter(input, options or {})
-end
-
---- Takes the conversation back to before a turn, and sends its message again. The files stay as they are.
----@param id string
-function M.retry(id)
-  local session = sessions.current
-  local history, problem = client.ask('emendo/history', { sessionId = session })
-  local past = vim.iter(history and history.turns or {}):find(function(one)
-    return one.turnId == id
-  end)
-  if not past then
-    return report(problem or tr('That message is no longer in the session.', '这条消息已不在会话中。'))
-  end
-  client.request('emendo/rewind', { sessionId = session, turnId = id }, function(rewound)
-    M.open_session(session, function()
-      for number, url in ipairs(past.images) do
-        table.insert(images, { path = ('image-%d'):format(number), data = url:match(',(.*)') })
-      end
-      enter(rewound.text, { typed = true })
-    end)
-  end, report)
 end
 
 --- Opens the chat. A message is sent at once, and the focus stays where it is.

@@ -56,7 +56,7 @@ pub(super) fn command(manager: &Manager, kind: Kind) -> Effects {
             kind.folder()
         )),
         ("edit", _) => Ok(vec![manager.open(&entry.path)]),
-        ("run", Some(command)) => Ok(vec![Effect::Draft { text: command.clone() }]),
+        ("run", Some(command)) => Ok(vec![Effect::draft(command.clone())]),
         _ => Ok(vec![menu(entry)]),
     }
 }

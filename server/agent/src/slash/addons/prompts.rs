@@ -82,7 +82,7 @@ pub(super) async fn command(manager: &Manager, server: &Server, text: &str) -> E
         return Ok(vec![ask(question, format!("/mcp prompt {name} {text} {}=", missing.name))]);
     }
     let answer = server.prompt(&prompt.name, given).await.map_err(|why| manager.refusal(why))?;
-    Ok(vec![Effect::Draft { text: answer.text }])
+    Ok(vec![Effect::draft(answer.text)])
 }
 
 /// A value runs up to the next argument's name. What comes before any name is the first argument's.
