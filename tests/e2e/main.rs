@@ -47,6 +47,7 @@ mod rewind;
 mod running;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod saves;
 mod sessions;
 mod sharing;
 #[cfg(unix)]

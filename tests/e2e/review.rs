@@ -407,17 +407,3 @@ fn a_redo_waits_for_the_undo_before_it() {
     assert_eq!([undo, redo].map(|id| editor.response(id)["result"]["moved"].clone()), [1, 1]);
     assert_eq!(editor.text("a.py"), fixed(&[0]));
 }
-
-#[test]
-fn hunks_outlive_a_look_at_a_file_that_is_being_saved() {
-    let project = Project::shapes();
-    let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
-    let turn = editor.act([fix(0), fix(1)]);
-    project.write("a.py", "");
-    editor.hunks(&turn);
-    editor.type_at("a.py", 0, "# mine\n");
-    editor.save("a.py");
-    assert_eq!(editor.states(&turn), ["applied"; 2]);
-    editor.undo(&turn);
-    assert_eq!(editor.text("a.py"), format!("# mine\n{SHAPES}"));
-}

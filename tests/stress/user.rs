@@ -1,5 +1,7 @@
 //! What the user does besides typing: messages, review, cancels, commands, saves and answers.
 
+use std::time::Duration;
+
 use crate::run::Run;
 use crate::support::*;
 use crate::typist::{FILES, MODELS};
@@ -63,6 +65,7 @@ impl Run<'_> {
         let filter = self.random.choice(&self.user.recent).cloned().unwrap_or(json!({}));
         let (file, is_new) = (self.random.usize(..FILES.len()), self.random.u8(..25) == 0);
         let (typed_in, of_session) = (FILES[self.typist.file], json!({"sessionId": session}));
+        let save_time = Duration::from_millis(self.random.u64(..30));
         match self.random.u16(..1000) {
             0..60 if !is_working && self.ledger.asked.len() < 3 => self.chat(session.filter(|_| !is_new)),
             60..63 if is_working => self.chat(session),
@@ -78,10 +81,10 @@ impl Run<'_> {
                 self.send("emendo/command", with(of_session, json!({"text": command})));
             }
             118..123 => self.send("emendo/complete", json!({"text": "see @sr"})),
-            123..150 => self.editor.save_now(typed_in, false),
+            123..150 => self.editor.save_now(typed_in, save_time, false),
             150..175 => self.turn_to(file),
             175..195 if file != self.typist.file && self.editor.is_open(FILES[file]) => {
-                self.editor.save_now(FILES[file], self.random.bool());
+                self.editor.save_now(FILES[file], save_time, self.random.bool());
             }
             195..215 if self.late.is_none() => self.editor.hold("workspace/applyEdit"),
             _ => {}

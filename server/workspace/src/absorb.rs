@@ -113,7 +113,7 @@ impl Workspace {
         let state = &mut *self.state.lock();
         self.load_entry(state, path)?;
         let entry = state.entry(path);
-        entry.follow(before.as_deref());
+        entry.follow(before.as_deref(), false);
         entry.drop_alternatives();
         entry.forget_old_hunks(origin);
         // Only a file that exists has a form.

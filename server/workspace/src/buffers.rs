@@ -41,11 +41,6 @@ impl State {
         let open = self.buffers.iter().filter(|(_, buffer)| buffer.path == path);
         open.max_by_key(|(_, buffer)| (!buffer.untouched, buffer.changed_at))
     }
-
-    /// Whether the file has work of the user's that no save is known to have written.
-    pub(crate) fn may_be_saving(&self, path: &Path) -> bool {
-        self.buffer_of(path).is_some_and(|(_, buffer)| !buffer.untouched)
-    }
 }
 
 impl Workspace {
@@ -105,7 +100,9 @@ impl Workspace {
         let path = buffer.path.clone();
         // A fault in either shows when the file is next used.
         let _ = self.store.note_write(&path);
-        let _ = self.live(&mut state, &path);
+        // The hunks may have been looked at while the file was half written.
+        let has_hunks = state.entries.get(&path).is_some_and(|entry| !entry.weave.is_empty());
+        let _ = if has_hunks { self.synced(&mut state, &path) } else { self.live(&mut state, &path) };
         self.store_progress(&mut state, &path);
     }
 
@@ -120,6 +117,10 @@ impl Workspace {
     /// The version and text of a file that is open.
     pub fn buffer(&self, path: &Path) -> Option<(i32, String)> {
         self.state.lock().buffer_of(path).map(|(_, buffer)| (buffer.version, buffer.rope.to_string()))
+    }
+
+    pub(crate) fn is_open(&self, path: &Path) -> bool {
+        self.state.lock().buffer_of(path).is_some()
     }
 
     pub fn open_files(&self) -> Vec<PathBuf> {

@@ -14,6 +14,7 @@ use tokio::task::spawn_blocking;
 use crate::absorb::{Absorbed, join_aliases};
 use crate::named::Named;
 use crate::recover::Running;
+use crate::saving::SAVE_TIME;
 use crate::{Author, Edited, Result, Workspace, real_path};
 
 const AT_RISK: Phrase = Phrase(
@@ -22,8 +23,6 @@ const AT_RISK: Phrase = Phrase(
 );
 const MISSED: Phrase =
     Phrase("This command's changes to these files cannot be undone", "此命令对以下文件的改动无法撤销");
-/// An editor first writes a file, and then says so.
-const SAVE_NOTICE: Duration = Duration::from_millis(250);
 
 /// By workspace folder.
 pub(crate) type Baselines = HashMap<PathBuf, Snapshot>;
@@ -195,8 +194,8 @@ impl Workspace {
             // What one command makes, as a build does, another may clear away.
             let is_output = |path: &PathBuf| path.ancestors().any(|path| known.get(path) == Some(&true));
             covered.missed.extend(changes.lost.into_iter().filter(|path| !is_output(path)));
-            if changes.files.iter().any(|change| self.state.lock().may_be_saving(&change.path)) {
-                tokio::time::sleep(SAVE_NOTICE).await;
+            if changes.files.iter().any(|change| self.state.lock().may_be_saving(change)) {
+                tokio::time::sleep(SAVE_TIME).await;
             }
             for change in changes.files {
                 let path = change.path.clone();
@@ -273,12 +272,16 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_save_that_is_half_done_or_not_yet_reported_when_the_command_ends_is_not_the_commands() {
-        for written in ["", "old\nmine\n"] {
+        for (written, was_saved) in [("", false), ("old\nmine\n", false), ("", true), ("old\n", true)] {
             let (_scratch, workspace, path, author) = with_unsaved_work();
+            if was_saved {
+                std::fs::write(&path, "old\nmine\n").unwrap();
+                workspace.did_save(&workspace.uri(&path));
+            }
             let cover = workspace.clone().cover(author.origin.clone(), "true".into()).await;
             std::fs::write(&path, written).unwrap();
             let finish_saving = async {
-                tokio::time::sleep(SAVE_NOTICE / 2).await;
+                tokio::time::sleep(SAVE_TIME / 2).await;
                 // The store's clock is not paused, and has to move on.
                 std::thread::sleep(Duration::from_millis(2));
                 std::fs::write(&path, "old\nmine\n").unwrap();

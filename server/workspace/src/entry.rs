@@ -34,8 +34,8 @@ pub(crate) struct Entry {
     pub overdue: bool,
     /// The weave before each recent change that upset a hunk. If the text comes back, so does the weave.
     pub earlier: Vec<Weave>,
-    /// The weave before the file was found empty, as it is for a moment while an editor saves it.
-    pub before_emptied: Option<Weave>,
+    /// The weave before the file was found cut short, as it is for a moment while an editor saves it.
+    pub before_cut: Option<Weave>,
     /// The user has typed since the entry was stored.
     pub unstored: bool,
     /// The user has undone or redone a hunk since then, which a diff may not find again after more typing.
@@ -52,13 +52,13 @@ impl Entry {
         self.weave.states().any(|(_, state, origin)| state == HunkState::Proposed && origin.session == session)
     }
 
-    pub fn follow(&mut self, text: Option<&str>) {
+    /// A text that `is_cut` counts only until the next is found.
+    pub fn follow(&mut self, text: Option<&str>, is_cut: bool) {
         if !self.weave.holds(text) {
-            if text == Some("") {
-                self.before_emptied = Some(self.weave.clone());
-            } else if let Some(weave) = self.before_emptied.take() {
+            if let Some(weave) = self.before_cut.take() {
                 self.weave = weave;
             }
+            self.before_cut = (is_cut || text == Some("")).then(|| self.weave.clone());
             if let Some(text) = text.filter(|_| self.has_converted_endings()) {
                 self.match_endings(text);
             }
@@ -68,7 +68,7 @@ impl Entry {
 
     /// Follows the buffer to `rope`, by `splice` if that is the one change.
     pub fn follow_buffer(&mut self, rope: &Rope, mut splice: Option<Splice>) {
-        (self.unstored, self.before_emptied) = (true, None);
+        (self.unstored, self.before_cut) = (true, None);
         let landed = self.awaited.take_if(|(_, text)| rope == text || same_lines(text, &rope.to_string()));
         // A reload with other endings is no rewrite of every line.
         if self.has_converted_endings() && self.match_endings(&rope.to_string()) {
@@ -108,7 +108,7 @@ impl Entry {
     /// Emendo is about to change the hunks, so no other version of the weave holds any longer.
     pub fn drop_alternatives(&mut self) {
         self.earlier.clear();
-        self.before_emptied = None;
+        self.before_cut = None;
         self.give_up_overdue_edit();
     }
 

@@ -88,11 +88,12 @@ impl Workspace {
     }
 
     pub(crate) fn sync_to(&self, state: &mut State, path: &Path, mut live: Live) -> Result<Live> {
+        let is_cut = state.is_half_saved(path, &live);
         let body = std::mem::replace(&mut live.body, Body::Missing);
         let text = self.journal_text(body).map_err(|error| self.fault(path, error))?;
         let follows = live.standing.in_buffer().then(|| state.uri(path));
         let entry = state.entry(path);
-        entry.follow(text.as_deref());
+        entry.follow(text.as_deref(), is_cut);
         (entry.form, entry.follows) = (live.form, follows);
         entry.follow_form(if live.standing.in_buffer() { live.saved.as_deref() } else { text.as_deref() });
         Ok(live)

@@ -56,8 +56,9 @@ impl Workspace {
         self.refresh(path).await;
         for _ in 0..ATTEMPTS {
             let (begun, made, value) = {
-                let state = &mut *self.state.lock();
-                let live = self.synced(state, path)?;
+                let (mut state, live) = self.live_and_whole(path).await?;
+                let state = &mut *state;
+                let live = self.sync_to(state, path, live)?;
                 let Step { staged, target, made, value } = plan(state.entry(path), live.standing)?;
                 (self.begin(state, path, turn, &live, staged, target)?, made, value)
             };

@@ -27,6 +27,7 @@ mod recover;
 mod reform;
 mod renames;
 mod review;
+mod saving;
 mod secrets;
 mod sides;
 mod through_editor;

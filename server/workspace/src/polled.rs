@@ -64,9 +64,13 @@ impl Workspace {
         self.editor.get()?.polled()
     }
 
-    /// Call before reading a file. It does nothing unless the editor must be asked for its text.
+    /// Call before reading a file. It asks an editor that must be asked for its text, and lets a save end.
     pub async fn poll(&self, path: &Path) {
         self.poll_for(path, false).await;
+        if self.is_open(path) {
+            // A fault shows in the read.
+            let _ = self.live_and_whole(path).await;
+        }
     }
 
     pub(crate) async fn poll_for(&self, path: &Path, is_edited: bool) {

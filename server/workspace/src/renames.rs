@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use emendo_store::FileScope;
 
+use crate::saving::time_left_to_save;
 use crate::{Result, Workspace, path_of};
 
 /// The search for a renamed file gives up after this many entries.
@@ -56,8 +57,12 @@ impl Workspace {
                 }
             }
         }
-        for lost in by_size.into_values().flatten() {
+        let traced = Vec::from_iter(by_size.into_values().flatten().filter(|lost| !lost.found.is_empty()));
+        // Vim saves by renaming the file to its backup, and writing a new one.
+        std::thread::sleep(traced.iter().filter_map(|lost| time_left_to_save(&lost.path)).max().unwrap_or_default());
+        for lost in traced {
             if let [found] = Vec::from_iter(&lost.found)[..]
+                && lost.path.symlink_metadata().is_err()
                 && self.stored_entry(found).is_ok_and(|entry| entry.id == 0)
             {
                 let _ = self.rename(&lost.path, found);

@@ -121,15 +121,13 @@ impl Workspace {
 
     /// Brings a buffer with no unsaved work up to date with the disk.
     pub(crate) async fn refresh(&self, path: &Path) {
-        let Some(editor) = self.editor.get() else { return };
+        let Some(editor) = self.editor.get().filter(|_| self.is_open(path)) else { return };
         let (uri, version, rope, body) = {
-            let state = &mut *self.state.lock();
-            let Some((uri, buffer)) = state.buffer_of(path) else { return };
-            let (uri, version, rope) = (uri.clone(), buffer.version, buffer.rope.clone());
-            match self.live(state, path) {
-                Ok(live) if live.standing == Standing::Stale => (uri, version, rope, live.body),
-                _ => return,
-            }
+            let Ok((state, live)) = self.live_and_whole(path).await else { return };
+            let Some((uri, buffer)) = state.buffer_of(path).filter(|_| live.standing == Standing::Stale) else {
+                return;
+            };
+            (uri.clone(), buffer.version, buffer.rope.clone(), live.body)
         };
         let asked = match &body {
             _ if editor.manages_files() => timeout(SYNC_PATIENCE, editor.reload(&uri)).await.is_ok(),

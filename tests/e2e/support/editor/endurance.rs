@@ -80,9 +80,11 @@ impl Editor<'_> {
         Some(client.requests)
     }
 
-    /// Saves a buffer, and perhaps closes it.
-    pub fn save_now(&self, name: &str, closes: bool) {
+    /// Saves a buffer, and perhaps closes it. The file is empty for as long as the save `takes`.
+    pub fn save_now(&self, name: &str, takes: Duration, closes: bool) {
         let (uri, mut client) = (self.project.uri(name), self.client());
+        self.project.write(name, "");
+        std::thread::sleep(takes);
         client.save(&uri);
         if closes {
             client.close(&uri);
