@@ -63,7 +63,7 @@ pub(super) fn describe(call: &Call, found: &FoundSession, command: &str) -> Pick
         Some(count(found.messages as usize, MESSAGE)),
         found.passage.as_ref().map(snippet),
     ];
-    let detail = details.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let detail = super::joined(details.into_iter().flatten());
     option(session::name(&found.title, &found.opening), detail, format!("/{command} {}", found.id))
 }
 

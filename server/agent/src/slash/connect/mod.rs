@@ -67,7 +67,7 @@ fn start(config: &Config) -> Effect {
         .map(|(label, name)| {
             let address = config.provider(&name).base_url.map(|base| base.to_string());
             let key = config.key_place(&name).source().map(|source| tr!("key {source}", "密钥{source}"));
-            let detail = address.into_iter().chain(key).collect::<Vec<_>>().join(" · ");
+            let detail = super::joined(address.into_iter().chain(key));
             step(label, detail, &format!("provider {}", name.as_str()))
         })
         .collect();

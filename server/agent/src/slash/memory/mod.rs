@@ -123,11 +123,7 @@ fn about(entry: &Entry) -> String {
     ];
     let marks = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1.to_string());
     let weight = tr!("weight {:.2}", "权重 {:.2}", entry.weight);
-    [entry.id.to_string(), words::kind(entry.kind).to_string(), weight]
-        .into_iter()
-        .chain(marks)
-        .collect::<Vec<_>>()
-        .join(" · ")
+    super::joined([entry.id.to_string(), words::kind(entry.kind).to_string(), weight].into_iter().chain(marks))
 }
 
 fn pick(title: String, entries: &[Entry], if_none: String) -> Vec<Effect> {

@@ -119,5 +119,5 @@ fn told(Outcome { ending, errors, passed, was_corrected, hunks }: Outcome) -> St
         }),
         was_corrected.then(|| tr!("corrected by you", "被你纠正过")),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    crate::slash::joined(parts.into_iter().flatten())
 }
