@@ -141,3 +141,52 @@ fn a_model_chosen_during_a_turn_takes_its_next_request() {
     let models: Vec<_> = project.model.requests().iter().map(|request| string(&request["model"])).collect();
     assert_eq!(models, ["scripted", "other"]);
 }
+
+#[test]
+fn messages_that_wait_when_the_server_ends_are_in_the_history_unsent() {
+    for (is_killed, looks_first) in [(true, true), (true, false), (false, true)] {
+        let project = Project::shapes();
+        let mut editor = Editor::start(&project, Kind::Plain, &[]);
+        let session = json!({"sessionId": busy(&project, &editor)["sessionId"]});
+        for (text, steer) in [("第二", false), ("third", true), ("withdrawn", false)] {
+            editor.begin(json!({"text": text, "steer": steer}));
+        }
+        editor.request("emendo/withdraw", session.clone());
+        let other = Editor::start(&project, Kind::Plain, &[]);
+        let turns = || list(&other.request("emendo/history", session.clone())["turns"]);
+        assert_eq!(turns().len(), 1);
+        if is_killed {
+            editor.kill_server();
+        } else {
+            editor.hang_up();
+            editor.exit_status();
+        }
+        project.model.open("busy");
+        assert!(!looks_first || turns().len() == 3);
+        other.chat(with(session.clone(), json!({"text": "later"})));
+        let turns = turns();
+        assert_eq!(Vec::from_iter(turns.iter().map(|turn| string(&turn["text"]))), ["first", "第二", "third", "later"]);
+        assert_has(&turns[1]["events"][0]["message"], "not sent");
+        assert_eq!(project.told("user"), ["first", "later"]);
+    }
+}
+
+#[test]
+fn messages_that_were_sent_or_returned_are_not_recovered() {
+    let project = Project::shapes();
+    let mut editor = Editor::start(&project, Kind::Plain, &[]);
+    let first = busy(&project, &editor);
+    let session = json!({"sessionId": first["sessionId"]});
+    editor.begin(json!({"text": "steering", "steer": true}));
+    project.reply([say("Done.")]);
+    project.reply([gate("second")]);
+    let second = editor.begin(json!({"text": "second"}));
+    project.model.open("busy");
+    project.model.wait_at("second");
+    editor.begin(json!({"text": "returned"}));
+    editor.request("emendo/cancel", session.clone());
+    editor.finish(&second);
+    editor.kill_server();
+    editor.restart_server(Kind::Plain);
+    assert_eq!(list(&editor.request("emendo/history", session)["turns"]).len(), 2);
+}

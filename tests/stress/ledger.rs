@@ -29,6 +29,10 @@ pub struct Ledger {
     pub asked: HashMap<u64, (Value, Instant)>,
     /// Messages that have neither begun a turn, joined one nor come back.
     waiting: BTreeSet<String>,
+    /// Those of them that a queue has listed, with the session and the turn that they wait for.
+    queued: HashMap<String, (String, String)>,
+    /// Those that a kill has met there.
+    unsent: HashMap<String, (String, String)>,
     /// Sessions that have worked since the last audit.
     pub touched: BTreeSet<String>,
     /// How many rows `messages` had at the last audit, and their hash.
@@ -65,6 +69,7 @@ impl Ledger {
         let kind = event["type"].as_str().unwrap();
         if matches!(kind, "turn_started" | "steered" | "message_returned") {
             self.waiting.retain(|waiting| !text.contains(waiting));
+            self.queued.retain(|queued, _| self.waiting.contains(queued));
         }
         if kind == "turn_started" {
             let (turn, turns) = (string(&event["turnId"]), self.turns.entry(session.clone()).or_default());
@@ -76,6 +81,10 @@ impl Ledger {
             assert!(earlier.is_none(), "{event} came during the turn {earlier:?}");
         }
         let Some((turn, heard)) = self.running.get_mut(&session) else { return };
+        if kind == "queue_updated" {
+            let texts = list(&event["messages"]).into_iter().map(|message| string(&message["text"]));
+            self.queued.extend(texts.map(|text| (text, (session.clone(), turn.clone()))));
+        }
         // Typing causes these, however stuck the turn is.
         if kind != "changes_updated" {
             *heard = Instant::now();
@@ -88,11 +97,14 @@ impl Ledger {
         }
     }
 
-    /// Returns how many messages were still on their way or in a queue, which only a live server holds.
+    /// Returns how many messages were in a queue. One that is still on its way is the editor's to keep.
     pub fn note_kill(&mut self) -> usize {
         self.running.clear();
         self.asked.clear();
-        std::mem::take(&mut self.waiting).len()
+        self.waiting.clear();
+        let queued = self.queued.len();
+        self.unsent.extend(self.queued.drain());
+        queued
     }
 
     pub fn check_nothing_hangs(&self, patience: Duration) {
@@ -122,8 +134,17 @@ impl Ledger {
         let turns =
             Vec::from_iter(self.turns.get_mut(session).unwrap().iter_mut().filter(|(_, said)| !said.is_audited));
         // A kill can hide a turn that has begun.
-        let history = editor.ask("emendo/history", json!({"sessionId": session, "limit": 2 * turns.len() + 20}));
+        let history = editor.ask("emendo/history", json!({"sessionId": session, "limit": 2 * turns.len() + 40}));
         let past = history["turns"].as_array().unwrap();
+        for (text, (_, awaited)) in self.unsent.extract_if(|_, (of, _)| of == session) {
+            // The end of a turn gives the messages back, and the kill may have come before the word of it.
+            let has_failed = |turn: &Value| {
+                let last = list(&turn["events"]).pop();
+                turn["turnId"] == awaited && last.is_some_and(|last| last["stopReason"] != "end")
+            };
+            let is_kept = past.iter().any(|turn| turn.to_string().contains(&text) || has_failed(turn));
+            assert!(is_kept, "a message is lost: {text:?}, which waited in {session}");
+        }
         for (id, said) in turns {
             said.is_audited = true;
             let turn = past.iter().find(|turn| turn["turnId"] == *id && turn["text"] == said.text);

@@ -32,6 +32,20 @@ fn a_lost_message() {
 }
 
 #[test]
+#[should_panic(expected = "which waited in")]
+fn a_lost_waiting_message() {
+    plant(|run| {
+        run.project.model.improvise(|_| json!([gate("busy")]));
+        let session = run.ledger.sessions().pop();
+        run.chat(session.clone());
+        run.project.model.wait_at("busy");
+        run.chat(session);
+        run.editor.sync();
+        tamper(run, "DELETE FROM waiting");
+    });
+}
+
+#[test]
 #[should_panic(expected = "a message is lost or changed in the database")]
 fn a_changed_message() {
     plant(|run| {

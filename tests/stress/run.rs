@@ -122,7 +122,7 @@ impl<'a> Run<'a> {
         self.count("kills", 1);
         self.count("turns killed", self.ledger.running.len());
         let unsent = self.ledger.note_kill();
-        self.count("waiting messages dropped by kills", unsent);
+        self.count("waiting messages met by kills", unsent);
         self.late = None;
         (0..self.random.u8(..10)).for_each(|_| self.typist.press(&self.editor));
         self.editor.restart_server(next);

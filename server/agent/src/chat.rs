@@ -14,6 +14,7 @@ use crate::activity::Activity;
 use crate::approval::Asker;
 use crate::attach::Attached;
 use crate::history::Conversation;
+use crate::running::Queued;
 use crate::turn::{NewTurn, Turn, check_text, stored_name};
 use crate::{Agent, Approvals, Result, attach, prompt};
 
@@ -217,7 +218,7 @@ impl Turn {
             conversation.add_as(MessageKind::Steering, Message::user(directive))?;
         }
         self.agent.tasks.take_reports(&self.origin.session).iter().try_for_each(|report| conversation.note(report))?;
-        while let Some(mut task) = self.agent.take_steering(&self.origin.session) {
+        while let Some(Queued { id, mut task, .. }) = self.agent.take_steering(&self.origin.session) {
             let text = task.text.clone();
             let gathered = async {
                 self.invoke(&mut task, model, context).await?;
@@ -238,6 +239,7 @@ impl Turn {
                     self.emit(EventBody::MessageReturned { text });
                 }
             }
+            self.agent.forget_waiting(&id);
         }
         Ok(())
     }

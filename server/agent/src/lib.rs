@@ -41,6 +41,7 @@ mod task;
 mod title;
 mod tool_calls;
 mod turn;
+mod unsent;
 mod usage;
 
 use std::path::PathBuf;
@@ -265,7 +266,7 @@ impl Agent {
     pub async fn stop(&self) {
         self.reader.switch_off();
         self.tasks.close();
-        self.running.cancel_all();
+        self.running.close();
         let _ = tokio::time::timeout(Duration::from_secs(3), self.idle()).await;
         self.stop_addons().await;
         self.tools.processes.stop_all();

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use emendo_locale::tr;
 use emendo_protocol::{EventBody, Mode, StopReason, TurnStarted, Waiting, WithdrawParams};
@@ -21,6 +22,7 @@ const MAX_WAITING: usize = 50;
 pub(crate) struct Running {
     sessions: Mutex<HashMap<String, Busy>>,
     changed: Notify,
+    is_closed: AtomicBool,
 }
 
 #[derive(Default)]
@@ -52,7 +54,9 @@ impl Running {
         self.sessions.lock().get(session).inspect(|busy| busy.cancel.cancel()).is_some()
     }
 
-    pub fn cancel_all(&self) {
+    /// Cancels every turn, as the process ends.
+    pub fn close(&self) {
+        self.is_closed.store(true, Ordering::Relaxed);
         self.sessions.lock().values().for_each(|busy| busy.cancel.cancel());
     }
 
@@ -130,6 +134,7 @@ impl Agent {
                 "此会话正在另一个窗口或终端中运行。请等待它结束，或在那里停止它。"
             ));
         }
+        self.recover_unsent(session)?;
         Ok(lock)
     }
 
@@ -147,6 +152,7 @@ impl Agent {
         // A turn keeps its mode, so a message meant for another needs a turn of its own.
         let (id, steer) = (emendo_store::new_id(), steer && mode == Some(task.mode));
         let turn_id = if steer { running } else { id.clone() };
+        self.store_waiting(session, &id, &task)?;
         busy.waiting.push(Queued { id, task, steer });
         self.show_queue(session, busy);
         Ok(ControlFlow::Break(TurnStarted { session_id: session.into(), turn_id }))
@@ -160,13 +166,14 @@ impl Agent {
                 "没有这样的等待中消息，它可能已经发出。"
             ));
         };
+        self.forget_waiting(&queued.id);
         self.emitter.emit(&session_id, EventBody::MessageReturned { text: queued.task.text });
         Ok(())
     }
 
     /// The oldest message that is meant for the running turn.
-    pub(crate) fn take_steering(&self, session: &str) -> Option<Task> {
-        Some(self.take_waiting(session, |waiting| waiting.iter().position(|queued| queued.steer))?.task)
+    pub(crate) fn take_steering(&self, session: &str) -> Option<Queued> {
+        self.take_waiting(session, |waiting| waiting.iter().position(|queued| queued.steer))
     }
 
     fn take_waiting(&self, session: &str, which: impl FnOnce(&[Queued]) -> Option<usize>) -> Option<Queued> {
@@ -203,6 +210,9 @@ impl SessionLock {
             if goes_on {
                 next = Some(busy.waiting.remove(0));
             } else {
+                if !agent.running.is_closed.load(Ordering::Relaxed) {
+                    busy.waiting.iter().for_each(|queued| agent.forget_waiting(&queued.id));
+                }
                 let texts: Vec<String> = busy.waiting.drain(..).map(|queued| queued.task.text).collect();
                 agent.emitter.emit(&session, EventBody::MessageReturned { text: texts.join("\n\n") });
             }

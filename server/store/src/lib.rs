@@ -14,6 +14,7 @@ mod sessions;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod waiting;
 mod writes;
 
 use std::io;
@@ -35,6 +36,7 @@ pub use private::{Lock, make_private_folder, private_file};
 pub use requests::RequestRow;
 pub use sessions::*;
 pub use tasks::TaskRow;
+pub use waiting::WaitingRow;
 
 /// A released migration never changes: add another.
 const MIGRATIONS: &[M] = &[M::up(concat!(

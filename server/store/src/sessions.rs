@@ -101,6 +101,7 @@ impl Store {
             "DELETE FROM messages WHERE turn_id IN (SELECT id FROM turns WHERE session_id = ?)",
             "DELETE FROM requests WHERE turn_id IN (SELECT id FROM turns WHERE session_id = ?)",
             "DELETE FROM tasks WHERE parent_id = ?",
+            "DELETE FROM waiting WHERE session_id = ?",
             "DELETE FROM seen WHERE session_id = ?",
             "DELETE FROM remedies WHERE session_id = ?",
             "DELETE FROM grants WHERE session_id = ?",

@@ -31,6 +31,10 @@ pub fn do_some_of_everything(project: &Project) {
     {
         editor.slash(&planned, command);
     }
+    project.reply([gate("left")]);
+    editor.begin(json!({"text": "Take your time", "sessionId": null}));
+    project.model.wait_at("left");
+    editor.begin(json!({"text": "Left waiting"}));
     editor.hang_up();
     editor.exit_status();
 }

@@ -26,6 +26,7 @@ pub(crate) fn is_chat(kind: &str) -> bool {
 impl Agent {
     pub(crate) fn history(&self, session: &str) -> Result<History> {
         self.check_session(Some(session))?;
+        self.recover_unsent(session)?;
         let running = self.is_running(session);
         Ok(History {
             session: self.session_info(session)?,

@@ -44,6 +44,19 @@ CREATE TABLE messages (
 ) STRICT;
 CREATE INDEX messages_by_turn ON messages (turn_id);
 
+-- Messages that wait in a process for the session's running turn. Each has the id of the turn that it would start.
+CREATE TABLE waiting (
+    id TEXT NOT NULL UNIQUE,
+    session_id TEXT NOT NULL REFERENCES sessions (id),
+    owner TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+
+CREATE TRIGGER wait_ended AFTER INSERT ON turns BEGIN
+    DELETE FROM waiting WHERE id = new.id;
+END;
+
 -- A sub-agent's work. Its conversation is a session of its own, which no list shows.
 CREATE TABLE tasks (
     session_id TEXT PRIMARY KEY REFERENCES sessions (id),

@@ -1,0 +1,37 @@
+//! A waiting message is stored, so that the history has it should Emendo end before its turn.
+
+use emendo_locale::tr;
+use emendo_protocol::{EventBody, TurnKind};
+use emendo_store::{TurnRow, WaitingRow};
+
+use crate::chat::Task;
+use crate::turn::stored_name;
+use crate::{Agent, Result};
+
+impl Agent {
+    pub(crate) fn store_waiting(&self, session: &str, id: &str, task: &Task) -> Result<()> {
+        let mut row = WaitingRow { id: id.into(), mode: stored_name(task.mode), text: task.text.clone() };
+        self.store.hide_keys(&mut row.text);
+        Ok(self.store.add_waiting(session, &row)?)
+    }
+
+    /// For one that has joined a turn, or gone back to a user who is still there to take it.
+    pub(crate) fn forget_waiting(&self, id: &str) {
+        // After a fault it is only shown once more.
+        let _ = self.store.end_waiting(id);
+    }
+
+    /// Each message that an ended process left waiting becomes a turn that failed. The model is not sent it.
+    pub(crate) fn recover_unsent(&self, session: &str) -> Result<()> {
+        for WaitingRow { id, mode, text } in self.store.adopt_waiting(session)? {
+            let turn = TurnRow { id, kind: stored_name(TurnKind::Chat), mode, text };
+            self.store.add_turn(session, &turn)?;
+            let message = tr!(
+                "Emendo stopped while this message was waiting, so it was not sent.",
+                "此消息等待期间 Emendo 已停止，因此未发出。"
+            );
+            self.keep_shown(&turn.id, &EventBody::AssistantError { message });
+        }
+        Ok(())
+    }
+}
