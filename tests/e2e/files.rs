@@ -54,6 +54,16 @@ fn a_folder_is_moved_copied_and_deleted_whole_and_comes_back_exactly() {
 }
 
 #[test]
+fn backslashes_part_folders_unless_a_name_has_one() {
+    let project = Project::new(&[("src/a.txt", "a\n"), ("odd\\one/b.txt", "b\n")]);
+    project.reply([edit("src\\a.txt", "a", "A"), write(".\\src\\新\\c.txt", "c\n")]);
+    project.reply([write("odd\\one/d.txt", "d\n"), write("..\\outside.txt", "no\n")]);
+    project.run(&[]).ended(&["done", "done", "done", "failed"]);
+    assert_eq!(["src/a.txt", "src/新/c.txt", "odd\\one/d.txt"].map(|name| project.read(name)), ["A\n", "c\n", "d\n"]);
+    assert!(!project.path("../outside.txt").exists());
+}
+
+#[test]
 fn an_empty_folder_is_not_lost_in_a_move() {
     let project = Project::new(&[("app/a.txt", "a\n")]);
     fs::create_dir(project.path("app/uploads")).unwrap();

@@ -98,7 +98,16 @@ impl Workspace {
 
     /// The file that a user or a model means by `name`.
     pub fn resolve(&self, name: impl AsRef<Path>) -> PathBuf {
-        real_path(&self.absolute(name.as_ref()))
+        real_path(&self.meant_by(name.as_ref()))
+    }
+
+    /// Backslashes part the folders of a relative name on every system, unless a file or folder has one in its name.
+    fn meant_by(&self, name: &Path) -> PathBuf {
+        let parted = name.ancestors().filter(|name| name.to_string_lossy().contains('\\')).last();
+        match parted.filter(|parted| cfg!(unix) && name.is_relative() && !self.absolute(parted).exists()) {
+            Some(_) => self.absolute(Path::new(&name.to_string_lossy().replace('\\', "/"))),
+            None => self.absolute(name),
+        }
     }
 
     pub(crate) fn absolute(&self, name: &Path) -> PathBuf {
@@ -108,7 +117,7 @@ impl Workspace {
 
     /// As [`Self::resolve`], but a symlink is itself and not its target.
     pub fn resolve_entry(&self, name: impl AsRef<Path>) -> PathBuf {
-        let path = self.absolute(name.as_ref());
+        let path = self.meant_by(name.as_ref());
         match (path.parent(), path.file_name()) {
             (Some(parent), Some(file)) if path.is_symlink() => real_path(parent).join(file),
             _ => real_path(&path),

@@ -145,7 +145,7 @@ impl Turn {
         let most = if is_alone { 1 } else { desk.context.config.agent.max_parallel.get() as usize };
         let place = |name: &String| {
             // Some file systems ignore letter case.
-            PathBuf::from(self.agent.workspace.resolve(name.replace('\\', "/")).to_string_lossy().to_lowercase())
+            PathBuf::from(self.agent.workspace.resolve(name).to_string_lossy().to_lowercase())
         };
         let (mut steps, mut taken) = (Vec::new(), Vec::<PathBuf>::new());
         for step in plan.ready() {

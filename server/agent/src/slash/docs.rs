@@ -44,8 +44,8 @@ fn document(call: &Call) -> Effects {
     }
     let workspace = &call.agent.workspace;
     let order = Order {
-        folder: workspace.resolve(folder.replace('\\', "/")),
-        document: file.map(|file| workspace.resolve_entry(file.replace('\\', "/"))),
+        folder: workspace.resolve(folder),
+        document: file.map(|file| workspace.resolve_entry(file)),
         session: call.session.clone(),
         approvals: call.approvals,
     };
