@@ -18,10 +18,24 @@ pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     guess_in(&sys_locale::get_locale().unwrap_or_default(), bytes)
 }
 
+/// Whether they are UTF-8 but for a few stray bytes, or for a character that `cut -c` broke at the end of a line.
+pub fn is_nearly_utf8(bytes: &[u8]) -> bool {
+    let (mut wide, mut stray) = (0, 0);
+    for line in bytes.split(|byte| matches!(byte, b'\r' | b'\n')) {
+        let mut chunks = line.utf8_chunks().peekable();
+        while let Some(chunk) = chunks.next() {
+            wide += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+            // Legacy text all but never holds two long characters by accident.
+            let is_cut = chunks.peek().is_none() && chunk.valid().chars().filter(|c| c.len_utf8() > 2).nth(1).is_some();
+            stray += if is_cut { 0 } else { chunk.invalid().len() };
+        }
+    }
+    wide >= WIDE_PER_STRAY_BYTE * stray
+}
+
 fn guess_in(locale: &str, bytes: &[u8]) -> &'static Encoding {
     // The detector would take UTF-8 with a stray byte for a legacy encoding, and garble all of it.
-    let wide: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
-    if wide >= WIDE_PER_STRAY_BYTE * bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum::<usize>() {
+    if is_nearly_utf8(bytes) {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -79,5 +93,6 @@ mod tests {
     #[test]
     fn a_stray_byte_does_not_make_utf8_legacy() {
         assert_eq!(guess_encoding(&["读取配置文件".as_bytes(), b"\xe9"].concat()), UTF_8);
+        assert_eq!(guess_encoding(&[&"找不到".as_bytes()[..8], b"\r\n"].concat()), UTF_8);
     }
 }

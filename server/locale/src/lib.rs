@@ -9,7 +9,7 @@ mod text;
 
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-pub use encoding::guess_encoding;
+pub use encoding::{guess_encoding, is_nearly_utf8};
 pub use input_method::{SLASHES, narrow, narrowed};
 pub use os::os_error;
 pub use text::{is_invisible, one_line, short_line};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use emendo_locale::guess_encoding;
+use emendo_locale::{guess_encoding, is_nearly_utf8};
 use encoding_rs::{Encoding, UTF_8};
 
 /// Reads a command's output to the end, and hands on whole characters.
@@ -72,9 +72,8 @@ impl Lines {
     }
 
     fn as_legacy(&mut self, line: &[u8]) -> Option<String> {
-        // UTF-8 that was cut in the middle of a character, as `cut -c` does.
-        let wide = line.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| c.len_utf8() > 2).count();
-        if wide > line.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count() {
+        // A whole line that is valid gets here only as GBK that looks like UTF-8.
+        if str::from_utf8(line).is_err() && is_nearly_utf8(line) {
             return None;
         }
         let read = |encoding: &'static Encoding| encoding.decode_without_bom_handling_and_without_replacement(line);
