@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use emendo_locale::Phrase;
-use emendo_process::{read_only_sandbox, sealed};
+use emendo_process::{Listening, read_only_sandbox, sealed, unsealed};
 
 use crate::{Result, io_fault};
 
@@ -30,10 +30,10 @@ impl Programs<'_> {
     /// `input` is all that it can read of the user's files.
     pub fn command(&self, program: &Path, input: &Path) -> Result<Command> {
         if read_only_sandbox().is_ok() {
-            return sealed(program, input, self.scratch).map_err(io_fault);
+            return sealed(program, input, self.scratch, Listening::Feigned).map_err(io_fault);
         }
-        let mut command = Command::new(program);
-        command.env("TMPDIR", self.scratch).current_dir(self.scratch);
+        let mut command = unsealed(program, self.scratch);
+        command.env("TMPDIR", self.scratch);
         if self.has_consent { Ok(command) } else { Err(NO_SANDBOX.to_string()) }
     }
 }

@@ -40,7 +40,7 @@ pub use outside::Outside;
 pub use piped::{Piped, Program};
 pub use programs::{avoid_programs_in, is_in_workspace};
 pub use run::{Ending, Output, ShellCommand, run};
-pub use sandbox::{Confinement, guard_own_memory, read_only_sandbox, sealed, workspace_sandbox};
+pub use sandbox::{Confinement, Listening, guard_own_memory, read_only_sandbox, sealed, unsealed, workspace_sandbox};
 pub use script::{script_command, script_extension};
 pub use shell::{is_powershell, shell_name};
 pub use signals::Signals;

@@ -4,8 +4,9 @@ use std::io::Cursor;
 
 use emendo_process::Outside;
 use image::ImageFormat;
+use serde::{Deserialize, Serialize};
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, is_sealed};
 use crate::{Result, compute, refuse, xml};
 
 /// Frames inherit it.
@@ -32,7 +33,7 @@ const MAX_SIDE: f64 = 8000.0;
 /// The window's size includes bars that are not drawn.
 const WINDOW_BARS: u32 = 200;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Frame {
     pub html: String,
     pub width: u32,
@@ -105,12 +106,14 @@ async fn open(frames: &[Frame], head: &str, flags: &[&str], action: &str, result
     let profile = format!("--user-data-dir={}", scratch.path("profile").display());
     let action = format!("{action}={}", scratch.path(result).display());
     let mut arguments = [&FLAGS[..], flags, &[&*profile, &*action, address.as_str()]].concat();
-    // As root, which containers run as, Chromium refuses to start with its own sandbox.
+    // Chromium's own sandbox starts neither inside Emendo's nor as root, which containers run as.
     let is_root = cfg_select! {
         target_os = "linux" => std::os::unix::fs::MetadataExt::uid(&scratch.path("page.html").metadata()?) == 0,
         _ => false,
     };
-    arguments.extend(is_root.then_some("--no-sandbox"));
+    if is_root || is_sealed(&Outside::CHROMIUM) {
+        arguments.extend(["--no-sandbox", "--disable-dev-shm-usage"]);
+    }
     scratch.run(&Outside::CHROMIUM, &arguments).await?;
     scratch.read(result)
 }

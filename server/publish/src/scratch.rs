@@ -1,9 +1,8 @@
 //! A folder for an outside program to work in.
 
 use std::path::PathBuf;
-use std::process::Command;
 
-use emendo_process::{Ending, Outside};
+use emendo_process::{Ending, Listening, Outside, read_only_sandbox, sealed, unsealed};
 use tempfile::TempDir;
 
 use crate::{PATIENCE, Result, refuse};
@@ -30,15 +29,32 @@ impl Scratch {
         std::fs::read(self.path(name)).map_err(|error| format!("The program left no {name}: {error}.").into())
     }
 
-    /// Gives what the program printed.
+    /// Gives what the program printed. Of the user's files it can read only fonts, where it [`is_sealed`].
     pub async fn run(&self, program: &Outside, arguments: &[&str]) -> Result<Vec<u8>> {
-        let mut command = Command::new(program.find()?);
-        command.args(arguments).current_dir(self.0.path()).env("SOURCE_DATE_EPOCH", crate::made_at().to_string());
+        let (found, folder) = (program.find()?, self.0.path());
+        let mut command = if is_sealed(program) {
+            sealed(&found, folder, folder, Listening::InScratch)?
+        } else {
+            unsealed(&found, folder)
+        };
+        command.args(arguments).env("SOURCE_DATE_EPOCH", crate::made_at().to_string());
         let finished = emendo_process::finish(command, PATIENCE).await?;
         match finished.ending {
             Ending::Exited(0) => Ok(finished.output),
             Ending::TimedOut => refuse!("{} took over {} s. Split the work up.", program.name, PATIENCE.as_secs()),
+            // A shell's statuses for a program that it may not run, or cannot find.
+            Ending::Exited(126 | 127) if is_sealed(program) => refuse!(
+                "{} cannot start in its sandbox: {} If {} is only a launcher, put the program's own folder first on PATH.",
+                program.name,
+                finished.last_words,
+                found.display()
+            ),
             _ => refuse!("{} failed: {}", program.name, finished.last_words),
         }
     }
+}
+
+/// On macOS, Chromium keeps its own sandbox, which cannot start inside another.
+pub(crate) fn is_sealed(program: &Outside) -> bool {
+    read_only_sandbox().is_ok() && !(cfg!(target_os = "macos") && program.name == Outside::CHROMIUM.name)
 }

@@ -12,23 +12,23 @@ use landlock::{
 };
 use seccompiler::BpfProgram;
 
-use super::{seccomp, unenforceable};
+use super::{Listening, seccomp, unenforceable};
 
 /// What programs need of the system: libraries, settings, fonts and languages.
 const SYSTEM: &str = "/usr /bin /lib /lib64 /etc /opt /nix/store /gnu/store /proc /sys /dev/urandom /dev/random \
-    /var/cache/fontconfig /var/lib/libreoffice /var/spool/libreoffice /var/lib/ghostscript";
+    /var/cache/fontconfig /var/lib/libreoffice /var/spool/libreoffice /var/lib/ghostscript /mnt/c/Windows/Fonts";
 
 pub fn restrict(command: &mut Command, temporary: &Path, terminal: Option<&Path>) -> io::Result<()> {
     let devices = [Path::new("/dev/tty")].into_iter().chain(terminal);
     apply(command, ruleset(AccessFs::from_write, temporary, devices), seccomp::read_only()?)
 }
 
-pub fn sealed(program: &Path, readable: &[PathBuf], scratch: &Path) -> io::Result<Command> {
+pub fn sealed(program: &Path, readable: &[PathBuf], scratch: &Path, listening: Listening) -> io::Result<Command> {
     let readable = SYSTEM.split(' ').map(Path::new).chain(readable.iter().map(PathBuf::as_path));
     let rules = ruleset(AccessFs::from_all, scratch, [])
         .and_then(|rules| rules.add_rules(path_beneath_rules(readable, AccessFs::from_read(ABI::V6))));
     let mut command = Command::new(program);
-    apply(&mut command, rules, seccomp::sealed()?).map(|()| command)
+    apply(&mut command, rules, seccomp::sealed(listening)?).map(|()| command)
 }
 
 fn apply(

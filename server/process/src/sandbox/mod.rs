@@ -24,7 +24,7 @@ use std::sync::LazyLock;
 use emendo_locale::{Phrase, tr};
 use tempfile::TempDir;
 
-pub use sealed::sealed;
+pub use sealed::{Listening, sealed, unsealed};
 
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 const PROXY_VARIABLES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];

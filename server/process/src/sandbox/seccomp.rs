@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use std::{env, io};
 
 use emendo_locale::tr;
@@ -14,7 +14,7 @@ use seccompiler::{
     sock_filter,
 };
 
-use super::unenforceable;
+use super::{Listening, unenforceable};
 
 /// These have the same number on every architecture.
 const FCHMODAT2: c_long = 452;
@@ -92,17 +92,20 @@ pub fn read_only() -> io::Result<&'static BpfProgram> {
     available(&FILTER)
 }
 
-/// LibreOffice does not start unless it can listen on a Unix socket in /tmp. So it gets a socket that leads nowhere,
-/// and `bind` and `listen` succeed without doing anything.
-pub fn sealed() -> io::Result<&'static BpfProgram> {
+/// The only sockets are Unix streams, which cannot connect.
+pub fn sealed(listening: Listening) -> io::Result<&'static BpfProgram> {
     static FILTER: Compiled = LazyLock::new(|| {
         let kinds = [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| masked(1, 0xf, kind));
         let sockets = kinds.into_iter().chain([(0, Ne, libc::AF_UNIX as u64)]).map(|it| (libc::SYS_socket, vec![it]));
-        let filter = compile(changes().into_iter().chain(sockets).collect())?;
-        Ok([answer([(libc::BPF_JEQ, libc::SYS_bind as u32), (libc::BPF_JEQ, libc::SYS_listen as u32)], 0), filter]
-            .concat())
+        compile(changes().into_iter().chain(sockets).collect())
     });
-    available(&FILTER)
+    static FEIGNING: OnceLock<BpfProgram> = OnceLock::new();
+    let filter = available(&FILTER)?;
+    let feigned = [libc::SYS_bind, libc::SYS_listen].map(|call| (libc::BPF_JEQ, call as u32));
+    Ok(match listening {
+        Listening::Feigned => FEIGNING.get_or_init(|| [answer(feigned, 0), filter.clone()].concat()),
+        Listening::InScratch => filter,
+    })
 }
 
 /// Ways to change a file that Landlock does not see, and to reach other processes.

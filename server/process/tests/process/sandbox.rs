@@ -5,7 +5,9 @@ use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::path::PathBuf;
 use std::sync::Once;
 
-use emendo_process::{Confinement, Ending, Output, ShellCommand, Terminal, read_only_sandbox, run, workspace_sandbox};
+use emendo_process::{
+    Confinement, Ending, Listening, Output, ShellCommand, Terminal, read_only_sandbox, run, workspace_sandbox,
+};
 use tempfile::{TempDir, tempdir};
 use tokio_util::sync::CancellationToken;
 
@@ -360,11 +362,15 @@ async fn offline_a_terminal_keeps_its_files_and_survives_an_interrupt() {
 
 #[test]
 fn a_sealed_program_has_only_its_input_and_its_scratch_folder() {
+    [Listening::Feigned, Listening::InScratch].into_iter().for_each(assert_sealed);
+}
+
+fn assert_sealed(listening: Listening) {
     let (project, scratch) = (Project::new(), tempdir().unwrap());
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let [input, other] = ["a", ".env"].map(|name| project.root.join(name));
     let succeeds = |line: &str| {
-        let mut bash = emendo_process::sealed("/bin/bash".as_ref(), &input, scratch.path()).unwrap();
+        let mut bash = emendo_process::sealed("/bin/bash".as_ref(), &input, scratch.path(), listening).unwrap();
         bash.args(["-c", line, "bash"]).args([&input, &other]).output().unwrap().status.success()
     };
     assert!(succeeds(r#"cat "$1" > copy && [ -z "$CARGO" ]"#));

@@ -46,7 +46,7 @@ impl Document {
         }
         let scratch = Scratch::new()?;
         scratch.write("in.md", clean::with_tables_apart(&emendo_documents::with_paths_escaped(markdown)))?;
-        let printed = pandoc(&scratch, &[DIALECT, "--to=json", "in.md"]).await?;
+        let printed = pandoc(&scratch, &[DIALECT, "--sandbox", "--to=json", "in.md"]).await?;
         let mut tree: Value = serde_json::from_slice(&printed).map_err(|_| "The Markdown is nested too deeply.")?;
         if tree["pandoc-api-version"][1].as_u64() < Some(TREE_VERSION[1]) {
             refuse!("This pandoc is older than version 3. {}", Outside::PANDOC.advice());
