@@ -16,13 +16,43 @@ pub(crate) fn regex(pattern: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(pattern).multi_line(true).crlf(true).build()
 }
 
-/// Takes `./lib/*.js` and `*.js,*.md` as they are meant.
-fn globs(from: &Path, list: Option<&str>) -> Result<Override, ignore::Error> {
-    let (mut globs, list) = (OverrideBuilder::new(from), list.unwrap_or_default());
-    for glob in list.split(|c| c == ',' && !list.contains('{')).map(str::trim).filter(|glob| !glob.is_empty()) {
-        globs.add(glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob))?;
+/// Which files a list of globs leaves in.
+struct Globs {
+    /// Each from every folder that a model may mean them from.
+    wanted: Vec<Override>,
+    unwanted: Vec<Override>,
+}
+
+impl Globs {
+    /// Takes `./lib/*.js`, `*.{js,ts},*.md` and `!tests` as they are meant.
+    fn new(folders: [&Path; 2], list: &str) -> Result<Self, ignore::Error> {
+        let mut depth = 0;
+        let parts = move |c: char| {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            c == ',' && depth == 0
+        };
+        let all = list.split(parts).map(str::trim).filter(|glob| !glob.is_empty());
+        let (unwanted, wanted): (Vec<_>, Vec<_>) = all.partition(|glob| glob.starts_with('!'));
+        let from_each = |globs: Vec<&str>| {
+            let from = |folder: &Path| {
+                let mut builder = OverrideBuilder::new(folder);
+                for glob in globs.iter().map(|glob| glob.trim_start_matches('!')) {
+                    builder.add(glob.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(glob))?;
+                }
+                builder.build()
+            };
+            folders.into_iter().filter(|_| !globs.is_empty()).map(from).collect::<Result<Vec<_>, _>>()
+        };
+        Ok(Self { wanted: from_each(wanted)?, unwanted: from_each(unwanted)? })
     }
-    globs.build()
+
+    /// `starts` are the folders that are searched. A `!` leaves out all of a folder below those.
+    fn leave_in(&self, file: &Path, starts: &[PathBuf]) -> bool {
+        let names = |all: &[Override], path: &Path| all.iter().any(|it| it.matched(path, path != file).is_whitelist());
+        let mut way = file.ancestors().take_while(|path| starts.iter().all(|start| start != path));
+        (self.wanted.is_empty() || names(&self.wanted, file))
+            && (self.unwanted.is_empty() || !way.any(|path| names(&self.unwanted, path)))
+    }
 }
 
 /// What `look` finds in each text file under `within`, by path. Ignored and secret files are left out.
@@ -39,7 +69,7 @@ pub(crate) async fn search<T: Send + 'static>(
         None => workspace.roots(),
     };
     // A model may mean a glob from the project's folder, or from the one that it searches.
-    let globs = [globs(&workspace.root(), glob)?, globs(&starts[0], glob)?];
+    let globs = Globs::new([&workspace.root(), &starts[0]], glob.unwrap_or_default())?;
     let (open, proposed) = (workspace.open_files(), workspace.undecided(&session)?);
     let not_on_disk: Vec<PathBuf> = open.iter().chain(&proposed).filter(|path| !path.exists()).cloned().collect();
     if !starts[0].exists() && !not_on_disk.iter().any(|path| path.starts_with(&starts[0])) {
@@ -59,7 +89,7 @@ pub(crate) async fn search<T: Send + 'static>(
             let through_link = link.as_ref().and_then(|link| Some(link.join(path.strip_prefix(&starts[0]).ok()?)));
             let is_withheld = !is_cleared
                 && through_link.as_deref().into_iter().chain([path]).any(|path| files.has_secret_path(path));
-            if !was_named && (is_withheld || globs.iter().all(|globs| globs.matched(path, false).is_ignore())) {
+            if !was_named && (is_withheld || !globs.leave_in(path, &starts)) {
                 return;
             }
             let is_live = open.iter().chain(&proposed).any(|live| live == path);
