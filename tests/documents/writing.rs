@@ -203,6 +203,31 @@ fn a_workbook_is_written_and_patched_and_text_stays_text() {
 }
 
 #[test]
+fn no_cell_of_an_array_keeps_its_old_value_after_a_patch() {
+    let cell = |value: u32| format!("<table:table-cell office:value-type='float' office:value='{value}'/>");
+    let array = "<table:table-cell table:number-matrix-columns-spanned='1' table:number-matrix-rows-spanned='2' \
+        table:formula='of:=[.A1:.A2]*111'/>";
+    let names = ["office", "table"].map(|it| format!("xmlns:{it}='urn:oasis:names:tc:opendocument:xmlns:{it}:1.0'"));
+    let book = format!(
+        "<?xml version='1.0'?><office:document {} xmlns:of='urn:oasis:names:tc:opendocument:xmlns:of:1.2' \
+        office:mimetype=\"application/vnd.oasis.opendocument.spreadsheet\"><office:body><office:spreadsheet><table:table>\
+        <table:table-row>{}{array}</table:table-row><table:table-row>{}</table:table-row>\
+        </table:table></office:spreadsheet></office:body></office:document>",
+        names.join(" "),
+        cell(1),
+        cell(2)
+    );
+    let project = Project::new(&[("a.fods", &book)]);
+    convert(&project, "xlsx", &["a.fods"]);
+    let patch = call_tool("patch_workbook", json!({"path": "seen/a.xlsx", "cells": {"A2": 3}}));
+    project.act([read("seen/a.xlsx"), patch, read("seen/a.xlsx")]).ended(&["done"; 3]);
+    assert_has(&project.told("tool")[0], "222");
+    assert_lacks(project.last_told("tool"), "222");
+    convert(&project, "csv", &["seen/a.xlsx"]);
+    assert_eq!(project.read("seen/a.csv"), "1,111\n3,333\n");
+}
+
+#[test]
 fn a_chart_is_checked_drawn_and_drawn_again_from_its_source() {
     let project = Project::new(&[("d.csv", "月份,备注,销售额\n一月,a,\"1,200\"\n<二月>,b,\n三月,c,-300\n")]);
     let chart = |arguments| call_tool("chart", with(json!({"path": "c.svg", "type": "bar"}), arguments));

@@ -29,6 +29,7 @@ pub use delimited::{Delimited, delimited};
 pub use format::{is_delimited, is_document, is_pdf, is_workbook};
 pub use markdown::{cell, table};
 pub use ocr::picture_of_page;
+pub use package::{Links, Package, links_part};
 pub use parts::{numbers, part_lines};
 pub use paths::with_paths_escaped;
 pub use pdf::unread_pages;

@@ -52,23 +52,34 @@ impl<'a> Package<'a> {
         Ok(links.of_kind("officeDocument").chain(links.of_kind("document")).next().map(str::to_lowercase))
     }
 
-    /// Gives `read` the root element of a part, which must be there.
-    pub fn read<T>(&mut self, part: &str, read: impl FnOnce(&mut Self, Node) -> Result<T>) -> Result<T> {
+    /// A part, which must be there, and unpack to no more than `limit`.
+    pub fn bytes(&mut self, part: &str, limit: u64) -> Result<Vec<u8>> {
         let name = part.to_lowercase();
         let number = self.names.iter().position(|known| *known == name);
         let entry = self.zip.by_index(number.ok_or_else(|| damaged(format!("no {part}")))?).map_err(damaged)?;
-        if entry.size() > MAX_PART_BYTES {
-            return Err(too_large(MAX_PART_BYTES));
+        if entry.size() > limit {
+            return Err(too_large(limit));
         }
         let mut bytes = Vec::new();
         // It may hold more than it says.
-        entry.take(MAX_PART_BYTES).read_to_end(&mut bytes).map_err(damaged)?;
+        entry.take(limit + 1).read_to_end(&mut bytes).map_err(damaged)?;
+        if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+    }
+
+    /// The archive, and the name of each entry in lower case.
+    pub fn into_archive(self) -> (ZipArchive<Cursor<&'a [u8]>>, Vec<String>) {
+        (self.zip, self.names)
+    }
+
+    /// Gives `read` the root element of a part, which must be there.
+    pub(crate) fn read<T>(&mut self, part: &str, read: impl FnOnce(&mut Self, Node) -> Result<T>) -> Result<T> {
+        let bytes = self.bytes(part, MAX_PART_BYTES)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         read(self, Document::parse(&text).map_err(|error| damaged(format!("{part}: {error}")))?.root_element())
     }
 
     /// As [`Self::read`], for one that may not be there.
-    pub fn read_if<T: Default>(
+    pub(crate) fn read_if<T: Default>(
         &mut self,
         part: Option<&str>,
         read: impl FnOnce(&mut Self, Node) -> Result<T>,
@@ -77,15 +88,24 @@ impl<'a> Package<'a> {
     }
 
     pub fn links(&mut self, part: &str) -> Result<Links> {
-        let (folder, file) = part.split_at(part.rfind('/').map_or(0, |at| at + 1));
+        let (folder, _) = split(part);
         let link = |node: Node| {
             let (target, is_outside) = (node.get("Target")?, node.get("TargetMode") == Some("External"));
             let target = if is_outside { target.into() } else { resolve(folder, target) };
             Some(Link { id: node.get("Id")?.into(), kind: node.get("Type")?.rsplit('/').next()?.into(), target })
         };
-        let list = format!("{folder}_rels/{file}.rels");
-        self.read_if(Some(&list), |_, root| Ok(Links(root.children().filter_map(link).collect())))
+        self.read_if(Some(&links_part(part)), |_, root| Ok(Links(root.children().filter_map(link).collect())))
     }
+}
+
+/// The part that lists what this one refers to.
+pub fn links_part(part: &str) -> String {
+    let (folder, file) = split(part);
+    format!("{folder}_rels/{file}.rels")
+}
+
+fn split(part: &str) -> (&str, &str) {
+    part.split_at(part.rfind('/').map_or(0, |at| at + 1))
 }
 
 fn too_large(limit: u64) -> String {

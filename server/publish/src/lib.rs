@@ -16,6 +16,7 @@ pub mod slides;
 mod table;
 mod text;
 pub mod workbook;
+pub mod worker;
 mod xml;
 
 use std::time::Duration;
@@ -38,6 +39,7 @@ pub struct Made {
 }
 
 const PATIENCE: Duration = Duration::from_secs(120);
+const CRASHED: &str = "Emendo failed on this input. Simplify it, or split it up.";
 
 macro_rules! refuse {
     ($($message:tt)*) => { return Err($crate::Error(format!($($message)*))) };
@@ -63,13 +65,10 @@ errors_from!(
     zip::result::ZipError
 );
 
-/// Runs work that computes, off the runtime. A library's panic is an error.
+/// Runs work off the runtime. It cannot be stopped, so it is for what the limits keep to seconds: the rest is for
+/// [`worker`]. A library's panic is an error.
 pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    match tokio::time::timeout(PATIENCE, tokio::task::spawn_blocking(work)).await {
-        Ok(Ok(result)) => result,
-        Ok(Err(_)) => refuse!("Emendo failed on this input. Simplify it, or split it up."),
-        Err(_) => refuse!("This took over {} s. Split it up.", PATIENCE.as_secs()),
-    }
+    tokio::task::spawn_blocking(work).await.map_err(|_| CRASHED)?
 }
 
 /// The time that files say they were made at: the start of the day, so that the same input gives the same bytes.

@@ -1,56 +1,59 @@
-//! The ZIP archive of an Office file.
+//! Changes to the parts of an Office file.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read, Write};
+use std::io::{Cursor, Write};
 
+use emendo_documents::Links;
 use zip::write::SimpleFileOptions;
-use zip::{DateTime, ZipArchive, ZipWriter};
+use zip::{DateTime, ZipWriter};
 
 use crate::{Result, refuse};
 
 const MAX_PART_BYTES: u64 = 64 << 20;
-const MAX_READ_BYTES: u64 = 256 << 20;
+const MAX_READ_BYTES: usize = 256 << 20;
 
 pub(crate) struct Package<'a> {
-    archive: ZipArchive<Cursor<&'a [u8]>>,
-    /// `None` removes the part.
+    original: emendo_documents::Package<'a>,
+    /// By name in lower case. `None` removes the part.
     changed: BTreeMap<String, Option<String>>,
-    bytes_read: u64,
+    bytes_read: usize,
 }
 
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let Ok(archive) = ZipArchive::new(Cursor::new(bytes)) else {
-            refuse!("It is damaged, protected by a password, or in an older format. Save it anew from Office.")
-        };
-        Ok(Self { archive, changed: BTreeMap::new(), bytes_read: 0 })
+        if !bytes.starts_with(b"PK") {
+            refuse!("It is damaged, protected by a password, or in an older format. Save it anew from Office.");
+        }
+        Ok(Self { original: emendo_documents::Package::open(bytes)?, changed: BTreeMap::new(), bytes_read: 0 })
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.archive.index_for_name(name).is_some()
+        self.original.has(name)
+    }
+
+    pub fn main_part(&mut self) -> Result<Option<String>> {
+        Ok(self.original.main_part()?)
+    }
+
+    /// As they were when it was opened.
+    pub fn links(&mut self, name: &str) -> Result<Links> {
+        Ok(self.original.links(name)?)
     }
 
     pub fn text(&mut self, name: &str) -> Result<String> {
-        if let Some(Some(text)) = self.changed.get(name) {
+        if let Some(Some(text)) = self.changed.get(&name.to_lowercase()) {
             return Ok(text.clone());
         }
-        let Ok(part) = self.archive.by_name(name) else { refuse!("It has no {name}, so it is not of this format.") };
-        let mut text = String::new();
-        let read = part.take(MAX_PART_BYTES + 1).read_to_string(&mut text);
-        let size = read.map_err(|error| format!("Its {name} is damaged: {error}."))? as u64;
-        self.bytes_read += size;
-        if size > MAX_PART_BYTES || self.bytes_read > MAX_READ_BYTES {
-            refuse!(
-                "It is too large: a part may unpack to {} MiB, and all to {}.",
-                MAX_PART_BYTES >> 20,
-                MAX_READ_BYTES >> 20
-            );
+        let bytes = self.original.bytes(name, MAX_PART_BYTES)?;
+        self.bytes_read += bytes.len();
+        if self.bytes_read > MAX_READ_BYTES {
+            refuse!("It is too large: its parts may unpack to {} MiB in all.", MAX_READ_BYTES >> 20);
         }
-        Ok(text)
+        String::from_utf8(bytes).map_err(|_| format!("Its {name} is not UTF-8. Save it anew from Office.").into())
     }
 
     pub fn set(&mut self, name: &str, text: String) {
-        self.changed.insert(name.into(), Some(text));
+        self.changed.insert(name.to_lowercase(), Some(text));
     }
 
     pub fn change(&mut self, name: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
@@ -60,16 +63,17 @@ impl<'a> Package<'a> {
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.changed.insert(name.into(), None);
+        self.changed.insert(name.to_lowercase(), None);
     }
 
     /// The other parts are copied without being unpacked.
     pub fn finish(mut self) -> Result<Vec<u8>> {
         let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-        for index in 0..self.archive.len() {
-            let part = self.archive.by_index_raw(index)?;
+        let (mut archive, keys) = self.original.into_archive();
+        for (index, key) in keys.iter().enumerate() {
+            let part = archive.by_index_raw(index)?;
             let name = part.name()?.into_owned();
-            match self.changed.remove(&name) {
+            match self.changed.remove(key) {
                 None => writer.raw_copy_file(part)?,
                 Some(Some(text)) => add(&mut writer, &name, &text)?,
                 Some(None) => {}

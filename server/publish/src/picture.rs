@@ -1,5 +1,7 @@
 //! A drawing, and the files that show it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::browser::{self, Frame};
 use crate::{Result, assets, text, xml};
 
@@ -11,7 +13,7 @@ pub(crate) const COLOURS: [&str; 12] = [
     "#1b3a5f", "#f2c894",
 ];
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Picture {
     pub svg: String,
     pub(crate) title: String,

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use html5ever::tendril::TendrilSink;
 use markup5ever_rcdom::{Handle, NodeData, RcDom, SerializableHandle};
 use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
 
 use crate::browser::{self, Frame};
 use crate::document::{self, Format};
@@ -26,12 +27,13 @@ const BASE_STYLE: &str = ":where(html,body){margin:0;height:100%;font-family:FON
 static CSS_ADDRESS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?i)url\(\s*(?:"([^"]*)"|'([^']*)'|([^)"']*))\s*\)"#).expect("a valid pattern"));
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Page {
     pub folder: PathBuf,
     pub html: String,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Deck {
     /// Files that it names, and that were not among the assets. Make it again with them.
     pub wanted: BTreeSet<PathBuf>,
@@ -43,8 +45,7 @@ pub struct Deck {
 }
 
 impl Deck {
-    /// A page is one slide, or one for each `<section>` in its body.
-    pub fn new(pages: &[Page], assets: &Assets) -> Result<Self> {
+    pub(crate) fn new(pages: &[Page], assets: &Assets) -> Result<Self> {
         let mut deck = Self::default();
         for Page { folder, html } in pages {
             if html.len() > MAX_PAGE_BYTES {

@@ -42,7 +42,6 @@ use serde_json::Value;
 pub use addons::{Addons, Offer};
 pub use context::{Changed, Context, Session, Shared};
 pub use data::document::{MARKDOWN, is_image};
-pub use data::work_if_asked;
 pub use delegate::Delegated;
 pub use editor::{Diagnosis, Flaw};
 pub use endings::by_lines;
@@ -161,4 +160,17 @@ impl From<String> for Output {
 
 pub fn parse<T: serde::de::DeserializeOwned>(arguments: Value) -> Result<T, ToolError> {
     serde_json::from_value(arguments).or_else(|error| fail_as(Fault::Arguments, format!("Wrong arguments: {error}.")))
+}
+
+/// If this process was started to convert or make a document, query or calculate, does that and exits.
+pub fn work_if_asked() {
+    emendo_process::work_if_asked::<emendo_documents::Conversion>();
+    emendo_process::work_if_asked::<emendo_data::Query>();
+    emendo_process::work_if_asked::<emendo_data::Calculation>();
+    emendo_process::work_if_asked::<emendo_publish::worker::Job>();
+}
+
+/// Models fill the arguments that they do not need with nothing.
+fn given(argument: Option<String>) -> Option<String> {
+    argument.filter(|text| !text.trim().is_empty())
 }

@@ -1,6 +1,7 @@
 //! A flowchart, in pixels from its top left corner once it is laid out.
 
 use dagre::RankDir;
+use serde::{Deserialize, Serialize};
 
 use super::shape::Shape;
 use crate::picture::INK;
@@ -13,9 +14,11 @@ pub(super) const LINE_HEIGHT: f64 = 19.0;
 pub(super) const LINK_COLOUR: &str = "#5b6675";
 pub(super) const TITLE_HEIGHT: f64 = 48.0;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Flowchart {
     pub title: String,
+    /// Only the layout needs it.
+    #[serde(skip)]
     pub direction: RankDir,
     pub nodes: Vec<Node>,
     pub links: Vec<Link>,
@@ -23,7 +26,7 @@ pub(super) struct Flowchart {
 }
 
 /// A subgraph is a node too.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Node {
     pub id: String,
     /// With its line breaks.
@@ -38,7 +41,7 @@ pub(super) struct Node {
     pub size: Point,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Link {
     pub from: usize,
     pub to: usize,
@@ -50,7 +53,7 @@ pub(super) struct Link {
     pub text_at: Point,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Stroke {
     #[default]
     Solid,
@@ -59,7 +62,7 @@ pub(super) enum Stroke {
     Invisible,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Tip {
     #[default]
     None,

@@ -1,7 +1,7 @@
 //! A mind map, as a flowchart that grows to the right.
 
 use super::flowchart::{Flowchart, Link, Node};
-use super::parse::plain_text;
+use super::scanner::plain_text;
 use super::shape::Shape;
 use crate::{Result, refuse};
 

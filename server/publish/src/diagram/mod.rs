@@ -7,11 +7,14 @@ mod layout;
 mod mindmap;
 mod others;
 mod parse;
+mod scanner;
 mod shape;
+mod style;
 mod svg;
 mod visio;
 
 pub use graph::{Edge, Graph, Node};
+use serde::{Deserialize, Serialize};
 
 use crate::{Picture, Result, refuse};
 
@@ -19,13 +22,14 @@ const MAX_SOURCE_BYTES: usize = 64 << 10;
 const MAX_NODES: usize = 200;
 const MAX_EDGES: usize = 400;
 
+#[derive(Serialize, Deserialize)]
 pub struct Diagram {
     pub picture: Picture,
     flowchart: Option<flowchart::Flowchart>,
 }
 
 impl Diagram {
-    pub fn new(mermaid: &str) -> Result<Self> {
+    pub(crate) fn new(mermaid: &str) -> Result<Self> {
         if mermaid.len() > MAX_SOURCE_BYTES {
             refuse!("The diagram has over {} KiB of Mermaid. Split it up.", MAX_SOURCE_BYTES >> 10);
         }

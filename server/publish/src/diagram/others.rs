@@ -2,6 +2,7 @@
 
 use mermaid_rs_renderer::{DiagramKind, RenderOptions, compute_layout, parse_mermaid_strict, render_svg};
 
+use super::scanner::{Scanner, pattern};
 use crate::{Picture, Result, refuse, text};
 
 /// The library copies any real font that it measures into the user's cache folder. With this, it estimates.
@@ -44,6 +45,21 @@ pub(super) fn draw(mermaid: &str) -> Result<Picture> {
         refuse!("A style in the diagram holds markup. Use plain colours.");
     }
     Picture::of_svg(svg)
+}
+
+/// The library would skip a line of a sequence diagram that it cannot read.
+pub(super) fn check_sequence(mut text: Scanner) -> Result<()> {
+    const KEYWORDS: &str = "participant actor create destroy box end loop alt else opt par par_over and critical option break \
+        rect note activate deactivate autonumber title link links acctitle accdescr";
+    while text.skip_gaps() {
+        let is_message = pattern!(r"^[^\n:]+?--?(?:>>?|[x)])[^\n:]+:").is_match(text.rest);
+        let word = text.word().to_lowercase();
+        if !is_message && !KEYWORDS.split(' ').any(|keyword| keyword == word) {
+            return Err(text.error("expected a message such as A->>B: text, or a keyword"));
+        }
+        text.rest = text.rest.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+    Ok(())
 }
 
 /// With no font to measure, the library leaves out an entity's column of types. So each goes after its name.

@@ -1,170 +1,90 @@
 //! Reads a Mermaid flowchart. What it cannot read is an error that names the line.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
 use dagre::RankDir;
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::flowchart::{Flowchart, Link, Node, Stroke, Tip};
+use super::scanner::{Scanner, pattern, plain_text};
 use super::shape::{NOTATION, Shape};
-use crate::{Error, Result, refuse};
+use super::style::Styles;
+use crate::{Result, refuse};
 
 const MAX_NESTING: usize = 8;
 
-macro_rules! pattern {
-    ($pattern:literal) => {{
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-
 #[derive(Default)]
 struct Parser<'a> {
-    source: &'a str,
-    rest: &'a str,
+    text: Scanner<'a>,
     chart: Flowchart,
     /// The subgraphs that have not ended, each with the nodes named in it.
     open: Vec<(usize, Vec<usize>)>,
-    class_styles: HashMap<&'a str, &'a str>,
-    /// A node's id, with a class of it or its own style.
-    classes: Vec<(&'a str, &'a str)>,
-    styles: Vec<(&'a str, &'a str)>,
+    styles: Styles<'a>,
 }
 
 /// `None` if it is another kind of diagram.
 pub(super) fn flowchart(source: &str) -> Result<Option<Flowchart>> {
-    let mut parser = Parser { source, rest: source.trim_start(), ..Parser::default() };
-    if let Some((front, rest)) = parser.rest.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---")) {
+    let mut parser = Parser { text: Scanner::new(source), ..Parser::default() };
+    if let Some((front, rest)) = parser.text.rest.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---")) {
         let title = front.lines().find_map(|line| line.strip_prefix("title:")).unwrap_or_default().trim();
         parser.chart.title = serde_json::from_str(title).unwrap_or_else(|_| title.trim_matches('\'').into());
-        parser.rest = rest;
+        parser.text.rest = rest;
     }
-    parser.skip_gaps();
-    match &*parser.word().to_lowercase() {
+    parser.text.skip_gaps();
+    match &*parser.text.word().to_lowercase() {
         "flowchart" | "graph" | "flowchart-elk" => {}
-        "mindmap" => return super::mindmap::read(parser.chart.title, parser.rest).map(Some),
-        "sequencediagram" => return parser.check_sequence().map(|()| None),
+        "mindmap" => return super::mindmap::read(parser.chart.title, parser.text.rest).map(Some),
+        "sequencediagram" => return super::others::check_sequence(parser.text).map(|()| None),
         _ => return Ok(None),
     }
-    parser.chart.direction = match &*parser.word().to_uppercase() {
+    parser.chart.direction = match &*parser.text.word().to_uppercase() {
         "" | "TB" | "TD" => RankDir::TB,
         "BT" => RankDir::BT,
         "LR" => RankDir::LR,
         "RL" => RankDir::RL,
-        _ => return Err(parser.error("the direction is TD, BT, LR or RL")),
+        _ => return Err(parser.text.error("the direction is TD, BT, LR or RL")),
     };
-    while parser.skip_gaps() {
+    while parser.text.skip_gaps() {
         parser.statement()?;
     }
     parser.finish().map(Some)
 }
 
-impl<'a> Parser<'a> {
-    fn error(&self, problem: &str) -> Error {
-        let number = self.source[..self.source.len() - self.rest.len()].matches('\n').count();
-        let line = self.source.lines().nth(number).unwrap_or_default().trim();
-        format!("Line {} of the diagram: {problem}: {}", number + 1, &line[..line.floor_char_boundary(200)]).into()
-    }
-
-    /// Returns whether anything is left.
-    fn skip_gaps(&mut self) -> bool {
-        loop {
-            self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';');
-            let end = match self.rest {
-                rest if rest.starts_with("%%{") => "}%%",
-                rest if rest.starts_with("%%") => "\n",
-                rest => return !rest.is_empty(),
-            };
-            self.rest = self.rest.split_once(end).map_or("", |(_, rest)| rest);
-        }
-    }
-
-    fn skip_spaces(&mut self) {
-        self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        self.skip_spaces();
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn take(&mut self, pattern: &Regex) -> Option<Captures<'a>> {
-        self.skip_spaces();
-        let found = pattern.captures(self.rest)?;
-        self.rest = &self.rest[found[0].len()..];
-        Some(found)
-    }
-
-    /// It can hold a lone `-`, `.` or `/`.
-    fn word(&mut self) -> &'a str {
-        self.take(pattern!(r"^\w+(?:[-./]\w+)*")).map_or("", |found| found.get_match().as_str())
-    }
-
-    fn remainder(&mut self) -> &'a str {
-        let (taken, rest) = self.rest.split_at(self.rest.find(['\n', ';']).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        taken.trim()
-    }
-
-    /// The library that draws these would skip a line that it cannot read.
-    fn check_sequence(&mut self) -> Result<()> {
-        const KEYWORDS: &str = "participant actor create destroy box end loop alt else opt par par_over and critical option break \
-            rect note activate deactivate autonumber title link links acctitle accdescr";
-        while self.skip_gaps() {
-            let is_message = pattern!(r"^[^\n:]+?--?(?:>>?|[x)])[^\n:]+:").is_match(self.rest);
-            let word = self.word().to_lowercase();
-            if !is_message && !KEYWORDS.split(' ').any(|keyword| keyword == word) {
-                return Err(self.error("expected a message such as A->>B: text, or a keyword"));
-            }
-            self.rest = self.rest.split_once('\n').map_or("", |(_, rest)| rest);
-        }
-        Ok(())
-    }
-
+impl Parser<'_> {
     fn statement(&mut self) -> Result<()> {
-        let start = self.rest;
-        let word = self.word();
-        let stands_alone = !self.rest.starts_with(|c: char| !c.is_whitespace() && !";:".contains(c))
-            && !self.rest.trim_start().starts_with(['-', '=', '&']);
+        let start = self.text.rest;
+        let word = self.text.word();
+        let stands_alone = !self.text.rest.starts_with(|c: char| !c.is_whitespace() && !";:".contains(c))
+            && !self.text.rest.trim_start().starts_with(['-', '=', '&']);
         match if stands_alone { word } else { "" } {
             "subgraph" => self.open_group()?,
             "end" => self.close_group()?,
-            "classDef" | "class" | "style" => {
-                let (names, value) = split_list(self.remainder());
-                for name in names.split(',').map(str::trim) {
-                    match word {
-                        "classDef" => drop(self.class_styles.insert(name, value)),
-                        "class" => self.classes.push((name, value)),
-                        _ => self.styles.push((name, value)),
-                    }
-                }
-            }
-            "direction" | "linkStyle" | "click" | "accTitle" | "accDescr" => drop(self.remainder()),
+            "classDef" | "class" | "style" => self.styles.declare(word, self.text.remainder()),
+            "direction" | "linkStyle" | "click" | "accTitle" | "accDescr" => drop(self.text.remainder()),
             _ => {
-                self.rest = start;
+                self.text.rest = start;
                 self.chain()?;
             }
         }
-        self.skip_spaces();
-        if !(self.rest.is_empty() || self.rest.starts_with(['\n', ';']) || self.rest.starts_with("%%")) {
-            return Err(
-                self.error("expected a link such as --> or the end of the line. Put text with brackets in quotes")
-            );
+        self.text.skip_spaces();
+        if !(self.text.rest.is_empty() || self.text.rest.starts_with(['\n', ';']) || self.text.rest.starts_with("%%")) {
+            return Err(self
+                .text
+                .error("expected a link such as --> or the end of the line. Put text with brackets in quotes"));
         }
         Ok(())
     }
 
     fn open_group(&mut self) -> Result<()> {
-        let start = self.rest;
-        let (mut id, text) = (self.word(), self.bracketed()?);
+        let start = self.text.rest;
+        let (mut id, text) = (self.text.word(), self.bracketed()?);
         if text.is_none() {
-            self.rest = start;
-            id = self.remainder().trim_matches('"');
+            self.text.rest = start;
+            id = self.text.remainder().trim_matches('"');
         }
         let index = self.index_of(id)?;
         if self.chart.nodes[index].shape == Shape::Group || self.open.len() == MAX_NESTING {
-            return Err(self.error(&format!("a subgraph needs an id of its own, and nests {MAX_NESTING} deep at most")));
+            return Err(self
+                .text
+                .error(&format!("a subgraph needs an id of its own, and nests {MAX_NESTING} deep at most")));
         }
         let node = &mut self.chart.nodes[index];
         (node.shape, node.text, node.parent) = (Shape::Group, text.map_or(id.into(), |(_, text)| text), None);
@@ -174,7 +94,7 @@ impl<'a> Parser<'a> {
 
     /// As in Mermaid, a node is in the first subgraph to end that names it.
     fn close_group(&mut self) -> Result<()> {
-        let Some((group, named)) = self.open.pop() else { return Err(self.error("no subgraph is open")) };
+        let Some((group, named)) = self.open.pop() else { return Err(self.text.error("no subgraph is open")) };
         for index in named {
             let node = &mut self.chart.nodes[index];
             if node.shape != Shape::Group {
@@ -200,25 +120,25 @@ impl<'a> Parser<'a> {
 
     fn nodes(&mut self) -> Result<Vec<usize>> {
         let mut nodes = vec![self.node()?];
-        while self.eat("&") {
+        while self.text.eat("&") {
             nodes.push(self.node()?);
         }
         Ok(nodes)
     }
 
     fn node(&mut self) -> Result<usize> {
-        let id = self.word();
+        let id = self.text.word();
         if id.is_empty() {
-            return Err(self.error("expected the id of a node"));
+            return Err(self.text.error("expected the id of a node"));
         }
         let (index, drawn) = (self.index_of(id)?, self.bracketed()?);
         let node = &mut self.chart.nodes[index];
         if let Some((shape, text)) = drawn.filter(|_| node.shape != Shape::Group) {
             (node.shape, node.text) = (shape, if text.is_empty() { id.into() } else { text });
         }
-        if self.eat(":::") {
-            let class = self.word();
-            self.classes.push((id, class));
+        if self.text.eat(":::") {
+            let class = self.text.word();
+            self.styles.add_class(id, class);
         }
         self.open.last_mut().into_iter().for_each(|(_, named)| named.push(index));
         Ok(index)
@@ -234,30 +154,34 @@ impl<'a> Parser<'a> {
     }
 
     fn bracketed(&mut self) -> Result<Option<(Shape, String)>> {
-        if let Some(found) = self.take(pattern!(r#"^@\{((?:"[^"]*"|[^"}])*)\}"#)) {
+        if let Some(found) = self.text.take(pattern!(r#"^@\{((?:"[^"]*"|[^"}])*)\}"#)) {
             let field = |pattern: &Regex| Some(pattern.captures(found.get(1)?.as_str())?.get(1)?.as_str());
             let shape = field(pattern!(r"shape:\s*([a-z-]+)")).and_then(Shape::named).unwrap_or_default();
             return Ok(Some((shape, plain_text(field(pattern!(r#"label:\s*("[^"]*"|[^,]*)"#)).unwrap_or_default()))));
         }
         let mut is_opened = false;
         for (shape, _, open, close) in NOTATION {
-            let Some(inside) = self.rest.strip_prefix(open) else { continue };
+            let Some(inside) = self.text.rest.strip_prefix(open) else { continue };
             is_opened = true;
             let quoted = pattern!(r#"^ *"[^"]*" *"#).find(inside).map(|quoted| quoted.end());
             let bare = || inside.find(close).filter(|end| !inside[..*end].contains(['\n', '[', ']']));
             if let Some(end) = quoted.or_else(bare).filter(|end| inside[*end..].starts_with(close)) {
-                self.rest = &inside[end + close.len()..];
+                self.text.rest = &inside[end + close.len()..];
                 return Ok(Some((shape, plain_text(&inside[..end]))));
             }
         }
-        if is_opened { Err(self.error("a bracket is not closed. Put text with brackets in quotes")) } else { Ok(None) }
+        if is_opened {
+            Err(self.text.error("a bracket is not closed. Put text with brackets in quotes"))
+        } else {
+            Ok(None)
+        }
     }
 
     fn link(&mut self) -> Option<Link> {
         let whole = pattern!(r"^([<ox]?)()(--+[-xo>]|==+[=xo>]|-\.+-[xo>]?|~~~+)");
         let around_text = pattern!(r#"^([<ox]?)(?:--|==|-\.)( *"[^"]*" *|[^\n>]+?)(--+[-xo>]|==+[=xo>]|\.+-[xo>]?)"#);
-        let found = self.take(whole).or_else(|| self.take(around_text))?;
-        let piped = self.take(pattern!(r#"^\|( *"[^"]*" *|[^|\n]*)\|"#));
+        let found = self.text.take(whole).or_else(|| self.text.take(around_text))?;
+        let piped = self.text.take(pattern!(r#"^\|( *"[^"]*" *|[^|\n]*)\|"#));
         let tip = |sign| match sign {
             Some('<' | '>') => Tip::Arrow,
             Some('o') => Tip::Circle,
@@ -280,54 +204,10 @@ impl<'a> Parser<'a> {
             refuse!("The flowchart has no nodes.");
         }
         for node in &mut self.chart.nodes {
-            let classes = self.classes.iter().filter(|(id, _)| *id == node.id).map(|(_, class)| *class);
-            let shared = ["default"].into_iter().chain(classes).filter_map(|class| self.class_styles.get(class));
-            let own = self.styles.iter().filter(|(id, _)| *id == node.id).map(|(_, style)| style);
-            let rules: Vec<_> =
-                shared.chain(own).flat_map(|style| style.split(',')).filter_map(|it| it.split_once(':')).collect();
-            let last = |name| rules.iter().rev().find(|rule| rule.0.trim() == name).and_then(|rule| colour(rule.1));
-            (node.fill, node.stroke, node.ink) = (last("fill"), last("stroke"), last("color"));
+            self.styles.paint(node);
         }
         Ok(self.chart)
     }
-}
-
-/// Splits "a, b value" after its list.
-fn split_list(text: &str) -> (&str, &str) {
-    let (list, value) = text.split_at(pattern!(r"^[^\s,]+(?:\s*,\s*[^\s,]+)*").find(text).map_or(0, |list| list.end()));
-    (list, value.trim())
-}
-
-fn colour(text: &str) -> Option<String> {
-    let digits = match text.trim() {
-        "white" => "fff",
-        "black" => "000",
-        text => text.strip_prefix('#').filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?,
-    };
-    match digits.len() {
-        3 => Some(digits.chars().fold("#".into(), |all, digit| format!("{all}{digit}{digit}"))),
-        6 | 8 => Some(format!("#{}", &digits[..6])),
-        _ => None,
-    }
-}
-
-/// Without quotes and emphasis, and with line breaks and entities made real.
-pub(super) fn plain_text(written: &str) -> String {
-    let written = written.trim();
-    let text = written.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(written);
-    let text =
-        text.strip_prefix('`').and_then(|text| text.strip_suffix('`')).map_or(text.into(), |it| it.replace("**", ""));
-    let real = |found: &Captures| match found.get(2).map(|name| name.as_str()) {
-        None => if found.get(1).is_some() { "\n" } else { "" }.to_owned(),
-        Some(name) => {
-            let known = [("quot", '"'), ("lt", '<'), ("gt", '>'), ("amp", '&'), ("nbsp", ' ')];
-            let named = known.iter().find(|entity| entity.0 == name).map(|entity| entity.1);
-            named.or_else(|| char::from_u32(name.parse().ok()?)).map_or(found[0].into(), String::from)
-        }
-    };
-    pattern!(r"(<br */?>|\\n)|</?(?:b|i|em|strong|small)>|(?:&#|[#&])([a-z0-9]+);")
-        .replace_all(&text, real)
-        .into_owned()
 }
 
 #[cfg(test)]

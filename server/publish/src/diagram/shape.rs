@@ -2,13 +2,15 @@
 
 use std::f64::consts::PI;
 
+use serde::{Deserialize, Serialize};
+
 use super::flowchart::Point;
 
 /// Half the height of a cylinder's lid.
 pub(super) const LID: f64 = 7.0;
 const SLANT: f64 = 14.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Shape {
     #[default]
     Box,

@@ -8,9 +8,8 @@ use serde_json::{Value, json};
 
 use super::Format;
 use super::tree::{self, node};
-use crate::diagram::Diagram;
 use crate::scratch::Scratch;
-use crate::{Assets, Picture, Result, assets, browser, compute, refuse};
+use crate::{Assets, Picture, Result, assets, browser, compute, refuse, worker};
 
 const MAX_PICTURES: usize = 300;
 /// The room on a page, in pixels.
@@ -60,7 +59,10 @@ pub(super) async fn prepare(
     if sources.len() > MAX_PICTURES {
         refuse!("The document has over {MAX_PICTURES} pictures. Split it up.");
     }
-    let ready: Vec<Ready> = compute(|| sources.into_iter().map(read).collect()).await?;
+    let mut ready = Vec::new();
+    for source in sources {
+        ready.push(read(source).await?);
+    }
     // Word and PowerPoint show an SVG only beside a PNG of it.
     let frame = |ready: &Ready| if let Ready::Drawing(picture, _) = ready { Some(picture.frame()) } else { None };
     let frames: Vec<_> = ready.iter().filter(|_| format != Format::Pdf).filter_map(frame).collect();
@@ -97,13 +99,15 @@ pub(super) fn is_lone_picture(block: &Value) -> bool {
     matches!((tree::kind(block), tree::list(&block["c"])), ("Para" | "Plain", [only]) if tree::kind(only) == "Image")
 }
 
-fn read(source: Source) -> Result<Ready> {
+async fn read(source: Source) -> Result<Ready> {
     match source {
         Source::Mermaid(text) => {
-            let diagram = Diagram::new(&text).map_err(|error| format!("A mermaid block cannot be drawn. {error}"))?;
+            let diagram =
+                worker::diagram(&text).await.map_err(|error| format!("A mermaid block cannot be drawn. {error}"))?;
             Ok(Ready::Drawing(diagram.picture, DIAGRAM_SCALE))
         }
-        Source::Bytes(name, bytes) => decode(bytes)
+        Source::Bytes(name, bytes) => compute(|| decode(bytes))
+            .await
             .map_err(|error| format!("{name} is not a sound PNG, JPEG, GIF, WebP or SVG picture. {error}").into()),
     }
 }

@@ -4,10 +4,11 @@ mod cell;
 mod formats;
 mod patch;
 mod place;
+mod sheet;
 mod stale;
 mod write;
 
-pub use patch::patch;
+pub(crate) use patch::patch;
 pub use write::{Sheet, write};
 
 fn note_on_text(place: &str) -> String {

@@ -1,13 +1,14 @@
 //! Formulas whose stored results a patch has outdated. LibreOffice and most readers would go on showing those.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use roxmltree::Node;
 
-use super::patch::{cells, rows};
 use super::place::{Area, Place};
+use super::sheet::all_cells;
 use crate::Result;
 use crate::xml::{self, Edits, attribute, child};
 
@@ -24,8 +25,8 @@ type Input = (usize, Area);
 
 struct Formula {
     sheet: usize,
-    /// More than its own cell, for an array.
-    fills: Area,
+    /// The cells that hold its results: more than its own, for an array or a data table.
+    fills: Vec<Place>,
     /// `None` if they cannot be told, as with a name or `INDIRECT`.
     inputs: Option<Vec<Input>>,
 }
@@ -40,7 +41,7 @@ pub(super) fn drop_results(sheets: &mut [(String, String)], changed: (usize, Vec
     }
     // By column first, since most ranges are tall.
     let mut outdated: BTreeSet<_> = changed.1.iter().map(|place| (changed.0, place.column, place.row)).collect();
-    let mut has_outdated = vec![false; sheets.len()];
+    let mut lost = vec![BTreeSet::new(); sheets.len()];
     for round in 0..=MAX_ROUNDS {
         let count = waiting.len();
         waiting.retain(|Formula { sheet, fills, inputs }| {
@@ -51,11 +52,8 @@ pub(super) fn drop_results(sheets: &mut [(String, String)], changed: (usize, Vec
             };
             let is_outdated = round == MAX_ROUNDS || inputs.as_ref().is_none_or(|inputs| inputs.iter().any(is_touched));
             if is_outdated {
-                let columns = fills.0.column..=fills.1.column;
-                outdated.extend(
-                    columns.flat_map(|at| (fills.0.row..=fills.1.row).map(move |row| (*sheet, at, row))).take(100_000),
-                );
-                has_outdated[*sheet] = true;
+                outdated.extend(fills.iter().map(|place| (*sheet, place.column, place.row)));
+                lost[*sheet].extend(fills.iter().copied());
             }
             !is_outdated
         });
@@ -64,12 +62,10 @@ pub(super) fn drop_results(sheets: &mut [(String, String)], changed: (usize, Vec
         }
     }
     let mut touched = Vec::new();
-    for (sheet, (_, text)) in sheets.iter_mut().enumerate().filter(|(sheet, _)| has_outdated[*sheet]) {
+    for (sheet, (_, text)) in sheets.iter_mut().enumerate().filter(|(sheet, _)| !lost[*sheet].is_empty()) {
         let (tree, mut edits) = (xml::parse(text)?, Edits::default());
-        for (place, cell) in rows(tree.root_element()).into_iter().flat_map(|(number, row)| cells(number, row)) {
-            if child(cell, "f").is_some() && outdated.contains(&(sheet, place.column, place.row)) {
-                child(cell, "v").inspect(|result| edits.replace(*result, ""));
-            }
+        for (_, cell) in all_cells(tree.root_element()).filter(|(place, _)| lost[sheet].contains(place)) {
+            child(cell, "v").inspect(|result| edits.replace(*result, ""));
         }
         touched.extend((!edits.is_empty()).then_some(sheet));
         *text = edits.apply(text);
@@ -83,16 +79,22 @@ fn has_formulas(sheet: &str) -> bool {
 
 fn formulas(root: Node, sheet: usize, names: &[String]) -> Vec<Formula> {
     let (mut found, mut shared) = (Vec::new(), std::collections::HashMap::new());
-    for (place, cell) in rows(root).into_iter().flat_map(|(number, row)| cells(number, row)) {
+    let by_column = LazyCell::new(|| BTreeSet::from_iter(all_cells(root).map(|(place, _)| (place.column, place.row))));
+    for (place, cell) in all_cells(root) {
         let Some(formula) = child(cell, "f") else { continue };
-        let (kind, own) = (attribute(formula, "t"), Area(place, place));
+        let kind = attribute(formula, "t");
         let written = formula.text().filter(|text| !text.is_empty());
         let (text, origin) = match (attribute(formula, "si").filter(|_| kind == Some("shared")), written) {
             (Some(id), Some(text)) => *shared.entry(id).or_insert((Some(text), place)),
             (Some(id), None) => shared.get(id).copied().unwrap_or((None, place)),
             (None, text) => (text, place),
         };
-        let fills = attribute(formula, "ref").filter(|_| kind == Some("array")).and_then(Area::parse).unwrap_or(own);
+        let mut fills = vec![place];
+        let spread = attribute(formula, "ref").filter(|_| matches!(kind, Some("array" | "dataTable")));
+        if let Some(Area(first, last)) = spread.and_then(Area::parse) {
+            let within = (first.column..=last.column).flat_map(|at| by_column.range((at, first.row)..=(at, last.row)));
+            fills.extend(within.map(|&(column, row)| Place { row, column }));
+        }
         found.push(Formula { sheet, fills, inputs: text.and_then(|text| inputs(text, sheet, names, origin, place)) });
     }
     found

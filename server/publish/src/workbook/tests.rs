@@ -2,12 +2,13 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::patch::{cells, patch, rows};
+use super::patch::patch;
 use super::place::Place;
+use super::sheet::all_cells;
 use crate::package::{Package, pack};
 use crate::xml;
 
-/// As other libraries write one: with a prefix, and with rows and cells that have no address.
+/// As other libraries write one: with a prefix, a link in another letter case, and cells that have no address.
 fn workbook(data: &str, after: &str) -> Vec<u8> {
     let relation = |id: &str, kind: &str, target: &str| {
         format!("<Relationship Id=\"{id}\" Type=\"t/{kind}\" Target=\"{target}\"/>")
@@ -15,7 +16,7 @@ fn workbook(data: &str, after: &str) -> Vec<u8> {
     let sheet = |data: &str, after: &str| {
         format!("<x:worksheet xmlns:x=\"n\"><x:sheetData>{data}</x:sheetData>{after}</x:worksheet>")
     };
-    let related = [("a", "worksheet", "/xl/a.xml"), ("b", "worksheet", "b.xml"), ("c", "calcChain", "chain.xml")];
+    let related = [("a", "worksheet", "/xl/a.xml"), ("b", "worksheet", "%42.xml"), ("c", "calcChain", "chain.xml")];
     let other = "<x:row><x:c><x:f>'It''s'!B1+1</x:f><x:v>901</x:v></x:c><x:c><x:f>'It''s'!Z9</x:f><x:v>902</x:v></x:c>\
         <x:c><x:f>Total*2</x:f><x:v>903</x:v></x:c></x:row>";
     pack(&[
@@ -23,7 +24,7 @@ fn workbook(data: &str, after: &str) -> Vec<u8> {
         ("_rels/.rels", format!("<R>{}</R>", relation("w", "officeDocument", "xl/w.xml"))),
         (
             "xl/w.xml",
-            "<workbook><sheets><sheet name=\"It's\" id=\"a\"/><sheet name=\"Other\" id=\"b\"/></sheets></workbook>"
+            "<workbook xmlns:r=\"r\"><sheets><sheet name=\"It's\" r:id=\"a\"/><sheet name=\"Other\" r:id=\"b\"/></sheets></workbook>"
                 .into(),
         ),
         (
@@ -60,8 +61,7 @@ fn patches_in_any_order_leave_cells_in_order_and_as_last_given() {
         }
         let text = part(&file, "xl/a.xml");
         let tree = xml::parse(&text).unwrap();
-        let found: Vec<_> =
-            rows(tree.root_element()).into_iter().flat_map(|(number, row)| cells(number, row)).collect();
+        let found: Vec<_> = all_cells(tree.root_element()).collect();
         assert!(found.is_sorted_by_key(|(_, cell)| cell.range().start) && !text.contains(":f>"), "{text}");
         let value = |cell: roxmltree::Node| cell.descendants().find_map(|node| node.text()).unwrap().to_owned();
         assert_eq!(found.into_iter().map(|(place, cell)| (place, value(cell))).collect::<BTreeMap<_, _>>(), expected);
@@ -90,4 +90,17 @@ fn only_results_that_may_be_outdated_are_dropped_and_tied_cells_are_refused() {
         ["xl/chain.xml", "[Content_Types].xml", "xl/_rels/w.xml.rels"].map(|name| part(&without, name)).concat();
     assert!(!lists.to_lowercase().contains("chain"), "{lists}");
     assert!(patched(&file[..file.len() / 2], json!({"A1": 1})).unwrap_err().contains("damaged"));
+}
+
+#[test]
+fn every_cell_of_an_outdated_array_or_data_table_loses_its_result() {
+    let data = "<x:row><x:c r=\"C1\"><x:f t=\"array\" ref=\"C1:C2\">A1:A2*2</x:f><x:v>801</x:v></x:c>\
+        <x:c><x:f t=\"dataTable\" ref=\"D1:E1\" r1=\"A1\"/><x:v>802</x:v></x:c><x:c><x:v>803</x:v></x:c></x:row>\
+        <x:row><x:c r=\"C2\"><x:v>804</x:v></x:c><x:c><x:v>805</x:v></x:c><x:c><x:f>C2+1</x:f><x:v>806</x:v></x:c></x:row>";
+    let results = |cells| {
+        let sheet = part(&patched(&workbook(data, ""), cells).unwrap(), "xl/a.xml");
+        Vec::from_iter((801..=806).filter(|result| sheet.contains(&result.to_string())))
+    };
+    assert_eq!(results(json!({"A2": 5})), [805]);
+    assert_eq!(results(json!({"A3": 5})), [801, 804, 805, 806]);
 }

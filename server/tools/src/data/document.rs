@@ -12,7 +12,7 @@ use emendo_permissions::Denied;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::given;
+use crate::given;
 use crate::outline::in_background;
 use crate::outline::view::{self, Request};
 use crate::{Context, Group, Info, Output, Reach, Tool, ToolError, fail, parse};

@@ -5,7 +5,7 @@ use emendo_locale::{Phrase, tr};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::given;
+use crate::given;
 use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, fail, fail_as, parse};
 
 const USUAL_ROWS: usize = 100;

@@ -45,7 +45,7 @@ impl Tool for Compare {
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
         let Arguments { from, to, path } = parse(arguments)?;
-        let [from, to, path] = [from, to, path].map(|given| given.filter(|text| !text.trim().is_empty()));
+        let [from, to, path] = [from, to, path].map(crate::given);
         let path = context.readable(path.as_deref().unwrap_or(".")).await?;
         in_background(context, move |context| {
             let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path).to_owned();

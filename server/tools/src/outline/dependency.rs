@@ -54,7 +54,7 @@ impl Tool for Dependency {
 
     async fn run(&self, arguments: Value, context: &Context) -> Result<Output, ToolError> {
         let Arguments { name, symbol, file, offset, outline, project } = parse(arguments)?;
-        let [symbol, file, project] = [symbol, file, project].map(|given| given.filter(|text| !text.trim().is_empty()));
+        let [symbol, file, project] = [symbol, file, project].map(crate::given);
         let starts = match project {
             Some(folder) => vec![context.readable(&folder).await?],
             None => context.workspace.roots(),

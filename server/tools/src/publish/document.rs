@@ -1,12 +1,11 @@
 //! `write_document`: Markdown or HTML slides as DOCX, PPTX or PDF.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use emendo_locale::Phrase;
-use emendo_publish::Assets;
 use emendo_publish::document::{Document, Format};
 use emendo_publish::slides::{Deck, MAX_SLIDES, Page};
+use emendo_publish::{Assets, worker};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -106,11 +105,9 @@ async fn read(arguments: Arguments, context: &Context) -> Result<(Source, Assets
                 let (path, html) = context.input_text(name).await?;
                 pages.push(Page { folder: folder_of(path), html });
             }
-            let pages = Arc::new(pages);
             // A style sheet names more files.
             loop {
-                let (pages, known) = (pages.clone(), assets.clone());
-                let deck = context.computed(move || Deck::new(&pages, &known)).await?;
+                let deck = context.unless_cancelled(worker::deck(&pages, &assets)).await??;
                 if deck.wanted.is_empty() {
                     return Ok((Source::Slides(deck), assets));
                 }

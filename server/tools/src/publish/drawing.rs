@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use emendo_analysis::Code;
 use emendo_locale::Phrase;
 use emendo_publish::chart::Chart;
-use emendo_publish::diagram::{Diagram, Edge, Graph};
-use emendo_publish::{Picture, Table};
+use emendo_publish::diagram::{Edge, Graph};
+use emendo_publish::{Picture, Table, worker};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -155,7 +155,7 @@ impl Tool for DrawDiagram {
                 return fail_as(Fault::Arguments, "Give one of `mermaid`, `source`, `code`, and `nodes` with `edges`.");
             }
         };
-        let (diagram, text) = context.computed(move || Ok((Diagram::new(&text)?, text))).await?;
+        let diagram = context.unless_cancelled(worker::diagram(&text)).await??;
         order.admit(&["svg", "png", "html", "drawio", "vsdx"], Some("mmd"), context).await?;
         for file in &mut order.files {
             file.new = match &*file.extension {

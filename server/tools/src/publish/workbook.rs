@@ -2,6 +2,7 @@
 
 use emendo_locale::Phrase;
 use emendo_publish::workbook::{self, Sheet};
+use emendo_publish::worker;
 use emendo_workspace::Problem;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -93,7 +94,7 @@ impl Tool for PatchWorkbook {
         order.admit(&["xlsx", "xlsm"], None, context).await?;
         let file = &mut order.files[0];
         let old = file.old.clone().ok_or_else(|| context.workspace.fault(&file.path, Problem::Missing))?;
-        let made = context.computed(move || workbook::patch(&old, sheet.as_deref(), &cells)).await?;
+        let made = context.unless_cancelled(worker::patched(old, sheet, cells)).await??;
         (file.new, order.notes) = (made.bytes, made.notes);
         order.deliver(context).await
     }
