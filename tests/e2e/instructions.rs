@@ -274,6 +274,21 @@ fn allowed_tools_hold_only_once_approved_and_for_as_long_as_was_said() {
 
 #[cfg(unix)]
 #[test]
+fn what_a_skill_is_lent_in_ask_mode_does_not_run_unasked_in_agent_mode() {
+    let project = Project::shapes();
+    own(&project, "skills/dig/SKILL.md", "---\ndescription: Digs\nallowed-tools: Bash(mkdir:*)\n---\nDig.");
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let started = editor.begin(json!({"text": "/dig", "mode": "ask"}));
+    assert_has(&editor.answer("always")["detail"], "mkdir *");
+    editor.finish(&started);
+    assert!(editor.chat(json!({"text": "/dig", "mode": "ask"})).of("permission_request").is_empty());
+    project.reply([shell("mkdir made")]);
+    project.run(&[]).ended(&["failed"]);
+    assert!(!project.exists("made"));
+}
+
+#[cfg(unix)]
+#[test]
 fn the_profiling_skill_finds_the_hot_function() {
     let project = trusted(&[("a.py", "def hot():\n    for _ in range(3_000_000): pass\nhot()\nraise SystemExit(3)\n")]);
     project.act([call("find_tools", json!({"query": "profile"})), skill("profile")]).ended(&["done", "done"]);

@@ -48,6 +48,8 @@ mod running;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod saves;
+#[cfg(target_os = "linux")]
+mod sealed;
 mod sessions;
 mod sharing;
 #[cfg(unix)]

@@ -88,6 +88,7 @@ impl Workspace {
 
     /// The last folder is never removed.
     pub fn change_roots(&self, added: Vec<PathBuf>, removed: &[PathBuf]) {
+        added.iter().for_each(|root| emendo_process::avoid_programs_in(root));
         let mut roots = self.roots.write();
         let kept = roots.iter().filter(|root| !removed.contains(root) && !added.contains(root)).cloned();
         let changed: Vec<PathBuf> = kept.chain(added.iter().cloned()).collect();

@@ -6,7 +6,7 @@ mod servers;
 
 use std::collections::HashMap;
 use std::io::{BufReader, Write};
-use std::process::{Child, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::{fs, thread};
 
@@ -28,7 +28,13 @@ pub struct Editor<'a> {
 /// The connection.
 impl<'a> Editor<'a> {
     pub fn start(project: &'a Project, kind: Kind, open: &[&str]) -> Self {
-        let mut server = project.command(&["lsp"]).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
+        Self::start_with(project, kind, open, |_| {})
+    }
+
+    pub fn start_with(project: &'a Project, kind: Kind, open: &[&str], adjust: impl FnOnce(&mut Command)) -> Self {
+        let mut command = project.command(&["lsp"]);
+        adjust(&mut command);
+        let mut server = command.stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
         let (mut stdin, mut stdout) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
         let (output, outbox) = mpsc::channel::<Value>();
         thread::spawn(move || {
@@ -109,6 +115,12 @@ impl<'a> Editor<'a> {
 
     pub fn notify(&self, method: &str, params: Value) {
         self.client().notify(method, params);
+    }
+
+    pub fn change_folders(&self, added: &[&str], removed: &[&str]) {
+        let folder = |name: &&str| json!({"uri": self.project.uri(name), "name": name});
+        let [added, removed] = [added, removed].map(|names| Value::from_iter(names.iter().map(folder)));
+        self.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": added, "removed": removed}}));
     }
 
     /// A notification with no parameters, or a request if `id` is given.

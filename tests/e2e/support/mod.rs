@@ -132,3 +132,12 @@ pub fn assert_lacks(text: impl ToString, part: &str) {
     let text = text.to_string();
     assert!(!text.contains(part), "{part:?} is in:\n{text:.3000}");
 }
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let held = (0..3000).any(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        holds()
+    });
+    assert!(held, "{what}: waited in vain");
+}

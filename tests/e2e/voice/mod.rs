@@ -186,12 +186,3 @@ fn a_cancel_a_message_or_a_command_ends_the_player() {
         eventually(way, || !player.is_alive());
     }
 }
-
-#[track_caller]
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let held = (0..3000).any(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        holds()
-    });
-    assert!(held, "{what}: waited in vain");
-}
