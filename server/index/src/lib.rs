@@ -5,6 +5,7 @@ mod chunks;
 mod complete;
 mod docs;
 mod documents;
+mod family;
 mod imports;
 mod map;
 mod meaning;
@@ -26,6 +27,7 @@ use emendo_workspace::Workspace;
 use parking_lot::Mutex;
 
 pub use docs::Passage;
+pub use family::Family;
 pub use map::MapRequest;
 pub use meaning::{Found, rounded};
 pub use role::Role;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::gone::{Gone, is_incidental, visible_definitions};
 use super::suspects::{Subject, Suspect};
-use crate::family::EXTENSIONS;
+use crate::family::Family;
 use crate::source::Source;
 use crate::words::words;
 
@@ -60,8 +60,7 @@ impl History {
 
     /// Compares versions that lie ever further apart, so a long history costs little more than a short one.
     fn recall_definitions(&self, names: &HashSet<&str>, gone: &mut Gone) {
-        let extensions = EXTENSIONS.iter().flat_map(|(_, list)| list.split(' '));
-        let patterns: Vec<String> = extensions.map(|extension| format!("*.{extension}")).collect();
+        let patterns: Vec<String> = Family::extensions().map(|extension| format!("*.{extension}")).collect();
         let (mut newer, mut age, mut parsed) = (None, 0, HashSet::new());
         while !names.is_empty() {
             let older = self.commits[age].as_str();

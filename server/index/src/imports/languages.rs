@@ -1,14 +1,12 @@
 //! How each family of languages spells the file that it imports.
 
-use super::aliases;
-use super::modules::{Family, endings};
+use super::modules::endings;
 use super::nearest::Importer;
-use crate::FileId;
 use crate::names::{is_among, split_extension, split_folder};
-use crate::words::hash;
+use crate::{Family, FileId};
 
 /// `None` if it leads out of the workspace folder.
-fn join(folder: &str, relative: &str) -> Option<String> {
+pub(super) fn join(folder: &str, relative: &str) -> Option<String> {
     let mut names: Vec<&str> = Vec::new();
     for name in folder.split('/').chain(relative.split('/')) {
         match name {
@@ -21,7 +19,7 @@ fn join(folder: &str, relative: &str) -> Option<String> {
 }
 
 /// The path, and then each folder above it but the top one.
-fn shortenings(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn shortenings(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
 }
 
@@ -35,7 +33,7 @@ impl Importer<'_> {
     pub fn resolve(&self, import: &str) -> Vec<FileId> {
         let one = match self.family {
             Family::Python => self.python(import),
-            Family::Web => self.web(import),
+            Family::Script => self.web(import),
             Family::Rust => self.rust(import),
             Family::Go => return self.go(import).unwrap_or_default(),
             Family::Jvm | Family::CSharp => return self.class(&import.replace('.', "/")),
@@ -49,6 +47,7 @@ impl Importer<'_> {
             Family::Lua => self.nearest(&import.replace('.', "/"), |_| true),
             Family::C => self.header(&import.replace("\\\\", "/").replace('\\', "/")),
             Family::Php | Family::Ruby | Family::Shell => self.by_path(import),
+            Family::Swift | Family::Other => None,
         };
         one.into_iter().collect()
     }
@@ -97,11 +96,11 @@ impl Importer<'_> {
         self.named(path).or_else(|| self.exactly(module_of(path)))
     }
 
-    /// By the settings in the importer's folder or above it, the nearest first. That is where `extends` usually leads.
+    /// By the settings in the importer's folder or above it, the nearest first.
     fn aliased(&self, import: &str) -> Option<FileId> {
         shortenings(self.folder).chain([""]).find_map(|folder| {
-            let aliases = self.modules.aliases.get(&(self.view.shelf(self.file), hash(folder.as_bytes())))?;
-            aliases::expansions(aliases, import).into_iter().find_map(|path| self.web_file(&join(folder, &path)?))
+            let paths = self.modules.aliases.expansions(self.view.shelf(self.file), folder, import);
+            paths.into_iter().find_map(|path| self.web_file(&path))
         })
     }
 

@@ -23,7 +23,7 @@ impl View {
     pub fn imports(&self, file: FileId) -> Vec<FileId> {
         let (modules, (part, row)) = (self.modules(), self.row(file));
         let name = part.segment.path(row);
-        let has_imports = !is_manifest(name) && !aliases::is_settings(name);
+        let has_imports = !is_manifest(name) && !aliases::may_be_settings(name);
         let Some(family) = modules.families[file.index()].filter(|_| has_imports) else { return Vec::new() };
         let importer = Importer { view: self, modules, file, folder: split_folder(name).0, family };
         let mut found: Vec<FileId> = part.segment.imports(row).flat_map(|import| importer.resolve(import)).collect();

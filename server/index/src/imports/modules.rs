@@ -2,43 +2,14 @@
 
 use foldhash::HashMap;
 
-use super::aliases::{self, Alias};
+use super::aliases::{self, Aliases, Settings};
 use super::stored::is_manifest;
 use crate::names::{is_among, split_extension, split_folder};
 use crate::words::hash;
-use crate::{FileId, Role, View};
+use crate::{Family, FileId, Role, View};
 
 /// A file of this name stands for its folder.
 const FOLDER_FILES: &str = "__init__ index mod init";
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Family {
-    Python,
-    Web,
-    Rust,
-    Go,
-    C,
-    Jvm,
-    CSharp,
-    Php,
-    Lua,
-    Ruby,
-    Shell,
-}
-
-const FAMILIES: [(Family, &str); 11] = [
-    (Family::Python, "py pyi pyw"),
-    (Family::Web, "ts tsx mts cts js jsx mjs cjs vue svelte css scss less html htm json"),
-    (Family::Rust, "rs"),
-    (Family::Go, "go"),
-    (Family::C, "h hh hpp hxx c cc cpp cxx inc inl"),
-    (Family::Jvm, "java kt kts scala"),
-    (Family::CSharp, "cs"),
-    (Family::Php, "php"),
-    (Family::Lua, "lua"),
-    (Family::Ruby, "rb"),
-    (Family::Shell, "sh bash"),
-];
 
 /// Finds files by how their paths end.
 #[derive(Default)]
@@ -51,8 +22,7 @@ pub(crate) struct Modules {
     by_path: HashMap<u64, Vec<FileId>>,
     /// Each package's manifest, by the package's name.
     pub(super) packages: HashMap<String, FileId>,
-    /// By their shelf and the hash of their folder.
-    pub(super) aliases: HashMap<(usize, u64), Vec<Alias>>,
+    pub(super) aliases: Aliases,
 }
 
 /// The path, and then what is left without each of its first names.
@@ -62,20 +32,18 @@ pub(super) fn endings(path: &str) -> impl Iterator<Item = &str> {
 
 impl Modules {
     pub(super) fn new(view: &View) -> Modules {
-        let known = FAMILIES.iter().flat_map(|(family, list)| list.split(' ').map(|extension| (extension, *family)));
-        let (known, mut modules): (HashMap<&str, Family>, _) = (known.collect(), Modules::default());
+        let (mut modules, mut settings) = (Modules::default(), Vec::new());
         for file in view.files() {
             let (part, row) = view.row(file);
             let name = part.segment.path(row);
             let (stem, extension) = split_extension(name);
-            let family = known.get(&*extension.to_ascii_lowercase()).copied();
+            let family = Family::importing(extension);
             modules.families.push(family);
             if is_manifest(name) && row.role() != Some(Role::Test) {
                 modules.packages.extend(part.segment.imports(row).map(|package| (package.to_owned(), file)));
             }
-            if aliases::is_settings(name) {
-                let aliases = modules.aliases.entry((part.shelf, hash(split_folder(name).0.as_bytes()))).or_default();
-                aliases.extend(part.segment.imports(row).filter_map(Alias::read));
+            if aliases::may_be_settings(name) {
+                settings.extend(Settings::read(part.segment.imports(row)).map(|read| (file, read)));
             }
             match family {
                 None => {}
@@ -91,6 +59,7 @@ impl Modules {
                 }
             }
         }
+        modules.aliases = Aliases::new(view, settings, &modules.packages);
         modules
     }
 

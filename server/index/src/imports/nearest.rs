@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::modules::{Family, Modules};
+use super::modules::Modules;
 use crate::names::{split_extension, split_folder};
-use crate::{FileId, View};
+use crate::{Family, FileId, View};
 
 /// Of the files whose paths end alike, so many on each side of an importer are considered.
 const MOST_NAMESAKES: usize = 200;

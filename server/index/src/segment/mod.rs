@@ -18,7 +18,7 @@ use crate::words::{Term, hash};
 pub(crate) use write::Writer;
 
 /// Change it with the layout, or with what is made of a text.
-const FORMAT: &str = concat!("3 ", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("4 ", env!("CARGO_PKG_VERSION"));
 const KINDS: [Kind; 7] =
     [Kind::Function, Kind::Type, Kind::Implementation, Kind::Module, Kind::Value, Kind::Section, Kind::Key];
 

@@ -72,10 +72,36 @@ async fn typescripts_aliases_are_read_from_the_settings_above_the_importer() {
         ("web/tsconfig.json", own),
         ("tsconfig.base.json", r#"{"compilerOptions": {"paths": {"@shop/money": ["./libs/money/index.ts"]}}}"#),
         ("other/tsconfig.json", r##"{"compilerOptions": {"paths": {"#far/*": ["./*"]}}}"##),
-        ("web/src/jsconfig.json", &"[".repeat(100_000)),
+        ("web/src/jsconfig.json", &format!("{{\"extends\": {}", "[".repeat(100_000))),
     ];
     let expected = "libs/money/index.ts web/kit/button.tsx web/src/app/cart.ts web/src/helpers/index.ts";
     check(&files, "web/src/app/ui/button.tsx other/a.ts", expected).await;
+}
+
+#[tokio::test]
+async fn aliases_are_inherited_through_extends() {
+    let main = ("web/main.ts", "import a from '@a'\nimport b from '@b/b'\nimport c from 'c'\n");
+    let shared = r#"{"compilerOptions": {"paths": {"@a": ["./a.ts"], "@b/*": ["${configDir}/own/*"]}}}"#;
+    let based = r#"{"extends": "./loop.json", "compilerOptions": {"baseUrl": "../lib"}}"#;
+    let emptied = r#"{"extends": ["../kit/shared.json", "../kit/loop"], "compilerOptions": {"paths": {}}}"#;
+    for (own, expected) in [
+        (r#"{"extends": "../kit/shared"}"#, "kit/a.ts web/own/b.ts"),
+        (r#"{"extends": "@shop/kit/shared.json"}"#, "kit/a.ts web/own/b.ts"),
+        (r#"{"extends": ["../kit/shared.json", "../kit/loop"]}"#, "lib/a.ts lib/c.ts web/own/b.ts"),
+        (r#"{"extends": "@shop/kit", "compilerOptions": {"baseUrl": "."}}"#, "web/a.ts web/c.ts web/own/b.ts"),
+        (emptied, "lib/c.ts"),
+        (r#"{"extends": ["../gone.json", "../../out.json", "elsewhere", 1]}"#, ""),
+    ] {
+        let files = [
+            main,
+            ("web/tsconfig.json", own),
+            ("kit/package.json", r#"{"name": "@shop/kit"}"#),
+            ("kit/tsconfig.json", r#"{"extends": "./shared.json"}"#),
+            ("kit/shared.json", shared),
+            ("kit/loop.json", based),
+        ];
+        check(&files, "kit/a.ts lib/a.ts lib/c.ts web/a.ts web/c.ts web/own/b.ts", expected).await;
+    }
 }
 
 #[tokio::test]
