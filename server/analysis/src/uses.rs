@@ -118,7 +118,7 @@ fn search(code: &Code, short: &str, home: &Path, judge: &(dyn Fn(Meaning) -> Opt
 
 fn uses_in(source: &Source, short: &str, reading: &Reading, judge: &dyn Fn(Meaning) -> Option<bool>) -> Uses {
     let text = &source.text;
-    let parsed = emendo_syntax::references(&source.path, text);
+    let parsed = emendo_syntax::references_to(&source.path, text, &source.symbols, &spellings(text, short));
     let is_parsed = parsed.is_some();
     let (mut found, mut aliases) = (Uses::default(), HashMap::new());
     for Reference { range, is_call } in parsed.unwrap_or_else(|| unparsed(text, short)) {
@@ -146,6 +146,18 @@ fn uses_in(source: &Source, short: &str, reading: &Reading, judge: &dyn Fn(Meani
         found.uses.push(Use { path: source.path.clone(), line, text, is_call, is_sure, holder });
     }
     found
+}
+
+/// The name, and each that an import may give it.
+fn spellings<'a>(text: &'a str, short: &'a str) -> Vec<&'a str> {
+    let (mut names, mut next) = (vec![short], 0);
+    while let Some(&name) = names.get(next) {
+        next += 1;
+        for other in text.match_indices(name).filter_map(|(at, _)| alias(text, &(at..at + name.len()))) {
+            names.extend((!names.contains(&other)).then_some(other));
+        }
+    }
+    names
 }
 
 /// For a file that has no grammar, or is too large to parse.

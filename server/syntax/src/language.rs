@@ -1,9 +1,10 @@
 //! The languages, and parsing within limits.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
@@ -138,10 +139,11 @@ impl Language {
 
     /// By the file's whole name, or else by its longest known ending.
     pub fn by_name(path: &Path) -> Option<&'static Self> {
-        let name = path.file_name()?.to_string_lossy();
+        static FILE_NAMES: LazyLock<Table> = LazyLock::new(|| table(|language| language.file_names));
+        static EXTENSIONS: LazyLock<Table> = LazyLock::new(|| table(|language| language.extensions));
+        let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
         let mut endings = name.match_indices('.').map(|(at, _)| &name[at + 1..]);
-        Self::find(&name, |language| language.file_names)
-            .or_else(|| endings.find_map(|ending| Self::find(ending, |language| language.extensions)))
+        FILE_NAMES.get(&name).or_else(|| endings.find_map(|ending| EXTENSIONS.get(ending))).copied()
     }
 
     /// A `#!` line names the language of a file that has no extension, and tells other shells from Bash.
@@ -159,13 +161,8 @@ impl Language {
         let mut words =
             line.lines().next()?.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('='));
         let program = words.find_map(|word| word.rsplit('/').next().filter(|program| *program != "env"))?;
-        Self::find(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), |language| language.interpreters)
-    }
-
-    fn find(word: &str, list: fn(&Self) -> &'static str) -> Option<&'static Self> {
-        LANGUAGES
-            .iter()
-            .find(|language| list(language).split_ascii_whitespace().any(|known| word.eq_ignore_ascii_case(known)))
+        let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        table(|language| language.interpreters).get(&program.to_ascii_lowercase()).copied()
     }
 
     pub fn outline(&self) -> &Query {
@@ -216,6 +213,14 @@ impl Language {
         });
         tree.filter(|_| !is_too_deep())
     }
+}
+
+/// By words in lower case.
+type Table = HashMap<String, &'static Language>;
+
+fn table(list: fn(&Language) -> &'static str) -> Table {
+    let entries = |language| list(language).split_ascii_whitespace().map(move |it| (it.to_ascii_lowercase(), language));
+    LANGUAGES.iter().flat_map(entries).collect()
 }
 
 /// Outside `<?php`, a file holds only text to print.

@@ -1,5 +1,6 @@
 //! Definitions, imports and syntax errors from tree-sitter. All offsets are bytes.
 
+mod abridge;
 mod compare;
 mod errors;
 mod guard;
@@ -16,6 +17,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
+pub use abridge::references_to;
 pub use compare::{Difference, Place, Version, compare};
 pub use errors::{SyntaxError, is_checked_code, new_errors};
 use language::{Language, Role};

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
+use tree_sitter::Tree;
+
 use crate::language::{Language, Role};
 use crate::outline::{Captured, Found, LONGEST_NAME, qualified};
 use crate::{sections, with_line_feeds};
@@ -203,14 +205,17 @@ fn with_own_comments(text: &str, range: Range<usize>) -> Range<usize> {
 pub fn references(path: &Path, text: &str) -> Option<Vec<Reference>> {
     let text = &*with_line_feeds(text);
     let language = Language::of(path, text)?;
-    let tree = language.parse(text)?;
-    let captured = Captured::new(language, &tree, text);
+    Some(references_in(language, &language.parse(text)?, text))
+}
+
+pub(crate) fn references_in(language: &Language, tree: &Tree, text: &str) -> Vec<Reference> {
+    let captured = Captured::new(language, tree, text);
     // Of `Shape::area`, only the last word is being defined.
     let is_defined = |found: &&Found| found.kind != Kind::Implementation && captured.lines(text, found).is_some();
     let defined: HashSet<usize> =
         captured.found.iter().filter(is_defined).map(|found| found.name_node.end_byte()).collect();
     let mut references = Vec::new();
-    language.references().run(&tree, text, usize::MAX, |matched| {
+    language.references().run(tree, text, usize::MAX, |matched| {
         for &(capture, node) in &matched.0 {
             let (range, is_call) = (node.byte_range(), capture == "call");
             match capture {
@@ -223,7 +228,7 @@ pub fn references(path: &Path, text: &str) -> Option<Vec<Reference>> {
     references.retain(|found| text.get(found.range.clone()).is_some_and(|name| name.contains(char::is_alphabetic)));
     references.sort_by_key(|found| (found.range.start, !found.is_call));
     references.dedup_by_key(|found| found.range.start);
-    Some(references)
+    references
 }
 
 /// The names in code that the grammar leaves unparsed, such as the body of a C macro.

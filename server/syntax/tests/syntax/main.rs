@@ -5,7 +5,7 @@ mod symbols;
 
 use std::path::Path;
 
-use emendo_syntax::{MOST_BYTES, language_name, new_errors, parse};
+use emendo_syntax::{MOST_BYTES, language_name, new_errors, parse, references, references_to, tags};
 
 #[test]
 fn a_language_is_known_by_its_extension_in_any_case() {
@@ -42,6 +42,22 @@ fn only_errors_that_the_edit_brought_are_reported() {
     assert_eq!(lines(broken, &broken.replace('x', "y")), [0; 0]);
     assert_eq!(lines(&format!("{broken}{sound}"), &format!("{broken}{}", sound.replace("b();", "b(;"))), [5]);
     assert_eq!(new_errors(Path::new("a.c"), "", "int f() { return 1 }\n")[0].message, "missing `;`");
+}
+
+#[test]
+fn the_references_to_a_name_are_those_that_the_whole_text_gives() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").read_dir().unwrap();
+    let fixtures = fixtures.map(|entry| entry.unwrap().path()).filter(|path| language_name(path).is_some());
+    let fixtures = fixtures.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()));
+    let shared_lines = "function a() {\n} /* b is\nnot a c() */\nrun(function d() {\n}, function e() {\n  c();\n});\n";
+    for (path, text) in fixtures.chain([("a.js".into(), shared_lines.into())]) {
+        let (all, symbols) = (references(&path, &text).unwrap(), tags(&path, &text).unwrap().symbols);
+        let names: std::collections::BTreeSet<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        for name in names.into_iter().filter(|name| !name.is_empty()) {
+            let expected: Vec<_> = all.iter().filter(|found| text[found.range.clone()] == *name).cloned().collect();
+            assert_eq!(references_to(&path, &text, &symbols, &[name]), Some(expected), "{name} in {path:?}");
+        }
+    }
 }
 
 #[test]
