@@ -10,6 +10,7 @@ mod locate;
 mod meaning;
 mod mentions;
 mod name;
+mod nesting;
 mod place;
 mod source;
 mod spelling;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use emendo_syntax::{Kind, Symbol, with_line_feeds};
 
 use crate::family::{Family, extension};
+use crate::nesting::Nesting;
 use crate::words::occurrences;
 
 pub struct Source {
@@ -14,6 +15,7 @@ pub struct Source {
     /// In file order, outer ones first.
     pub symbols: Vec<Symbol>,
     line_starts: Vec<usize>,
+    nesting: Nesting,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,7 +37,7 @@ impl Source {
     pub(crate) fn new(path: &Path, text: String, symbols: Vec<Symbol>) -> Self {
         let text = with_line_feeds(text).into_owned();
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path: path.to_owned(), text, symbols, line_starts }
+        Self { path: path.to_owned(), text, nesting: Nesting::of(&symbols), symbols, line_starts }
     }
 
     pub fn parse(path: &Path, text: String) -> Self {
@@ -61,7 +63,7 @@ impl Source {
 
     /// The symbols around a place, the innermost first.
     pub fn holders(&self, offset: usize) -> impl Iterator<Item = &Symbol> {
-        self.symbols.iter().rev().filter(move |symbol| symbol.range.contains(&offset))
+        self.nesting.around(&self.symbols, offset)
     }
 
     /// The innermost symbol that has `symbol` in it.

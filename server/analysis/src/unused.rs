@@ -1,9 +1,11 @@
 //! Definitions whose name is nowhere else. It goes by names, strings included, so it errs towards silence.
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use emendo_syntax::{Kind, Symbol};
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::code::Code;
@@ -33,17 +35,17 @@ pub enum Disuse {
     Exported,
 }
 
-struct Candidate {
-    definition: Definition,
-    is_exported: bool,
+/// Where a name was met.
+#[derive(Default)]
+struct Sightings {
+    code: AtomicBool,
+    tests: AtomicBool,
+    documents: AtomicBool,
 }
 
-/// The candidates' names that were met.
-#[derive(Default)]
-struct Met {
-    in_code: HashSet<String>,
-    in_tests: HashSet<String>,
-    in_documents: HashSet<String>,
+struct Met<'a> {
+    /// Those of the definitions that are judged.
+    names: HashMap<&'a str, Sightings>,
     /// Such as `visit_`, from which a name is put together at run time.
     prefixes: HashSet<String>,
 }
@@ -59,75 +61,78 @@ pub fn unused(code: &Code, within: Option<&Path>) -> Vec<(Disuse, Definition)> {
             && !is_test(inside)
             && !code.is_generated(path)
     };
-    let in_file = |path: &PathBuf| Some(candidates(code, &code.with_symbols(path, code.text(path)?)));
-    let mut found: Vec<Candidate> = code.files().par_iter().filter(is_wanted).filter_map(in_file).flatten().collect();
-    let met = meet(code, &found.iter().map(|it| it.definition.symbol.short_name()).collect());
-    found.retain(|it| {
-        let name = it.definition.symbol.short_name();
-        !met.in_code.contains(name) && !name.match_indices('_').any(|(at, _)| met.prefixes.contains(&name[..=at]))
-    });
-    let judge = |Candidate { definition, is_exported }: Candidate| {
-        let name = definition.symbol.short_name();
-        let disuse = match (met.in_tests.contains(name), is_exported || met.in_documents.contains(name)) {
-            (true, true) => return None,
-            (true, false) => Disuse::OnlyInTests,
-            (false, true) => Disuse::Exported,
-            (false, false) => Disuse::Unused,
-        };
-        (!may_override(code, &definition)).then_some((disuse, definition))
+    let in_file = |path: &PathBuf| (path.clone(), judged_in(code, path));
+    let judged: Vec<(PathBuf, Vec<Symbol>)> = code.files().par_iter().filter(is_wanted).map(in_file).collect();
+    let met = meet(code, judged.iter().flat_map(|(_, symbols)| symbols).map(Symbol::short_name));
+    // Most names are used, so only now is it worth a look at how the rest are defined.
+    let unused_in = |(path, symbols): &(PathBuf, Vec<Symbol>)| {
+        let unmet: Vec<&Symbol> = symbols.iter().filter(|symbol| !met.is_in_code(symbol.short_name())).collect();
+        let source = code.with_symbols(path, (!unmet.is_empty()).then(|| code.text(path))??);
+        Some(unmet.into_iter().filter_map(|symbol| judge(code, &source, symbol, &met)).collect::<Vec<_>>())
     };
-    let mut judged: Vec<_> = found.into_par_iter().filter_map(judge).collect();
-    judged.dedup_by(|next, last| next.1.is_same_thing(&last.1));
-    judged.sort_by_key(|(disuse, _)| *disuse);
-    judged
+    let mut found: Vec<_> = judged.par_iter().filter_map(unused_in).flatten_iter().collect();
+    found.dedup_by(|next, last| next.1.is_same_thing(&last.1));
+    found.sort_by_key(|(disuse, _)| *disuse);
+    found
 }
 
-fn candidates(code: &Code, source: &Source) -> Vec<Candidate> {
-    let Some(family) = Family::of(&source.path) else { return Vec::new() };
-    let is_conventional = has_part(code.inside(&source.path), CONVENTIONAL);
-    let candidate = |symbol: &Symbol| {
-        let (name, definition) = (symbol.short_name(), source.definition(symbol));
-        let header = source.text.get(symbol.range.start..source.name_of(symbol)?.start)?;
-        let modifiers = header.rsplit('\n').next().unwrap_or_default();
-        let parent = source.parent(symbol);
+/// The definitions that may be reported, as far as that can be told without the text.
+fn judged_in(code: &Code, path: &Path) -> Vec<Symbol> {
+    let (is_conventional, family) = (has_part(code.inside(path), CONVENTIONAL), Family::of(path));
+    let mut symbols = code.symbols(path).unwrap_or_default();
+    symbols.retain(|symbol| {
+        let name = symbol.short_name();
         let is_counted = match symbol.kind {
             Kind::Function => true,
             Kind::Type => !is_conventional,
             // Fields and variants are often reached through serialisation or reflection.
             Kind::Value => {
-                definition.owner().is_none() && !is_conventional && (family != Family::Python || is_constant(name))
+                name == symbol.name && !is_conventional && (family != Some(Family::Python) || is_constant(name))
             }
             _ => false,
         };
-        let is_called_for = listed(ENTRY_POINTS, name)
-            || name.starts_with("__")
-            || definition.is_constructor()
-            || is_handed_over(header, family)
-            || words(modifiers).any(|word| listed("override default extern operator native abstract virtual", word))
-            || parent.is_some_and(|parent| holds_promises(source, parent))
-            || is_in_test_module(source, symbol.range.start)
-            || is_callback(source, &definition, family, modifiers);
-        (is_counted && !is_called_for && name.chars().all(is_word)).then_some(())?;
-        let is_exported = match family {
-            Family::Go => name.starts_with(char::is_uppercase),
-            Family::Rust => modifiers.contains("pub ") || header.contains("macro_export"),
-            Family::C => {
-                extension(&source.path).starts_with('h')
-                    || (symbol.kind == Kind::Function && !has_word(header, "static"))
-            }
-            Family::Lua => definition.owner().is_some(),
-            Family::Script => {
-                let outermost = source.holders(symbol.range.start).last().unwrap_or(symbol);
-                let is_private = has_word(modifiers, "private") || name.starts_with('_');
-                !is_private
-                    && words(source.lines(outermost.line, outermost.line))
-                        .any(|word| listed("export exports declare", word))
-            }
-            _ => words(modifiers).any(|word| listed("public protected open", word)),
-        };
-        Some(Candidate { definition, is_exported })
+        is_counted && !name.starts_with("__") && name.chars().all(is_word)
+    });
+    symbols
+}
+
+/// For a definition that no other code names.
+fn judge(code: &Code, source: &Source, symbol: &Symbol, met: &Met) -> Option<(Disuse, Definition)> {
+    let (name, definition, family) = (symbol.short_name(), source.definition(symbol), Family::of(&source.path)?);
+    let header = source.text.get(symbol.range.start..source.name_of(symbol)?.start)?;
+    let modifiers = header.rsplit('\n').next().unwrap_or_default();
+    let is_called_for = listed(ENTRY_POINTS, name)
+        || definition.is_constructor()
+        || is_handed_over(header, family)
+        || words(modifiers).any(|word| listed("override default extern operator native abstract virtual", word))
+        || source.parent(symbol).is_some_and(|parent| holds_promises(source, parent))
+        || is_in_test_module(source, symbol.range.start)
+        || is_callback(source, &definition, family, modifiers);
+    (!is_called_for).then_some(())?;
+    let is_exported = match family {
+        Family::Go => name.starts_with(char::is_uppercase),
+        Family::Rust => modifiers.contains("pub ") || header.contains("macro_export"),
+        Family::C => {
+            extension(&source.path).starts_with('h') || (symbol.kind == Kind::Function && !has_word(header, "static"))
+        }
+        Family::Lua => definition.owner().is_some(),
+        Family::Script => {
+            let outermost = source.holders(symbol.range.start).last().unwrap_or(symbol);
+            let is_private = has_word(modifiers, "private") || name.starts_with('_');
+            !is_private
+                && words(source.lines(outermost.line, outermost.line))
+                    .any(|word| listed("export exports declare", word))
+        }
+        _ => words(modifiers).any(|word| listed("public protected open", word)),
     };
-    source.symbols.iter().filter_map(candidate).collect()
+    let Sightings { tests, documents, .. } = &met.names[name];
+    let disuse = match (tests.load(Relaxed), is_exported || documents.load(Relaxed)) {
+        (true, true) => return None,
+        (true, false) => Disuse::OnlyInTests,
+        (false, true) => Disuse::Exported,
+        (false, false) => Disuse::Unused,
+    };
+    (!may_override(code, source, symbol)).then_some((disuse, definition))
 }
 
 /// It is put on an object that some other code calls it through.
@@ -167,64 +172,65 @@ fn is_in_test_module(source: &Source, at: usize) -> bool {
 }
 
 /// An ancestor from outside the workspace may call it, or a framework may look for heirs of that ancestor.
-fn may_override(code: &Code, definition: &Definition) -> bool {
-    let Some(source) = code.source(&definition.path) else { return true };
-    let types = source.holders(definition.symbol.range.start).filter(|holder| holder.kind == Kind::Type);
-    let is_private = has_word(source.lines(definition.symbol.line, definition.symbol.line), "private");
+fn may_override(code: &Code, source: &Source, symbol: &Symbol) -> bool {
+    let types = source.holders(symbol.range.start).filter(|holder| holder.kind == Kind::Type);
+    let is_private = has_word(source.lines(symbol.line, symbol.line), "private");
     !is_private && Lineage::of(code, types.map(|holder| source.definition(holder)).collect()).has_outsider
 }
 
-fn meet(code: &Code, names: &HashSet<&str>) -> Met {
-    let files: HashSet<PathBuf> = if names.len() <= FEW_NAMES {
-        let prefixes = names.iter().flat_map(|name| name.match_indices('_').map(|(at, _)| &name[..=at]));
-        let wanted: HashSet<&str> = prefixes.filter(|prefix| prefix.len() > 2).chain(names.iter().copied()).collect();
-        wanted.into_iter().flat_map(|word| code.files_with(word)).collect()
-    } else {
-        code.files().iter().cloned().collect()
-    };
+fn meet<'a>(code: &Code, names: impl Iterator<Item = &'a str>) -> Met<'a> {
+    let met = Met { names: names.map(|name| (name, Sightings::default())).collect(), prefixes: HashSet::default() };
+    let holders = (met.names.len() <= FEW_NAMES).then(|| {
+        let prefixes = met.names.keys().flat_map(|name| prefixes_of(name)).filter(|prefix| prefix.len() > 2);
+        let wanted: HashSet<&str> = prefixes.chain(met.names.keys().copied()).collect();
+        Vec::from_iter(wanted.into_iter().flat_map(|word| code.files_with(word)).collect::<HashSet<_>>())
+    });
     let may_use = |path: &&PathBuf| !listed("po pot lock map", &extension(path));
-    let add = |mut met: Met, path: &PathBuf| {
-        match code.text(path) {
-            Some(text) if is_document(code.inside(path)) => {
-                met.in_documents.extend(words(&text).filter(|word| names.contains(word)).map(String::from));
-            }
-            Some(text) => met.read(&code.with_symbols(path, text), is_test(code.inside(path)), names),
-            None => {}
+    let read = |path: &PathBuf| {
+        let (text, inside) = (code.text(path)?, code.inside(path));
+        if is_document(inside) {
+            words(&text).filter_map(|word| met.names.get(word)).for_each(|it| it.documents.store(true, Relaxed));
+            return None;
         }
-        met
+        Some(met.read(&code.with_symbols(path, text), is_test(inside)))
     };
-    files.par_iter().filter(may_use).fold(Met::default, add).reduce(Met::default, |mut all, more| {
-        all.in_code.extend(more.in_code);
-        all.in_tests.extend(more.in_tests);
-        all.in_documents.extend(more.in_documents);
-        all.prefixes.extend(more.prefixes);
-        all
-    })
+    let files = holders.as_deref().unwrap_or_else(|| code.files());
+    let prefixes = files.par_iter().filter(may_use).filter_map(read).flatten_iter().collect();
+    Met { prefixes, ..met }
 }
 
-impl Met {
-    fn read(&mut self, source: &Source, is_test: bool, names: &HashSet<&str>) {
-        let (text, family) = (&source.text, Family::of(&source.path));
+fn prefixes_of(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('_').map(|(at, _)| &name[..=at])
+}
+
+impl Met<'_> {
+    fn is_in_code(&self, name: &str) -> bool {
+        self.names[name].code.load(Relaxed) || prefixes_of(name).any(|prefix| self.prefixes.contains(prefix))
+    }
+
+    /// Notes the names that a file has, and returns its prefixes.
+    fn read(&self, source: &Source, is_test: bool) -> Vec<String> {
+        let (text, family, mut prefixes) = (&source.text, Family::of(&source.path), Vec::new());
         // A definition does not use itself, even if it recurs.
-        let mut own: HashMap<&str, Vec<_>> = HashMap::new();
-        for symbol in source.symbols.iter().filter(|symbol| family.is_some() && names.contains(symbol.short_name())) {
-            let is_member = symbol.name.contains('.') && symbol.kind == Kind::Function;
-            let range = if is_member { source.name_of(symbol).unwrap_or_default() } else { symbol.range.clone() };
-            own.entry(symbol.short_name()).or_default().push(range);
-        }
+        let is_own = |word: &str, at: usize| {
+            source.holders(at).filter(|symbol| family.is_some() && symbol.short_name() == word).any(|symbol| {
+                let is_member = symbol.name.contains('.') && symbol.kind == Kind::Function;
+                !is_member || source.name_of(symbol).is_some_and(|name| name.contains(&at))
+            })
+        };
         for word in text.lines().filter(|line| !family.is_some_and(|it| it.is_comment(line))).flat_map(words) {
             let at = offset_in(text, word);
             if word.ends_with('_')
                 && word.len() > 2
                 && text[at + word.len()..].starts_with(['"', '\'', '{', '%', '$', '#'])
             {
-                self.prefixes.extend((!is_test).then(|| word.to_owned()));
+                prefixes.extend((!is_test).then(|| word.to_owned()));
             }
-            let is_own = || own.get(word).is_some_and(|ranges| ranges.iter().any(|range| range.contains(&at)));
-            if names.contains(word) && !self.in_code.contains(word) && !is_own() {
+            if let Some(seen) = self.names.get(word).filter(|it| !it.code.load(Relaxed) && !is_own(word, at)) {
                 let is_test = is_test || (family == Some(Family::Rust) && is_in_test_module(source, at));
-                if is_test { &mut self.in_tests } else { &mut self.in_code }.insert(word.to_owned());
+                if is_test { &seen.tests } else { &seen.code }.store(true, Relaxed);
             }
         }
+        prefixes
     }
 }
