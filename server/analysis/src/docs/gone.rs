@@ -1,5 +1,6 @@
 //! Files and definitions that the workspace once had.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,8 @@ use crate::words::{has_word, listed, offset_in, trailing, words};
 
 const DEFINERS: &str = "def class fn func fun function struct enum trait interface type const static mod module \
     namespace define record object protocol union";
+/// These start a line as a field does, but define nothing.
+const STATEMENTS: &str = "return yield raise throw pass break continue if elif else for while await assert";
 
 #[derive(Default, Clone)]
 pub struct Gone {
@@ -126,6 +129,7 @@ fn may_remove(family: Family, before: &str, after: &str) -> bool {
     words(new).for_each(|word| *spare.entry(word).or_default() += 1);
     words(old).for_each(|word| *spare.entry(word).or_default() -= 1);
     let has_no_keyword = matches!(family, Family::C | Family::CSharp | Family::Jvm | Family::Script);
+    let left_over = LazyCell::new(|| words(after).collect::<HashSet<_>>());
     old.lines().any(|line| {
         words(line).filter(|word| spare[word] < 0 && !word.starts_with(|c: char| c.is_ascii_digit())).any(|word| {
             let at = offset_in(line, word);
@@ -134,7 +138,7 @@ fn may_remove(family: Family, before: &str, after: &str) -> bool {
             listed(DEFINERS, trailing(left))
                 || (may_be_header && right.starts_with(['(', '=', ':', '<']) && !left.contains(['=', '(']))
                 || (may_be_header && left.starts_with("func"))
-                || (listed("pub ", left.trim()) && !has_word(after, word))
+                || (listed("pub ", left.trim()) && !listed(STATEMENTS, word) && !left_over.contains(word))
         })
     })
 }
@@ -159,8 +163,8 @@ mod tests {
 
     #[test]
     fn an_edit_inside_a_definition_is_not_parsed() {
-        for (old, new) in [("max(1, 2)", "min(3)"), ("= 1", "= 2"), ("go(self)", "go(self, x)"), ("\n\n", "\n# 注\n")]
-        {
+        let statements = [("max(1, 2)", "min(3)"), ("return", "yield"), ("= 1", "= 2")];
+        for (old, new) in statements.into_iter().chain([("go(self)", "go(self, x)"), ("\n\n", "\n# 注\n")]) {
             assert!(!may_remove(Family::Python, TEXT, &TEXT.replacen(old, new, 1)), "{old}");
         }
     }
