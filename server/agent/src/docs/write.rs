@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use emendo_analysis::{Cited, Code, cite, is_foreign, is_source, is_test, link};
 use emendo_edit::Splice;
+use emendo_index::View;
 use emendo_local::Connection;
 use emendo_locale::{Phrase, count, tr};
 use emendo_model::{Effort, ErrorKind, Finish, Message, Prompt};
@@ -48,6 +49,8 @@ struct Writer<'a> {
     folder: String,
     document: PathBuf,
     files: &'a [File],
+    /// The index as it was when those were read.
+    view: View,
     /// How much may go in one request.
     bytes: usize,
 }
@@ -86,10 +89,14 @@ impl Turn {
             Denied::Refused(_) | Denied::Store(_) => Error::Refused(denied.to_string()),
             _ => Error::Refused(tr!("Writing to {} was not approved.", "未批准写入 {}。", workspace.name(&document))),
         })?;
-        let files = context.analyse(move |code| sources(code, &order.folder)).await.map_err(failed)??;
+        let view = context.fresh_view().await.map_err(failed)?;
+        let files = context.analyse_in(view.clone(), None, move |code| sources(code, &order.folder));
+        let files = files.await.map_err(failed)??;
         // The rest of the window is for the instructions, the reply and a correction of it.
         let bytes = (size::bytes(model.model.context_window as usize) * 2 / 5).clamp(MIN_CODE_BYTES, MAX_CODE_BYTES);
-        Writer { turn: self, model: &model, context: &context, folder, document, files: &files, bytes }.run().await
+        Writer { turn: self, model: &model, context: &context, folder, document, files: &files, view, bytes }
+            .run()
+            .await
     }
 }
 
@@ -311,7 +318,8 @@ impl Writer<'_> {
     async fn cited(&self, reply: &str, files: &[&File]) -> Result<Cited> {
         let sources: Vec<_> = files.iter().map(|file| file.source.clone()).collect();
         let (markdown, document) = (tidied(reply), self.document.clone());
-        self.context.analyse(move |code| cite(code, &markdown, &document, &sources)).await.map_err(failed)
+        let cite = move |code: &Code| cite(code, &markdown, &document, &sources);
+        self.context.analyse_in(self.view.clone(), None, cite).await.map_err(failed)
     }
 
     /// `messages` fits a request to a size, which shrinks if the server refuses it. With none, the reply is empty.

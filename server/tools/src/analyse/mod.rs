@@ -9,6 +9,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use emendo_analysis::{Code, Definition, Located, Named, Unlocated, Use, at_definition, locate_name, sole};
+use emendo_index::View;
 use emendo_permissions::Access;
 use serde::Deserialize;
 
@@ -63,7 +64,22 @@ impl Context {
         approved: Option<PathBuf>,
         work: impl FnOnce(&Code) -> T + Send + 'static,
     ) -> Result<T, ToolError> {
-        let (view, context) = (self.unless_cancelled(self.shared.index.fresh()).await??, self.clone());
+        self.analyse_in(self.fresh_view().await?, approved, work).await
+    }
+
+    /// It costs a look at every file.
+    pub async fn fresh_view(&self) -> Result<View, ToolError> {
+        Ok(self.unless_cancelled(self.shared.index.fresh()).await??)
+    }
+
+    /// For many questions about one state of the index.
+    pub async fn analyse_in<T: Send + 'static>(
+        &self,
+        view: View,
+        approved: Option<PathBuf>,
+        work: impl FnOnce(&Code) -> T + Send + 'static,
+    ) -> Result<T, ToolError> {
+        let context = self.clone();
         let run = move || {
             let files = context.permissions.files();
             // With nothing left to read, cancelled work soon ends.
