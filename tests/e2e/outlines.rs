@@ -165,6 +165,17 @@ fn revisions_are_compared_by_definition() {
 }
 
 #[test]
+fn stored_files_that_are_empty_alike_or_too_large_are_told_apart() {
+    let (same, large) = ("def old(): pass", "#".repeat((2 << 20) + 1));
+    let project = Project::new(&[("a.py", ""), ("b.py", same), ("c.py", &large), ("d.py", same)]);
+    project.commit();
+    ["a.py", "b.py", "c.py", "d.py"].iter().for_each(|name| project.write(name, "def old(): return\n"));
+    project.act([compare(json!({"from": "HEAD"}))]);
+    let expected = "a.py\n  added old 1-1\nb.py\n  changed old 1-1\nd.py\n  changed old 1-1\n";
+    assert_eq!(project.last_told("tool"), format!("{expected}c.py differs, and has no outline\n"));
+}
+
+#[test]
 fn a_comparison_sees_unsaved_text_in_a_folder_of_the_repository() {
     let project = Project::new(&[("sub/a.py", PEN), ("b.py", PEN)]);
     project.commit();

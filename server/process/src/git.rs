@@ -1,6 +1,8 @@
 //! Questions to git that change nothing and start none of a repository's own programs.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -47,6 +49,30 @@ pub fn git(folder: &Path, args: &[impl AsRef<OsStr>]) -> Option<Vec<u8>> {
     output(query.args(rest))
 }
 
+/// The contents of many blobs, by their full ids, for two runs of git. One that is missing or too large is left out.
+pub fn git_blobs(folder: &Path, ids: &[&str], most_bytes: usize) -> Option<HashMap<String, Vec<u8>>> {
+    fn blob(header: &str) -> Option<(&str, usize)> {
+        let (id, size) = header.split_once(" blob ")?;
+        Some((id, size.parse().ok()?))
+    }
+    let program = crate::programs::find("git")?;
+    let ask = |option: &str, ids: &[&str]| match ids {
+        [] => Some(Vec::new()),
+        _ => fed(command(&program, folder).args(["cat-file", option, "--buffer"]), &(ids.join("\n") + "\n")),
+    };
+    let headers = String::from_utf8(ask("--batch-check", ids)?).ok()?;
+    let small: Vec<&str> = headers.lines().filter_map(blob).filter(|it| it.1 <= most_bytes).map(|it| it.0).collect();
+    let (output, mut blobs) = (ask("--batch", &small)?, HashMap::new());
+    let mut rest = &output[..];
+    while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
+        let (id, size) = blob(str::from_utf8(&rest[..end]).ok()?)?;
+        blobs.insert(id.to_owned(), rest.get(end + 1..end + 1 + size)?.to_vec());
+        // A line feed follows the content.
+        rest = rest.get(end + size + 2..)?;
+    }
+    Some(blobs)
+}
+
 fn command(program: &Path, folder: &Path) -> Command {
     let mut command = Command::new(program);
     let is_needed = |name: &str| NEEDED_VARIABLES.split(' ').any(|start| name.to_ascii_uppercase().starts_with(start));
@@ -66,5 +92,16 @@ fn command(program: &Path, folder: &Path) -> Command {
 
 fn output(command: &mut Command) -> Option<Vec<u8>> {
     let output = command.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
+    output.status.success().then_some(output.stdout)
+}
+
+fn fed(command: &mut Command, input: &str) -> Option<Vec<u8>> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    let stdin = child.stdin.take();
+    // Git reads no further while its output waits.
+    let output = std::thread::scope(|scope| {
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        child.wait_with_output().ok()
+    })?;
     output.status.success().then_some(output.stdout)
 }

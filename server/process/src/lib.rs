@@ -31,7 +31,7 @@ use std::time::Duration;
 
 pub use environment::describe_environment;
 pub use finish::{Finished, finish};
-pub use git::git;
+pub use git::{git, git_blobs};
 pub use heap::release_memory;
 pub use identity::{FileId, Identity};
 pub use lease::Lease;

@@ -1,6 +1,6 @@
 //! `compare`: which definitions differ between two git revisions.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::in_background;
 use crate::{Context, Fault, Group, Info, Output, Reach, Tool, ToolError, clip, fail, fail_as, parse};
 
-/// Each costs a run of git for each revision.
+/// Each is parsed at both revisions.
 const MAX_FILES: usize = 500;
 
 pub struct Compare;
@@ -64,7 +64,7 @@ struct Scope<'a> {
     folder: PathBuf,
 }
 
-/// Each file's object id, unless it is a symlink, a submodule or too large.
+/// Each file's text, unless it is a symlink, a submodule, binary or too large.
 type Tree = HashMap<String, Option<String>>;
 
 impl Scope<'_> {
@@ -124,25 +124,29 @@ impl Scope<'_> {
         Ok(names)
     }
 
-    fn tree(&self, commit: &str) -> Result<Tree, ToolError> {
-        let entry = |entry: &String| {
-            let (about, name) = entry.split_once('\t')?;
-            let &[mode, _, id, size] = &about.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-            let is_plain = mode.starts_with("100") && size.parse().is_ok_and(|size: usize| size <= MOST_BYTES);
-            Some((name.to_owned(), is_plain.then(|| id.to_owned())))
+    /// What a commit has of these files.
+    fn tree(&self, commit: &str, names: &HashSet<&str>) -> Result<Tree, ToolError> {
+        let listing = self.fields(&["ls-tree", "-r", "-z", commit])?;
+        let entries = listing.iter().filter_map(|entry| {
+            let (about, name) = entry.split_once('\t').filter(|(_, name)| names.contains(name))?;
+            Some((name, about.rsplit(' ').next().filter(|_| about.starts_with("100"))))
+        });
+        let entries: Vec<_> = entries.collect();
+        let ids: Vec<&str> = entries.iter().filter_map(|(_, id)| *id).collect();
+        let Some(blobs) = emendo_process::git_blobs(&self.folder, &ids, MOST_BYTES) else {
+            return fail("`git cat-file` failed.");
         };
-        Ok(self.fields(&["ls-tree", "-r", "-l", "-z", commit])?.iter().filter_map(entry).collect())
+        let text = |id: &str| text_of(blobs.get(id)?);
+        Ok(entries.into_iter().map(|(name, id)| (name.to_owned(), id.and_then(text))).collect())
     }
 
     /// A file in a tree, or else in the working tree. `Err` if it is there, but has no outline.
-    fn version(&self, name: &str, tree: Option<&Tree>) -> Result<Option<Version>, ()> {
+    fn version(&self, name: &str, tree: Option<&mut Tree>) -> Result<Option<Version>, ()> {
         let (path, workspace) = (self.folder.join(name), &self.context.workspace);
-        let text = match tree.map(|tree| tree.get(name)) {
+        let text = match tree.map(|tree| tree.remove(name)) {
             _ if !emendo_syntax::may_have_tags(&path) => return Err(()),
             Some(None) => None,
-            Some(Some(id)) => {
-                Some(id.as_ref().and_then(|id| text_of(&self.git(&["cat-file", "blob", id])?)).ok_or(())?)
-            }
+            Some(Some(text)) => Some(text.ok_or(())?),
             None if path.is_symlink() => return Err(()),
             None => workspace.read_for(&real_path(&path), self.context.session()).map_err(drop)?,
         };
@@ -156,17 +160,22 @@ impl Scope<'_> {
         if names.len() > MAX_FILES {
             return fail(format!("{} files differ, and at most {MAX_FILES} are compared. Give a `path`.", names.len()));
         }
-        let (old_tree, new_tree) = (self.tree(from)?, to.map(|to| self.tree(to)).transpose()?);
         let files = self.context.permissions.files();
+        let is_covered = |path: &Path| files.is_covered_by(&self.path, path, Access::Read);
+        let may_read =
+            |name: &&str| is_covered(&self.folder.join(name)) && is_covered(&real_path(&self.folder.join(name)));
+        let readable: HashSet<&str> = names.iter().map(String::as_str).filter(may_read).collect();
+        let wanted = readable.iter().copied().filter(|name| emendo_syntax::may_have_tags(Path::new(name))).collect();
+        let (mut old_tree, mut new_tree) =
+            (self.tree(from, &wanted)?, to.map(|to| self.tree(to, &wanted)).transpose()?);
         let (mut before, mut after, mut notes) = (Vec::new(), Vec::new(), String::new());
-        for name in names {
+        for name in &names {
             if self.context.author.cancel.is_cancelled() {
                 return Err(ToolError::Cancelled);
             }
-            let path = self.folder.join(&name);
-            let may_read = |path: &Path| files.is_covered_by(&self.path, path, Access::Read);
-            let versions = || Ok((self.version(&name, Some(&old_tree))?, self.version(&name, new_tree.as_ref())?));
-            let note = match (may_read(&path) && may_read(&real_path(&path))).then(versions) {
+            let path = self.folder.join(name);
+            let versions = || Ok((self.version(name, Some(&mut old_tree))?, self.version(name, new_tree.as_mut())?));
+            let note = match readable.contains(name.as_str()).then(versions) {
                 None => "differs, but is not read without approval",
                 Some(Err(())) => "differs, and has no outline",
                 Some(Ok((old, new))) => {
