@@ -14,6 +14,7 @@ const NAMES: &str = ".env .envrc .netrc _netrc .npmrc .pypirc .pgpass .git-crede
 const ENDINGS: &str = ".env .pem .key .p12 .pfx .jks .keystore .ppk .kdbx .tfstate .tfvars";
 const TEMPLATE_ENDINGS: &str = ".example .sample .template .dist";
 const LIST: &str = ".emendoignore";
+const MAX_LIST_BYTES: u64 = 256 << 10;
 
 /// Stands for a secret file's text in an event.
 pub fn withheld() -> &'static str {
@@ -72,24 +73,30 @@ impl Secrets {
             return known.clone();
         }
         let file = folder.join(LIST);
-        let list = file.is_file().then(|| crate::read_text(&file)).flatten().and_then(|text| {
-            let mut builder = GitignoreBuilder::new(folder);
-            builder.case_insensitive(true).ok()?;
-            for line in text.split(['\r', '\n']) {
-                // A line that is no valid pattern is taken as a plain name, so that a slip exposes nothing.
-                if builder.add_line(None, line).is_err() {
-                    let _ = builder.add_line(None, &line.chars().flat_map(|c| ['\\', c]).collect::<String>());
-                }
-                // Windows users write `private\keys`.
-                if line.contains('\\') && !line.starts_with(['\\', '!']) {
-                    let _ = builder.add_line(None, &line.replace('\\', "/"));
-                }
-            }
-            builder.build().ok().map(Arc::new)
+        let list = file.metadata().ok().filter(|metadata| metadata.is_file()).and_then(|metadata| {
+            let text = (metadata.len() <= MAX_LIST_BYTES).then(|| crate::read_text(&file)).flatten();
+            // A list that cannot be used may name anything.
+            text.and_then(|text| compile(folder, &text)).or_else(|| compile(folder, &format!("*\n!/{LIST}")))
         });
         self.lists.lock().insert(folder.to_owned(), list.clone());
         list
     }
+}
+
+fn compile(folder: &Path, list: &str) -> Option<Arc<Gitignore>> {
+    let mut builder = GitignoreBuilder::new(folder);
+    builder.case_insensitive(true).ok()?;
+    for line in list.split(['\r', '\n']) {
+        // A line that is no valid pattern is taken as a plain name, so that a slip exposes nothing.
+        if builder.add_line(None, line).is_err() {
+            let _ = builder.add_line(None, &line.chars().flat_map(|c| ['\\', c]).collect::<String>());
+        }
+        // Windows users write `private\keys`.
+        if line.contains('\\') && !line.starts_with(['\\', '!']) {
+            let _ = builder.add_line(None, &line.replace('\\', "/"));
+        }
+    }
+    builder.build().ok().map(Arc::new)
 }
 
 #[cfg(test)]
@@ -115,6 +122,18 @@ mod tests {
         assert!(!has_git_credentials(
             "url = https://example.org/@li/a.git\nurl = git@example.org:a\nemail = li@example.org"
         ));
+    }
+
+    #[test]
+    fn a_list_that_cannot_be_used_makes_its_whole_folder_secret() {
+        let folder = tempfile::tempdir().unwrap();
+        let is_secret = |list: &[u8], name: &str| {
+            std::fs::write(folder.path().join(LIST), list).unwrap();
+            Secrets::default().include(&folder.path().join(name))
+        };
+        let long = vec![b'#'; MAX_LIST_BYTES as usize + 1];
+        assert!(!is_secret(&long[1..], "app/a.py") && !is_secret(b"", "app/a.py") && !is_secret(&long, LIST));
+        assert!(is_secret(&long, "app/a.py") && is_secret(b"\x89PNG\0\0\0\r\0", "app/a.py"));
     }
 
     #[test]
