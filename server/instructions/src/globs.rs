@@ -1,6 +1,8 @@
 //! The files that a rule is for.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use emendo_locale::tr;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -8,10 +10,12 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use crate::Result;
 
 const MAX_PATTERNS: usize = 100;
+const MAX_KEPT: usize = 256;
 
+#[derive(Clone)]
 pub struct Globs {
     pub patterns: Vec<String>,
-    matcher: Gitignore,
+    matcher: Arc<Gitignore>,
 }
 
 impl Globs {
@@ -21,20 +25,37 @@ impl Globs {
         if patterns.len() > MAX_PATTERNS {
             return Err(tr!("it has over {MAX_PATTERNS} globs", "它的通配模式超过 {MAX_PATTERNS} 个"));
         }
-        let mut builder = GitignoreBuilder::new("");
-        builder.case_insensitive(true).map_err(|error| error.to_string())?;
-        for pattern in &patterns {
-            builder
-                .add_line(None, pattern)
-                .map_err(|_| tr!("{pattern} is not a valid glob", "{pattern} 不是有效的通配模式"))?;
+        if patterns.is_empty() {
+            return Ok(None);
         }
-        let matcher = builder.build().map_err(|error| error.to_string())?;
-        Ok((!patterns.is_empty()).then_some(Globs { patterns, matcher }))
+        Ok(Some(Globs { matcher: compiled(&patterns)?, patterns }))
     }
 
     pub(crate) fn cover(&self, relative: &Path) -> bool {
         self.matcher.matched_path_or_any_parents(relative, false).is_ignore()
     }
+}
+
+/// Rules are read for each turn, and compiling their globs costs more than reading them.
+fn compiled(patterns: &[String]) -> Result<Arc<Gitignore>> {
+    static KEPT: Mutex<BTreeMap<Vec<String>, Arc<Gitignore>>> = Mutex::new(BTreeMap::new());
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = kept.get(patterns) {
+        return Ok(known.clone());
+    }
+    let mut builder = GitignoreBuilder::new("");
+    builder.case_insensitive(true).map_err(|error| error.to_string())?;
+    for pattern in patterns {
+        builder
+            .add_line(None, pattern)
+            .map_err(|_| tr!("{pattern} is not a valid glob", "{pattern} 不是有效的通配模式"))?;
+    }
+    let matcher = Arc::new(builder.build().map_err(|error| error.to_string())?);
+    if kept.len() == MAX_KEPT {
+        kept.pop_first();
+    }
+    kept.insert(patterns.to_vec(), matcher.clone());
+    Ok(matcher)
 }
 
 fn split(text: &str) -> Vec<String> {

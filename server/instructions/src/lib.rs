@@ -1,4 +1,4 @@
-//! Finds and reads what people write for an assistant: rules, skills and prompt commands. Nothing is kept between reads.
+//! Finds and reads what people write for an assistant: rules, skills and prompt commands. No file is kept between reads.
 
 mod allowed;
 mod front;
@@ -36,6 +36,7 @@ pub enum Kind {
 }
 
 /// A file that was found, with what it holds or why it cannot be used.
+#[derive(Clone)]
 pub struct Entry<T> {
     pub kind: Kind,
     pub name: String,

@@ -38,6 +38,7 @@ pub struct Places {
     pub(crate) trusted: Option<Arc<Project>>,
     pub(crate) plugins: Vec<PathBuf>,
     pub(crate) choices: Choices,
+    pub(crate) secrets: Arc<Secrets>,
 }
 
 pub struct File {
@@ -83,6 +84,7 @@ impl Places {
             trusted: config.project.clone(),
             plugins,
             choices,
+            secrets: Arc::default(),
         }
     }
 
@@ -148,7 +150,7 @@ impl Places {
             Source::Project(top) if !real.starts_with(top) || is_emendos(top) => {
                 Err(tr!("it leads out of the project", "它指向项目之外"))
             }
-            _ if Secrets::default().include(real) => Err(tr!("it may hold secrets", "它可能含有机密")),
+            _ if self.secrets.include(real) => Err(tr!("it may hold secrets", "它可能含有机密")),
             _ => Ok(()),
         }
     }

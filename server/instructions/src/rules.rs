@@ -21,6 +21,7 @@ const EXTENSIONS: [&str; 3] = ["md", "mdc", "txt"];
 const FOREIGN: [&str; 6] = ["node_modules", "site-packages", "vendor", "third_party", "Pods", ".git"];
 const MAX_FOLDERS_LISTED: usize = 20_000;
 
+#[derive(Clone)]
 pub enum When {
     Always,
     Files(Globs),
@@ -28,6 +29,7 @@ pub enum When {
     Asked,
 }
 
+#[derive(Clone)]
 pub struct Rule {
     pub when: When,
     /// The folder that it is for, and that its globs start from. `None` stands for each of the workspace's.
@@ -40,6 +42,7 @@ pub struct Rule {
 }
 
 /// The rules that have been found so far, the more general first.
+#[derive(Clone)]
 pub struct Rules {
     pub all: Vec<Entry<Rule>>,
     /// The project's rules, skills and commands that are left unread for want of trust.
@@ -140,6 +143,8 @@ impl Rules {
             return;
         }
         self.searched.insert(folder.to_owned());
+        // A turn comes upon folders long after it has begun.
+        self.places.secrets = Default::default();
         let (source, root) = (Source::Project(top.to_owned()), self.places.roots.first().cloned());
         let Some(root) = root else { return };
         let names: Vec<String> = (folder.read_dir().into_iter().flatten().flatten())

@@ -36,6 +36,7 @@ impl Scratch {
             trust: Some(true),
             roots: vec![root],
             choices: Choices::default(),
+            secrets: Default::default(),
         }
     }
 

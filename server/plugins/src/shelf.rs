@@ -1,5 +1,6 @@
 //! The user's plugins folder. Whatever is replaced or removed there moves to `.backups`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -71,7 +72,10 @@ impl Shelf {
 
     /// Backs up those that have changed. One that cannot be copied still works, and `/plugins show` says why.
     pub fn keep_up(&self, names: &[String]) {
-        names.iter().for_each(|name| drop(self.back_up(name)));
+        let mut left: HashSet<&String> = names.iter().collect();
+        for folder in self.folders() {
+            left.take(&name_of(&folder)).into_iter().for_each(|name| drop(self.backups_of(name).keep(&folder)));
+        }
     }
 
     /// The times of those that differ from the plugin as it is, in milliseconds since 1970. The latest first.
