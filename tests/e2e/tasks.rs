@@ -61,6 +61,29 @@ fn two_tasks_edit_one_file_at_once_and_their_hunks_join_the_turn() {
 }
 
 #[test]
+fn tasks_that_start_together_all_get_the_rules_as_they_are_then() {
+    let project = Project::new(&[]);
+    let editor = Editor::start(&project, Kind::Extension, &[]);
+    project.write("../home/AGENTS.md", "Use tabs.");
+    project.reply([task("First job", json!({})), task("First job", json!({}))]);
+    project.reply([
+        when("(coder: First job)"),
+        gate("later"),
+        task("Next job", json!({})),
+        task("Next job", json!({})),
+    ]);
+    let started = editor.begin(json!({}));
+    project.model.wait_at("later");
+    project.write("../home/AGENTS.md", "Use spaces.");
+    project.model.open("later");
+    editor.finish(&started).ended(&["done"; 4]);
+    for (job, rule) in [("First job", "Use tabs."), ("Next job", "Use spaces.")] {
+        let requests = requests_of(&project, job);
+        assert_eq!(requests.iter().filter(|request| request.to_string().contains(rule)).count(), 2, "{job}");
+    }
+}
+
+#[test]
 fn eight_tasks_run_at_once_and_more_wait_their_turn() {
     let project = Project::new(&[]);
     let editor = Editor::start(&project, Kind::Extension, &[]);

@@ -58,6 +58,7 @@ impl Turn {
             }
             // Tasks keep to a limit of their own.
             let at_once = if company == Company::Tasks { batch.len() } else { AT_ONCE };
+            self.course.lock().batch = (company == Company::Tasks).then(Default::default);
             let runs: Vec<_> = batch.into_iter().map(|planned| self.run_call(planned, context)).collect();
             let mut results = futures::stream::iter(runs).buffered(at_once);
             while let Some((call, arguments, mut called)) = results.next().await {
@@ -77,6 +78,7 @@ impl Turn {
                 conversation.add(Message::Tool { call_id: call.id, name: call.name, text })?;
             }
         }
+        self.course.lock().batch = None;
         coach.end_round().map_or(Ok(()), |warning| conversation.note(warning))
     }
 

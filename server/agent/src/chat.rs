@@ -8,7 +8,7 @@ use emendo_model::Message;
 use emendo_permissions::{Party, Permissions};
 use emendo_protocol::{Attachment, ChatParams, EventBody, Mode, Review, Selection, StopReason, TurnKind, TurnStarted};
 use emendo_store::MessageKind;
-use emendo_tools::Context;
+use emendo_tools::{Addons, Context};
 
 use crate::activity::Activity;
 use crate::approval::Asker;
@@ -202,7 +202,9 @@ impl Turn {
             permissions.user.show_status(status);
         }
         let (author, seen) = (self.author(task.review), agent.load_seen(&self.origin.session)?);
-        let mut context = Context::new(author, permissions, config, agent.tools.clone(), seen, Arc::new(self.clone()));
+        let read = || Addons::read(&config, &agent.workspace.root(), &agent.tools, &author.origin.session).into();
+        let (addons, shared) = (self.own_batch().addons.get_or_init(read).clone(), agent.tools.clone());
+        let mut context = Context::new(author, permissions, config, addons, shared, seen, Arc::new(self.clone()));
         context.tools = persona.and_then(|persona| persona.tools);
         Ok(context.fitting(model.model.context_window))
     }

@@ -40,6 +40,8 @@ pub(crate) struct Course {
     pub standing: [String; 2],
     pub approvals: Approvals,
     pub book: Option<crate::instructions::Book>,
+    /// Set while it runs calls that start tasks together.
+    pub batch: Option<Arc<crate::task::Batch>>,
     /// It has proposed a plan, which ends it.
     pub has_proposed: bool,
     /// Whether the hooks before a request have had their first run.

@@ -96,13 +96,14 @@ impl Context {
         author: Author,
         permissions: Arc<Permissions>,
         config: Config,
+        addons: Arc<crate::Addons>,
         shared: Arc<Shared>,
         seen: Seen,
         conversation: Arc<dyn Session>,
     ) -> Self {
         Self {
             workspace: permissions.workspace.clone(),
-            addons: crate::Addons::read(&config, &permissions.workspace.root(), &shared, &author.origin.session).into(),
+            addons,
             author,
             permissions,
             config: config.into(),

@@ -7,6 +7,7 @@ pub(crate) mod trust;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use emendo_config::{Choices, Config};
@@ -29,9 +30,10 @@ pub(crate) struct State {
 }
 
 /// What one turn has read.
+#[derive(Clone)]
 pub(crate) struct Book {
     rules: Rules,
-    skills: Vec<Entry<Skill>>,
+    skills: Arc<[Entry<Skill>]>,
     /// The files that the session has worked on.
     touched: BTreeSet<PathBuf>,
     /// The rules that hold, by name: for one of those files, or because they were asked for.
@@ -44,7 +46,7 @@ pub(crate) struct Book {
 impl Book {
     fn new(places: Places, skills: Vec<Entry<Skill>>) -> Book {
         let (touched, holding, loaded) = Default::default();
-        Book { rules: Rules::read(places), skills, touched, holding, loaded, has_sought_trust: false }
+        Book { rules: Rules::read(places), skills: skills.into(), touched, holding, loaded, has_sought_trust: false }
     }
 }
 
@@ -67,13 +69,26 @@ impl Turn {
         let places = self.agent.places_with(&context.config, &context.addons.plugins, &context.addons.choices);
         // A rule grants nothing, so it can do no more in such a turn than any file that the model reads.
         let places = if context.permissions.user.approves_all() { places.unless_refused() } else { places };
-        let skills = self.read_skills(&places);
-        let installed = skills
+        let book = self.shared_book(places);
+        let installed = book
+            .skills
             .iter()
             .filter(|skill| skill.usable().is_some() && matches!(skill.source, Source::User | Source::Plugin(_)));
         context.permissions.open_skills(installed.filter_map(Entry::folder).map(emendo_workspace::real_path).collect());
-        self.course.lock().book = Some(Book::new(places, skills));
+        self.course.lock().book = Some(book);
         self.seek_trust(context).await;
+    }
+
+    /// What another task of its batch has read, unless the user's trust has changed since.
+    fn shared_book(&self, places: Places) -> Book {
+        let batch = self.own_batch();
+        let mut shared = batch.book.lock();
+        shared.take_if(|book| book.rules.places.trust != places.trust);
+        let read = || {
+            let skills = self.read_skills(&places);
+            Book::new(places, skills)
+        };
+        shared.get_or_insert_with(read).clone()
     }
 
     fn read_skills(&self, places: &Places) -> Vec<Entry<Skill>> {

@@ -92,7 +92,7 @@ impl Turn {
         let Some(mut book) = self.course.lock().book.take() else { return };
         book.rules.places.trust = answer;
         if answer == Some(true) {
-            book.skills = self.read_skills(&book.rules.places);
+            book.skills = self.read_skills(&book.rules.places).into();
             book.rules = Rules::read(book.rules.places.clone());
             std::mem::take(&mut book.touched).iter().for_each(|path| book.touch(path));
         }

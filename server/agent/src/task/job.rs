@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::{Place, Record, Rights};
+use super::{Batch, Place, Record, Rights};
 use crate::chat::Task;
 use crate::persona::Persona;
 use crate::turn::Turn;
@@ -30,6 +30,7 @@ pub(crate) struct Job {
     pub rights: Rights,
     pub cancel: CancellationToken,
     pub(super) place: Place,
+    pub(super) batch: Arc<Batch>,
     pub(super) record: Mutex<Record>,
     /// What it is doing now.
     pub(super) activity: Mutex<String>,
@@ -60,6 +61,7 @@ impl Job {
             Some(config) => config.agent.max_parallel,
             None => Config::load()?.agent.max_parallel,
         };
+        let batch = parent.open_batch();
         let mut tasks = agent.tasks.state.lock();
         if tasks.is_closed
             || tasks.live.contains_key(&session)
@@ -82,6 +84,7 @@ impl Job {
             rights,
             cancel: if place == Place::Foreground { parent.cancel.child_token() } else { CancellationToken::new() },
             place,
+            batch,
             record: record.into(),
             activity: tr!("Waiting for a free place", "等待空位").into(),
             directives: Some(Vec::new()).into(),

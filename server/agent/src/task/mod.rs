@@ -1,5 +1,6 @@
 //! Tasks: work that a sub-agent does in a conversation of its own, for the session that started it.
 
+mod batch;
 mod job;
 mod list;
 mod tool;
@@ -15,6 +16,7 @@ use emendo_tools::Context;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::batch::Batch;
 pub(crate) use self::job::{Job, equip};
 pub(crate) use self::list::status_word;
 use self::wake::Report;

@@ -32,7 +32,7 @@ impl Turn {
         Delegation { prompt, agent, background }: Delegation,
         context: &Context,
     ) -> Result<Output, ToolError> {
-        let persona = self.agent.persona(if agent.is_empty() { USUAL } else { &agent })?;
+        let persona = self.open_batch().persona(&self.agent, if agent.is_empty() { USUAL } else { &agent })?;
         let place = if background == Some(true) { Place::Background } else { Place::Foreground };
         let job = self.as_author(context).start_task(persona, &prompt, prompt.clone(), self.rights(context), place)?;
         if place == Place::Background {
