@@ -22,6 +22,8 @@ pub struct Code<'a> {
     may_read: &'a (dyn Fn(&Path) -> bool + Sync),
     sources: Mutex<HashMap<PathBuf, Option<Arc<Source>>>>,
     files: OnceLock<Vec<PathBuf>>,
+    /// The types that a name can mean in a file. Each use of a member asks again for each ancestor.
+    pub(crate) types: Mutex<HashMap<(String, PathBuf), Vec<Definition>>>,
 }
 
 impl<'a> Code<'a> {
@@ -35,6 +37,7 @@ impl<'a> Code<'a> {
             may_read: &|_| true,
             sources: Mutex::default(),
             files: OnceLock::new(),
+            types: Mutex::default(),
         }
     }
 

@@ -41,6 +41,10 @@ impl Lineage {
 
 /// The types that `name` can mean in this file.
 pub(crate) fn types_called(code: &Code, name: &str, source: &Source) -> Vec<Definition> {
+    let key = (name.to_owned(), source.path.clone());
+    if let Some(known) = code.types.lock().get(&key) {
+        return known.clone();
+    }
     let mut found = code.called(name);
     found.retain(|found| found.symbol.kind == Kind::Type && Family::of(&found.path) == Family::of(&source.path));
     if found.len() > 1 && !narrow(&mut found, |found| found.path == source.path) {
@@ -48,6 +52,7 @@ pub(crate) fn types_called(code: &Code, name: &str, source: &Source) -> Vec<Defi
         let _ = narrow(&mut found, |found| imports.contains(&found.path))
             || narrow(&mut found, |found| !crate::family::is_test(code.inside(&found.path)));
     }
+    code.types.lock().insert(key, found.clone());
     found
 }
 
