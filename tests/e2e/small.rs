@@ -222,6 +222,26 @@ fn a_file_with_no_grammar_is_rewritten_by_the_passage() {
 }
 
 #[test]
+fn a_function_that_opens_the_message_comes_before_the_code_at_the_cursor() {
+    let code = "'Divides things.'\n\n\ndef half(x):\n    return x / 3\n";
+    let project = small(&[("a.py", code)]);
+    let editor = Editor::start(&project, Kind::Extension, &["a.py"]);
+    project.reply([say(HALF)]);
+    let selection = json!({"uri": project.uri("a.py"), "range": lines(0, 0)});
+    editor.chat(json!({"text": "half divides badly. It should give more", "selection": selection}));
+    assert_eq!(editor.text("a.py"), code.replace('3', "2"));
+}
+
+#[test]
+fn a_passage_never_gains_a_second_definition_of_a_name() {
+    let code = "import os\n\n\ndef half(x):\n    return x / 3\n";
+    let project = small(&[("a.py", code)]);
+    let twin = "```python\nimport os\n\ndef half(number):\n    return number / 2\n```";
+    told(&project, &["Fix a.py:1"], &[twin, "```python\nimport sys\n```"]);
+    assert_eq!(project.read("a.py"), code.replace("os", "sys"));
+}
+
+#[test]
 fn the_selection_is_rewritten_as_a_proposal_and_typing_wins() {
     let typed_over = SHAPES.replace("x / 3", "x / 4");
     for (old, new, wanted) in [("w + h", "w * h", fixed(&[0, 1])), ("x / 3", "x / 4", typed_over)] {

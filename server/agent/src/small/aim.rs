@@ -83,6 +83,11 @@ impl Clues<'_> {
             one_of(hits.into_iter().map(|hit| hit.part).filter(|part| self.selected.contains(part)).collect())
         } else {
             let mut likely: Vec<Part> = hits.into_iter().filter(|hit| hit.score > 0.0).map(|hit| hit.part).collect();
+            if let Some(subject) = self.subject(&likely) {
+                // A passage goes by its file's name, which the model says whichever part it means.
+                likely.retain(|part| part.kind != Kind::Passage);
+                return one_of(likely.into_iter().fold(vec![subject], with));
+            }
             let at_hand = self.at_hand();
             if likely.is_empty() && points_back(self.words) && words::terms(self.words).len() <= BARE_TERMS {
                 return one_of(at_hand);
@@ -107,6 +112,12 @@ impl Clues<'_> {
             Some(part) if self.earlier.parts.is_empty() || has_any(self.words, "this here 这") => vec![part.clone()],
             _ => self.earlier.parts.clone(),
         }
+    }
+
+    /// The function whose plain name opens the message. A later "it" means that, wherever the cursor is.
+    fn subject(&self, likely: &[Part]) -> Option<Part> {
+        let first = self.words.split_whitespace().next()?;
+        likely.iter().find(|part| part.is_function() && part.short_name() == first).cloned()
     }
 
     /// Within the files that the message names, if it names any.

@@ -132,6 +132,12 @@ fn passage(part: &Part, block: &mut Unfencer, words: &str) -> Result<Fitted, Fla
     block.code().ok_or(Flaw::NoCode)?;
     let mut splice = inline.splice(block, &surroundings(part)).map_err(|_| Flaw::Incomplete)?;
     without_redefinitions(path, text, &mut splice);
+    // A second definition of a name is the model's rewrite of other code, and one of the two would never run.
+    let after = Source::new(path.clone(), String::new(), apply(text, std::slice::from_ref(&splice)));
+    let count = |source: &Source, name: &str| source.definitions.iter().filter(|known| known.name == name).count();
+    if part.source.definitions.iter().any(|known| count(&after, &known.name) > count(&part.source, &known.name)) {
+        return Err(Flaw::NoCode);
+    }
     // With no name to go by, only its length tells the passage from an excerpt or an example.
     let filled = |text: &str| text.lines().filter(|line| !line.trim().is_empty()).count();
     if 4 * filled(&splice.text) < 3 * filled(part.text()) && !has_any(words, REMOVING) {
