@@ -186,6 +186,20 @@ export function reviewTests(world) {
     await becomes(() => code.disk("revise.py"), "# top\nsize = 5\n");
   });
 
+  it("hands a revision of applied and proposed changes to the chat", async () => {
+    const { code, model } = world;
+    await code.openFile("mixed.py", "a = 1\n# -\n# -\nb = 1\n");
+    await model.script([edit("mixed.py", "b = 1", "b = 2")], DONE, rewrite("a = 2\n"), DONE);
+    await code.ask("Larger");
+    await code.press("Control+Home", "Shift+End");
+    await code.inlineEdit("Two");
+    await shows(code.insets, /proposes/);
+    await code.press("Control+a", "Alt+i");
+    await code.instruct("Less");
+    await shows(code.turns, /Revise your changes to `?mixed.py`?: Less/);
+    await code.turnEnded();
+  });
+
   it("reloads a buffer that a command changed, and undoes that change", async () => {
     const { code, model } = world;
     await code.openFile("shell.txt", "old\n");

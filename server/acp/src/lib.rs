@@ -51,7 +51,11 @@ pub async fn serve(offline: bool) -> ExitCode {
             on_receive_notification!(),
         )
         .connect_to(Lines::new(output, lines(tokio::io::stdin(), MAX_MESSAGE_BYTES)));
-    let served = served.await.inspect_err(|error| eprintln!("{error}"));
+    // The library calls a fault of the input an internal error, and keeps its words in `data`.
+    let served = served.await.inspect_err(|error| match error.data.as_ref().and_then(|data| data.as_str()) {
+        Some(words) => eprintln!("{words}"),
+        None => eprintln!("{error}"),
+    });
     door.stop().await;
     served.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -16,6 +16,8 @@ use crate::{Result, usage};
 
 /// After so long without a word from a local model, the user is told why.
 const LOCAL_SILENCE: Duration = Duration::from_secs(8);
+/// A shorter one is read in seconds even on a CPU, so it does not explain a silence.
+const LONG_PROMPT_TOKENS: usize = 500;
 
 /// The model and effort that the user has chosen for a session.
 #[derive(Default, PartialEq)]
@@ -150,7 +152,14 @@ impl Turn {
 
     fn explain_silence(&self, prompt: &Prompt<'_>) {
         if !std::mem::replace(&mut self.meter.lock().has_explained_silence, true) {
-            let tokens = usage::tokens(size::of_prompt(prompt) as u64);
+            let tokens = size::of_prompt(prompt);
+            if tokens < LONG_PROMPT_TOKENS {
+                return self.notice(tr!(
+                    "The local model is slow to start. It may be loading, or the CPU may be busy.",
+                    "本地模型启动较慢：可能正在加载，或 CPU 正忙。"
+                ));
+            }
+            let tokens = usage::tokens(tokens as u64);
             self.notice(tr!(
                 "The local model is reading the prompt, about {tokens} tokens. On a CPU this can take minutes.",
                 "本地模型正在读取提示词（约 {tokens} token）。在 CPU 上可能需要几分钟。"

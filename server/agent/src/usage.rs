@@ -29,9 +29,13 @@ pub(crate) fn latest(requests: &[RequestRow]) -> Option<&RequestRow> {
 /// "12.3k tokens · $0.04 · 9% full"
 pub(crate) fn status(session: &Totals, latest: &RequestRow) -> String {
     let tokens = tokens(session.input_tokens + session.output_tokens);
-    let cost = session.cost.map_or_else(|| tr!("cost unknown", "费用未知"), dollars);
+    // A local model costs nothing, and a narrow bar has better uses for the room.
+    let cost = match session.cost {
+        Some(0.0) => String::new(),
+        cost => cost.map_or_else(|| tr!("cost unknown", "费用未知"), dollars) + " · ",
+    };
     let full = (u64::from(latest.context_tokens) * 100).div_ceil(latest.context_window.max(1).into());
-    tr!("{tokens} tokens · {cost} · {full}% full", "{tokens} token · {cost} · 窗口已用 {full}%")
+    tr!("{tokens} tokens · {cost}{full}% full", "{tokens} token · {cost}窗口已用 {full}%")
 }
 
 pub(crate) fn tokens(count: u64) -> String {

@@ -51,7 +51,8 @@ export class Inset {
       .slice(-tail)
       .map((line) => `${sign}    ${line}`)
       .join("\n");
-    const label = lines.length === 1 ? t("1 line") : t("{0} lines", lines.length);
+    const count = lines.length === 1 ? t("1 line") : t("{0} lines", lines.length);
+    const label = lines.length === 0 ? t("Waiting for the model") : count;
     // Setting the same body again would make it flicker.
     if (label + diff === this.shown) return;
     this.shown = label + diff;

@@ -10,7 +10,7 @@ local view = require('emendo.chat.view')
 
 local M = { on = {} }
 
-local TITLE_COLUMNS, BUTTONS_COLUMNS = 34, 28
+local MIN_TITLE_COLUMNS, BUTTONS_COLUMNS = 20, 28
 local dotted = text.dotted
 
 --- Work that belongs to no turn, by id.
@@ -102,10 +102,13 @@ function M.draw()
       and tr('Other sessions working: %d · /sessions', '另有 %d 个会话在运行 · /sessions', elsewhere)
     or ''
   local news = dotted({ others, progress_line() })
+  local detail = dotted({ session.agent, session.model })
+  -- The title gives way, since the model's name is of no use in part.
+  local room = view.width() - vim.fn.strwidth(session.warning .. detail) - 3
   view.set_bar('transcript', {
-    title = session.title ~= '' and text.clipped(session.title, TITLE_COLUMNS) or 'Emendo',
+    title = session.title ~= '' and text.clipped(session.title, math.max(room, MIN_TITLE_COLUMNS)) or 'Emendo',
     warning = session.warning,
-    detail = dotted({ session.agent, session.model }),
+    detail = detail,
     hints = news ~= '' and news or transcript_hints(),
   })
   view.set_bar('prompt', {
