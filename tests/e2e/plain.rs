@@ -1,7 +1,5 @@
 //! An editor with only standard LSP: the conversation file, code actions and hints. tests/editors drives real ones.
 
-use std::time::{Duration, Instant};
-
 use encoding_rs::UTF_8;
 
 use crate::support::*;
@@ -18,22 +16,10 @@ fn actions(editor: &Editor, uri: &str, range: Value) -> Vec<Value> {
     list(&editor.request("textDocument/codeAction", params))
 }
 
-#[track_caller]
-fn eventually<T>(mut look: impl FnMut() -> Result<T, String>) -> T {
-    let start = Instant::now();
-    loop {
-        match look() {
-            Ok(found) => return found,
-            Err(seen) => assert!(start.elapsed() < Duration::from_secs(30), "it did not come:\n{seen}"),
-        }
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
-
 /// Waits for the action with this title, and runs it.
 #[track_caller]
 fn choose(editor: &Editor, uri: &str, range: Value, title: &str) {
-    let action = eventually(|| {
+    let action = awaited(|| {
         let offered = actions(editor, uri, range.clone());
         let found = offered.iter().find(|action| action["title"] == format!("Emendo: {title}")).cloned();
         found.ok_or_else(|| {
@@ -75,7 +61,7 @@ impl<'a> Plain<'a> {
 
     /// Only for when no edit of the conversation is on its way.
     fn write(&self, words: &str) {
-        eventually(|| self.draft().is_empty().then_some(()).ok_or_else(|| self.text()));
+        awaited(|| self.draft().is_empty().then_some(()).ok_or_else(|| self.text()));
         self.editor.type_at(&self.file, self.text().len(), words);
     }
 
@@ -92,7 +78,7 @@ impl<'a> Plain<'a> {
 
     #[track_caller]
     fn shows(&self, part: &str) -> String {
-        eventually(|| {
+        awaited(|| {
             Some(self.text()).filter(|text| text.contains(part)).ok_or_else(|| format!("{part}\n{}", self.text()))
         })
     }
@@ -266,7 +252,7 @@ fn commands_show_ask_pick_and_replay() {
     plain.ends_with("called `Areas`");
 
     plain.send("/new");
-    eventually(|| (plain.text().matches("# New session").count() == 2).then_some(()).ok_or_else(|| plain.text()));
+    awaited(|| (plain.text().matches("# New session").count() == 2).then_some(()).ok_or_else(|| plain.text()));
     plain.send("/sessions");
     plain.choose("Areas");
     let text = plain.ends_with("# Areas\n\n## You\n\nfirst\n\n## Emendo\n\n");

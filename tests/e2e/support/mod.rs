@@ -133,11 +133,20 @@ pub fn assert_lacks(text: impl ToString, part: &str) {
     assert!(!text.contains(part), "{part:?} is in:\n{text:.3000}");
 }
 
+/// Looks until it finds. An error says what it saw instead.
+#[track_caller]
+pub fn awaited<T>(mut look: impl FnMut() -> Result<T, String>) -> T {
+    let start = std::time::Instant::now();
+    loop {
+        match look() {
+            Ok(found) => return found,
+            Err(seen) => assert!(start.elapsed() < Duration::from_secs(30), "it did not come:\n{seen}"),
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let held = (0..3000).any(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        holds()
-    });
-    assert!(held, "{what}: waited in vain");
+    awaited(|| holds().then_some(()).ok_or_else(|| what.into()));
 }
