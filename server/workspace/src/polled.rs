@@ -69,7 +69,7 @@ impl Workspace {
         self.poll_for(path, false).await;
         if self.is_open(path) {
             // A fault shows in the read.
-            let _ = self.live_and_whole(path).await;
+            drop(self.live_and_whole(path).await);
         }
     }
 

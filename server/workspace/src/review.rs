@@ -124,7 +124,7 @@ impl Workspace {
         let names =
             |entry: &Entry| moves(&entry.weave).iter().map(|(id, _)| hunk_name(entry.id, *id)).collect::<Vec<_>>();
         // Or a hunk would seem undone already. A fault shows below.
-        let _ = self.live_and_whole(path).await;
+        drop(self.live_and_whole(path).await);
         // A file with nothing to do is no fault even if it cannot be written.
         if self.reviewable(&mut self.state.lock(), path).is_ok_and(|entry| moves(&entry.weave).is_empty()) {
             // Another window may have got there first, and this one's drawing be out of date.
