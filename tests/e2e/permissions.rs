@@ -130,3 +130,12 @@ fn grep_keeps_a_file_that_is_secret_by_the_name_of_a_link() {
     assert_lacks(project.last_told("tool"), "9000");
     assert_lacks(project.all_sent(), "hunter2");
 }
+
+#[test]
+fn a_list_of_secrets_that_cannot_be_used_is_named_as_the_cause() {
+    let project = Project::new(&[(".emendoignore", "\0\0\0"), ("a.txt", "a\n")]);
+    let editor = Editor::start(&project, Kind::Extension, &[]);
+    project.reply([read("a.txt")]);
+    editor.begin(json!({}));
+    assert_has(&editor.until("permission_request")["title"], ".emendoignore cannot be used");
+}

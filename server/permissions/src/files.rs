@@ -216,6 +216,7 @@ impl Permissions {
         {
             title += &tr!(" It is a hard link to {}.", "它是 {} 的硬链接。", self.workspace.name(&original.path));
         }
+        title.extend(files.secrets.fault_above(judged).map(|fault| format!(" {fault}")));
         let detail = format!("{}\n{}", self.workspace.name(path), change()).trim_end().to_owned();
         let patterns = pattern_for(judged, concern).into_iter().collect();
         let need = Need { title, detail, kind, patterns, offers_saving: false };

@@ -25,6 +25,8 @@ pub fn withheld() -> &'static str {
 #[derive(Default)]
 pub struct Secrets {
     lists: Mutex<HashMap<PathBuf, Option<Arc<Gitignore>>>>,
+    /// The folders whose list cannot be used.
+    faulty: Mutex<Vec<PathBuf>>,
 }
 
 /// A path's names as Windows and macOS compare them: in any case, and without trailing dots, spaces or a stream name.
@@ -68,6 +70,16 @@ impl Secrets {
         is_of_a_secret_kind(path) || path.ancestors().skip(1).any(lists)
     }
 
+    /// Why a file that [`Self::include`] has judged is secret, if a faulty list is the cause.
+    pub fn fault_above(&self, path: &Path) -> Option<String> {
+        let list = self.faulty.lock().iter().find(|folder| path.starts_with(folder))?.join(LIST);
+        let (list, most) = (list.display(), MAX_LIST_BYTES >> 10);
+        Some(emendo_locale::tr!(
+            "{list} cannot be used, so all in its folder counts as secret. Make it a text file of at most {most} KiB, with fewer patterns.",
+            "{list} 无法使用，因此其所在文件夹的全部内容都视为机密。请把它改为不超过 {most} KiB 的文本文件，并减少模式数量。"
+        ))
+    }
+
     fn list_in(&self, folder: &Path) -> Option<Arc<Gitignore>> {
         if let Some(known) = self.lists.lock().get(folder) {
             return known.clone();
@@ -76,7 +88,10 @@ impl Secrets {
         let list = file.metadata().ok().filter(|metadata| metadata.is_file()).and_then(|metadata| {
             let text = (metadata.len() <= MAX_LIST_BYTES).then(|| crate::read_text(&file)).flatten();
             // A list that cannot be used may name anything.
-            text.and_then(|text| compile(folder, &text)).or_else(|| compile(folder, &format!("*\n!/{LIST}")))
+            text.and_then(|text| compile(folder, &text)).or_else(|| {
+                self.faulty.lock().push(folder.to_owned());
+                compile(folder, &format!("*\n!/{LIST}"))
+            })
         });
         self.lists.lock().insert(folder.to_owned(), list.clone());
         list
