@@ -190,3 +190,12 @@ fn faults_of_syntax_and_of_the_system_are_in_the_chosen_language() {
     project.configure("language = 'zh'");
     assert_has(project.emendo(&["setup", "--gguf", "none.gguf"]).exits(1).stderr, "没有这个文件或文件夹");
 }
+
+#[test]
+fn an_editor_is_told_the_default_model() {
+    let project = Project::new(&[]);
+    let editor = Editor::start(&project, Kind::Extension, &[]);
+    let model = string(&editor.request("emendo/model", json!({}))["model"]);
+    editor.chat(json!({}));
+    assert_eq!(model, format!("compatible/{}", string(&project.model.requests()[0]["model"])));
+}

@@ -110,7 +110,7 @@ export type GuardedEdit = { range: Range, newText: string, expectedText: string,
 /**
  * Every request, tagged with its method name.
  */
-export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/runPlan", "params": RunPlanParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/revise", "params": ReviseParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/sides", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": HistoryParams } | { "method": "emendo/sessions", "params": SessionsParams } | { "method": "emendo/tools", "params": ToolsParams } | { "method": "emendo/stats", "params": StatsParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams } | { "method": "emendo/permissions", "params": PermissionsParams } | { "method": "emendo/trust", "params": TrustParams } | { "method": "emendo/keys", "params": KeysParams } | { "method": "emendo/withdraw", "params": WithdrawParams } | { "method": "emendo/command", "params": InputParams } | { "method": "emendo/complete", "params": InputParams } | { "method": "emendo/links", "params": LinksParams } | { "method": "emendo/buttons", "params": ButtonsParams };
+export type Request = { "method": "emendo/chat", "params": ChatParams } | { "method": "emendo/plan", "params": ChatParams } | { "method": "emendo/runPlan", "params": RunPlanParams } | { "method": "emendo/edit", "params": EditParams } | { "method": "emendo/revise", "params": ReviseParams } | { "method": "emendo/changes", "params": HunkFilter } | { "method": "emendo/sides", "params": HunkFilter } | { "method": "emendo/apply", "params": ApplyParams } | { "method": "emendo/keep", "params": HunkFilter } | { "method": "emendo/undo", "params": HunkFilter } | { "method": "emendo/redo", "params": RedoParams } | { "method": "emendo/history", "params": HistoryParams } | { "method": "emendo/sessions", "params": SessionsParams } | { "method": "emendo/tools", "params": ToolsParams } | { "method": "emendo/stats", "params": StatsParams } | { "method": "emendo/rewind", "params": RewindParams } | { "method": "emendo/answer", "params": AnswerParams } | { "method": "emendo/cancel", "params": SessionParams } | { "method": "emendo/permissions", "params": PermissionsParams } | { "method": "emendo/trust", "params": TrustParams } | { "method": "emendo/keys", "params": KeysParams } | { "method": "emendo/withdraw", "params": WithdrawParams } | { "method": "emendo/command", "params": InputParams } | { "method": "emendo/complete", "params": InputParams } | { "method": "emendo/links", "params": LinksParams } | { "method": "emendo/buttons", "params": ButtonsParams } | { "method": "emendo/model", "params": ModelParams };
 
 export type Mode = "ask" | "plan" | "agent";
 
@@ -690,6 +690,14 @@ errors: number, hunks: number, undone: number, };
 export type StatsPreference = { of: StatsTrait, more: number, less: number, };
 
 export type StatsTrait = "brevity" | "caution" | "initiative";
+
+export type ModelParams = Record<symbol, never>;
+
+export type ReadyModel = { 
+/**
+ * The one that a new session starts with, as `provider/model`.
+ */
+model: string, };
 
 export type Button = { label: string, detail: string, 
 /**

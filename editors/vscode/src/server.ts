@@ -32,6 +32,7 @@ type Answers = {
   "emendo/complete": protocol.Completions;
   "emendo/links": protocol.Links;
   "emendo/buttons": protocol.Buttons;
+  "emendo/model": protocol.ReadyModel;
   "emendo/trust": protocol.Trust;
   "emendo/keys": protocol.Items;
 };

@@ -238,6 +238,10 @@ impl Agent {
                 }))
             }),
             Request::Buttons(_) => spawn(async move { Ok(Response::Buttons(agent.buttons())) }),
+            Request::Model(_) => spawn(async {
+                let model = emendo_local::ready_model(&Config::load()?).await?.to_string();
+                Ok(Response::Model(emendo_protocol::ReadyModel { model }))
+            }),
             Request::Withdraw(params) => ready(agent.withdraw(params).map(|()| Response::Done)),
             Request::Cancel(params) => {
                 if !agent.running.cancel(&params.session_id) {

@@ -47,6 +47,7 @@ const ABOUT: &[(&str, Phrase, &[&str], Phrase)] = &[
     ("complete", COMMANDS, &["Completions"], Phrase("Complete a command or a mention", "补全命令或提及")),
     ("links", COMMANDS, &["Links"], Phrase("Find the paths and symbols in a reply", "查找回复中的路径和符号")),
     ("buttons", COMMANDS, &["Buttons"], Phrase("List the plugins' buttons", "列出插件的按钮")),
+    ("model", SERVER, &["ReadyModel"], Phrase("Name the default model, if it is ready", "查看已就绪的默认模型")),
     ("tools", SERVER, &["Tools"], Phrase("List the tools and MCP servers", "列出工具和 MCP 服务器")),
     ("stats", SERVER, &["Stats"], Phrase("Read the memory's statistics", "读取记忆的统计数据")),
     ("keys", SERVER, &["Items"], Phrase("List or store API keys", "列出或保存 API 密钥")),

@@ -51,6 +51,7 @@ fn typescript_is_current() {
         ServerState
     );
     declare!(StatsParams, Stats, StatsPeriod, StatsPreference, StatsTrait);
+    declare!(ModelParams, ReadyModel);
     declare!(Button, ButtonsParams, Buttons, Card);
     declare!(Event, EventBody, TurnKind, ToolCall, ToolEnd, ToolStatus, ToolGroup, Choice, Usage, StopReason);
     assert_generated("editors/vscode/src/protocol.ts", &text);

@@ -2,8 +2,8 @@
 
 use crate::{
     Buttons, ButtonsParams, Completions, Effects, FileChanges, History, HistoryParams, InputParams, Items, KeysParams,
-    Links, LinksParams, PermissionsParams, Range, RunPlanParams, Selection, Sessions, SessionsParams, Stats,
-    StatsParams, Tools, ToolsParams, Trust, TrustParams,
+    Links, LinksParams, ModelParams, PermissionsParams, Range, ReadyModel, RunPlanParams, Selection, Sessions,
+    SessionsParams, Stats, StatsParams, Tools, ToolsParams, Trust, TrustParams,
 };
 
 /// Every request, tagged with its method name.
@@ -63,10 +63,12 @@ pub enum Request {
     Links(LinksParams),
     #[serde(rename = "emendo/buttons")]
     Buttons(ButtonsParams),
+    #[serde(rename = "emendo/model")]
+    Model(ModelParams),
 }
 
 impl Request {
-    pub const METHODS: [&str; 26] = [
+    pub const METHODS: [&str; 27] = [
         "emendo/chat",
         "emendo/plan",
         "emendo/runPlan",
@@ -93,6 +95,7 @@ impl Request {
         "emendo/complete",
         "emendo/links",
         "emendo/buttons",
+        "emendo/model",
     ];
 }
 
@@ -117,6 +120,7 @@ pub enum Response {
     Completions(Completions),
     Links(Links),
     Buttons(Buttons),
+    Model(ReadyModel),
     Done,
 }
 

@@ -69,6 +69,13 @@ wire! {
         pub usage: String,
     }
 
+    pub struct ModelParams {}
+
+    pub struct ReadyModel {
+        /// The one that a new session starts with, as `provider/model`.
+        pub model: String,
+    }
+
     /// A message sent during a turn, which the model has not had yet.
     pub struct Waiting {
         pub id: String,

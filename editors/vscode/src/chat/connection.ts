@@ -1,6 +1,6 @@
 import { commands, Disposable, ProgressLocation, window } from "vscode";
 import { reportFailure, withoutLinks } from "../editor";
-import type { Effects, Event } from "../protocol";
+import type { Event } from "../protocol";
 import type { Server } from "../server";
 import type { Inputs } from "./inputs";
 import type { ChatView } from "./view";
@@ -28,10 +28,8 @@ export class Connection {
   }
 
   private async check(): Promise<void> {
-    const [said] = (await this.run("/connect status").catch(() => undefined))?.effects ?? [];
-    const connected = said !== undefined;
-    // The answer names the default model in its first span of code.
-    const model = said?.type === "show" ? /`([^`]+)`/.exec(said.text)?.[1] : undefined;
+    const model = (await this.server.request("emendo/model", {}).catch(() => undefined))?.model;
+    const connected = model !== undefined;
     this.view.update({ type: "connected", connected, model });
     await commands.executeCommand("setContext", "emendo.connected", connected);
   }
@@ -45,7 +43,8 @@ export class Connection {
   private begin(): void {
     const options = { location: ProgressLocation.Notification, title: "Emendo", cancellable: true };
     void window.withProgress(options, (progress, token) => {
-      token.onCancellationRequested(() => reportFailure(() => this.run("/connect cancel")));
+      const cancel = () => this.server.request("emendo/command", { text: "/connect cancel" });
+      token.onCancellationRequested(() => reportFailure(cancel));
       return new Promise<void>((resolve) => {
         const end = () => {
           this.step = undefined;
@@ -54,9 +53,5 @@ export class Connection {
         this.step = { report: (message) => progress.report({ message }), end };
       });
     });
-  }
-
-  private run(text: string): Promise<Effects> {
-    return this.server.request("emendo/command", { text });
   }
 }

@@ -144,6 +144,7 @@ pub fn cases() -> Vec<Case> {
         request("emendo/trust", |_| json!({})),
         request("emendo/keys", |_| json!({})),
         request("emendo/buttons", |_| json!({})),
+        request("emendo/model", |_| json!({})),
         request("emendo/command", |_| json!({"text": "/agent"})),
         request("emendo/links: 40 names", |trial| json!({"text": prose(trial.scaled(20))})),
         completion("emendo/complete: a command", "/re"),
