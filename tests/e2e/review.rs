@@ -407,3 +407,29 @@ fn a_redo_waits_for_the_undo_before_it() {
     assert_eq!([undo, redo].map(|id| editor.response(id)["result"]["moved"].clone()), [1, 1]);
     assert_eq!(editor.text("a.py"), fixed(&[0]));
 }
+
+#[test]
+fn hunks_outlive_a_kill_while_the_editor_sits_on_an_edit() {
+    for is_made in [false, true] {
+        let project = Project::new(&[("a.txt", "top\nbottom\n")]);
+        let mut editor = Editor::start(&project, Kind::Extension, &["a.txt"]);
+        let first = editor.act([edit("a.txt", "top", "top\nfirst")]);
+        for (old, new) in [("first", "second"), ("top", "top\nabove")] {
+            project.reply([edit("a.txt", old, new)]);
+            editor.chat(json!({"review": "before"})).ended(&["done"]);
+        }
+        editor.type_at("a.txt", 0, "early\n");
+        editor.hold("workspace/applyEdit");
+        editor.send("emendo/keep", json!({}));
+        let held = awaited(|| editor.take_held().ok_or_else(String::new));
+        editor.kill_server();
+        if is_made {
+            editor.serve(&held);
+        }
+        editor.change("a.txt", |text| (text.len()..text.len(), "late\n".into()));
+        editor.restart_server(Kind::Extension);
+        let undone = editor.review("undo", json!({"sessionId": first.session}));
+        assert_eq!(editor.text("a.txt"), "early\ntop\nbottom\nlate\n", "{undone:?}");
+        assert!(editor.hunks(&first).iter().all(|hunk| hunk["state"] == "undone"), "{is_made}");
+    }
+}

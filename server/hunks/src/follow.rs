@@ -30,6 +30,18 @@ impl Weave {
         }
     }
 
+    /// For an edit that flipped `ids` and may never have reached the file. They flip back if that is nearer to `text`.
+    pub fn doubt(&mut self, ids: &BTreeSet<HunkId>, text: &str) {
+        let extents = self.extents();
+        let ids: BTreeSet<HunkId> = ids.iter().copied().filter(|id| extents.contains_key(id)).collect();
+        let distance = |from: String| -> usize {
+            diff::between(&from, text).iter().map(|edit| edit.range.len() + edit.text.len()).sum()
+        };
+        if self.exists && distance(self.text_with(&|id| self.is_on(id) != ids.contains(&id))) < distance(self.text()) {
+            self.flip(&ids);
+        }
+    }
+
     /// Follows one change whose place is known.
     pub fn follow_splice(&mut self, splice: Splice) {
         let old = self.text();

@@ -1,6 +1,6 @@
 //! One file's hunks in memory, following its text.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use emendo_edit::Splice;
@@ -30,6 +30,8 @@ pub(crate) struct Entry {
     pub follows: Option<String>,
     /// What the weave becomes once the editor has made an edit that was sent to it, and its text.
     pub awaited: Option<(Weave, String)>,
+    /// The hunks of such an edit, as it was stored. The process that sent it may have died before it was made.
+    pub unconfirmed: BTreeSet<HunkId>,
     /// Nobody waits for that edit any more. It can still arrive, but only as the buffer's next change.
     pub overdue: bool,
     /// The weave before each recent change that upset a hunk. If the text comes back, so does the weave.
@@ -54,6 +56,10 @@ impl Entry {
 
     /// A text that `is_cut` counts only until the next is found.
     pub fn follow(&mut self, text: Option<&str>, is_cut: bool) {
+        if let Some(text) = text.filter(|_| !is_cut && !self.unconfirmed.is_empty()) {
+            let weave = self.before_cut.as_mut().unwrap_or(&mut self.weave);
+            weave.doubt(&std::mem::take(&mut self.unconfirmed), text);
+        }
         if !self.weave.holds(text) {
             if let Some(weave) = self.before_cut.take() {
                 self.weave = weave;
@@ -108,6 +114,7 @@ impl Entry {
     /// Emendo is about to change the hunks, so no other version of the weave holds any longer.
     pub fn drop_alternatives(&mut self) {
         self.earlier.clear();
+        self.unconfirmed.clear();
         self.before_cut = None;
         self.give_up_overdue_edit();
     }

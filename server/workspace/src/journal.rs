@@ -1,7 +1,7 @@
 //! Loading and storing each file's entry, and collecting the journal's garbage.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -30,6 +30,8 @@ struct Stored<'a> {
     weave: Cow<'a, Weave>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     reforms: BTreeMap<HunkId, Reform>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    unconfirmed: BTreeSet<HunkId>,
 }
 
 impl State {
@@ -66,8 +68,9 @@ impl Workspace {
 
     fn entry_from(&self, path: &Path, row: Option<FileRow>) -> Result<Entry> {
         let Some(FileRow { id, revision, body: Some(body) }) = row else { return Ok(Entry::default()) };
-        let Stored { form, weave, reforms } = self.parse(&body).map_err(|problem| self.fault(path, problem))?;
-        Ok(Entry { id, revision, form, reforms, weave: weave.into_owned(), ..Entry::default() })
+        let Stored { form, weave, reforms, unconfirmed } =
+            self.parse(&body).map_err(|problem| self.fault(path, problem))?;
+        Ok(Entry { id, revision, form, reforms, unconfirmed, weave: weave.into_owned(), ..Entry::default() })
     }
 
     fn parse(&self, body: &str) -> std::result::Result<Stored<'static>, Problem> {
@@ -118,7 +121,8 @@ impl Workspace {
         turn: Option<&str>,
     ) -> Result<()> {
         let weave = weave.unwrap_or(&entry.weave);
-        let stored = Stored { form: entry.form, weave: Cow::Borrowed(weave), reforms: entry.reforms.clone() };
+        let (reforms, unconfirmed) = (entry.reforms.clone(), entry.unconfirmed.clone());
+        let stored = Stored { form: entry.form, weave: Cow::Borrowed(weave), reforms, unconfirmed };
         let body = serde_json::to_string(&stored);
         let mut body = body.map_err(|error| self.fault(path, error))?;
         if crate::Secrets::default().include(path) || self.store.holds_key(&body) {

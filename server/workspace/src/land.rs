@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use emendo_hunks::{HunkId, Weave};
+use emendo_protocol::HunkState;
 use emendo_store::{Claim, Lock};
 use tokio::time::{Instant, sleep};
 
@@ -184,8 +185,12 @@ impl Workspace {
         set_mode()?;
         let edits = guarded(&rope, target.splices_from(&staged));
         let moves = target.states().filter(|(id, state, _)| staged.state(*id) != Some(*state));
-        let moves = moves.map(|(id, state, _)| (id, state)).collect();
-        self.store_entry(entry, path, Some(&target), turn)?;
+        let moves: Vec<_> = moves.map(|(id, state, _)| (id, state)).collect();
+        let flips = |(id, state): &&(HunkId, HunkState)| staged.state(*id).map(HunkState::is_on) != Some(state.is_on());
+        entry.unconfirmed = moves.iter().filter(flips).map(|(id, _)| *id).collect();
+        let stored = self.store_entry(entry, path, Some(&target), turn);
+        entry.unconfirmed.clear();
+        stored?;
         let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
         (entry.weave, entry.awaited) = (staged, Some((target, after.clone())));
         Ok(Begun::Sent(Sent { uri, version, edits, before, after, was_clean: live.standing == Standing::Clean, moves }))
