@@ -7,7 +7,7 @@ use emendo_hunks::Origin;
 use emendo_protocol::{HunkState, Review};
 use emendo_snapshot::{Changes, Entry, FileChange};
 
-use crate::disk::{DiskFile, Form};
+use crate::disk::{self, DiskFile, Form};
 use crate::encoding::same_lines;
 use crate::live::{Body, Standing, body_of, is_opaque};
 use crate::reform::Reform;
@@ -78,6 +78,12 @@ impl Workspace {
         // The disk holds the user's save, whatever the scan saw before it or during it.
         if saved.as_ref().zip(live.saved).is_some_and(|((_, saved), on_disk)| same_lines(&saved.to_string(), &on_disk))
         {
+            return Ok(Absorbed::NotOurs);
+        }
+        // Another save has come since the scan, or is under way, so nothing of what the scan saw is left.
+        let is_as_scanned =
+            |now: Option<DiskFile>| now.map(|now| now.bytes).as_ref() == change.after.as_ref().map(|it| &it.bytes);
+        if saved.is_some() && !disk::read(path).is_ok_and(is_as_scanned) {
             return Ok(Absorbed::NotOurs);
         }
         let unsaved = live.standing == Standing::Unsaved;

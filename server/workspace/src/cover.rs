@@ -291,4 +291,24 @@ mod tests {
             assert!(covered.files.is_empty() && covered.warnings.is_empty(), "{written:?}");
         }
     }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_save_that_the_scan_saw_is_not_the_commands_when_more_saves_follow() {
+        let (_scratch, workspace, path, author) = with_unsaved_work();
+        let uri = workspace.uri(&path);
+        let save = |version, text: &str| {
+            workspace.did_change(&uri, version, vec![crate::TextChange { range: None, text: text.into() }]);
+            std::fs::write(&path, text).unwrap();
+            workspace.did_save(&uri);
+        };
+        let cover = workspace.clone().cover(author.origin.clone(), "true".into()).await;
+        save(2, "first\n");
+        let save_on = async {
+            tokio::time::sleep(SAVE_TIME / 2).await;
+            save(3, "second\n");
+            std::fs::write(&path, "").unwrap();
+        };
+        let (covered, ()) = tokio::join!(workspace.uncover(cover, &author), save_on);
+        assert!(covered.files.is_empty() && covered.warnings.is_empty());
+    }
 }
