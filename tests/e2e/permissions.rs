@@ -135,6 +135,8 @@ fn grep_keeps_a_file_that_is_secret_by_the_name_of_a_link() {
 fn a_list_of_secrets_that_cannot_be_used_is_named_as_the_cause() {
     let project = Project::new(&[(".emendoignore", "\0\0\0"), ("a.txt", "a\n")]);
     let editor = Editor::start(&project, Kind::Extension, &[]);
+    editor.act([grep("a"), call("search", json!({"query": "a"}))]);
+    project.told("tool").iter().for_each(|result| assert_has(result, ".emendoignore cannot be used"));
     project.reply([read("a.txt")]);
     editor.begin(json!({}));
     assert_has(&editor.until("permission_request")["title"], ".emendoignore cannot be used");

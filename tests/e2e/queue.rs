@@ -190,3 +190,25 @@ fn messages_that_were_sent_or_returned_are_not_recovered() {
     editor.restart_server(Kind::Plain);
     assert_eq!(list(&editor.request("emendo/history", session)["turns"]).len(), 2);
 }
+
+#[test]
+fn a_retry_spares_other_unsent_messages_and_an_export_marks_them() {
+    let project = Project::shapes();
+    let mut editor = Editor::start(&project, Kind::Plain, &[]);
+    let session = json!({"sessionId": busy(&project, &editor)["sessionId"]});
+    ["second", "third"].iter().for_each(|text| drop(editor.begin(json!({"text": text}))));
+    editor.kill_server();
+    editor.restart_server(Kind::Plain);
+    let command = |text: &str| editor.request("emendo/command", with(session.clone(), json!({"text": text})));
+    let texts = || {
+        let turns = list(&editor.request("emendo/history", session.clone())["turns"]);
+        Vec::from_iter(turns.iter().map(|turn| string(&turn["text"])))
+    };
+    assert_eq!(texts(), ["first", "second", "third"]);
+    command("/export markdown chat.md");
+    assert_eq!(project.read("chat.md").matches("not sent").count(), 2);
+    assert_eq!(command("/retry 2")["effects"][1]["text"], "second");
+    assert_eq!(texts(), ["first", "third"]);
+    assert_eq!(command("/retry 1")["effects"][1]["text"], "first");
+    assert_eq!(texts(), ["third"]);
+}

@@ -90,6 +90,8 @@ fn grep_takes_globs_as_models_write_them() {
         ("lib", "!lib/router/*", 1),
         ("lib", "!router/*", 1),
         ("", "*.js,!router", 1),
+        ("", "lib\\*.js", 1),
+        ("", "*.js,!lib\\router", 1),
     ];
     project.act(cases.map(|(path, glob, _)| call("grep", json!({"pattern": "word", "path": path, "glob": glob}))));
     let counts: Vec<usize> = project.told("tool").iter().map(|result| result.matches("word").count()).collect();

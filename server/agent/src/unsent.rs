@@ -27,8 +27,8 @@ impl Agent {
             let turn = TurnRow { id, kind: stored_name(TurnKind::Chat), mode, text };
             self.store.add_turn(session, &turn)?;
             let message = tr!(
-                "Emendo stopped while this message was waiting, so it was not sent.",
-                "此消息等待期间 Emendo 已停止，因此未发出。"
+                "Emendo stopped while this message was waiting, so it was not sent. Retry it to send it.",
+                "此消息等待期间 Emendo 已停止，因此未发出。重试即可发送。"
             );
             self.keep_shown(&turn.id, &EventBody::AssistantError { message });
         }

@@ -56,6 +56,7 @@ impl Tool for Grep {
         }
         if files.is_empty() {
             text += "No matches.";
+            text.extend(context.workspace.secrets_fault().map(|fault| format!(" ({fault})")));
         } else if lines.next().is_some() {
             let count = if files.len() > MAX_FILES { format!("over {MAX_FILES}") } else { files.len().to_string() };
             let _ = write!(text, "(There are more, in {count} files in all. Narrow the search.)");

@@ -16,6 +16,12 @@ pub(crate) fn regex(pattern: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(pattern).multi_line(true).crlf(true).build()
 }
 
+/// A backslash parts folders, as on Windows, unless it escapes a bracket, as in `\[id\].tsx`.
+fn with_slashes(globs: &str) -> String {
+    let is_separator = |at: usize| !globs[at + 1..].starts_with(['[', ']', '{', '}', '(', ')']);
+    globs.char_indices().map(|(at, c)| if c == '\\' && is_separator(at) { '/' } else { c }).collect()
+}
+
 /// Which files a list of globs leaves in.
 struct Globs {
     /// Each from every folder that a model may mean them from.
@@ -26,7 +32,7 @@ struct Globs {
 impl Globs {
     /// Takes `./lib/*.js`, `*.{js,ts},*.md` and `!tests` as they are meant.
     fn new(folders: [&Path; 2], list: &str) -> Result<Self, ignore::Error> {
-        let mut depth = 0;
+        let (list, mut depth) = (with_slashes(list), 0);
         let parts = move |c: char| {
             depth += i32::from(c == '{') - i32::from(c == '}');
             c == ',' && depth == 0

@@ -61,6 +61,13 @@ fn has_git_credentials(config: &str) -> bool {
         || ["extraheader", "pass", "token", "secret"].iter().any(|word| config.contains(word))
 }
 
+impl crate::Workspace {
+    /// Why a search finds nothing in a whole folder of the workspace, if a faulty list is the cause.
+    pub fn secrets_fault(&self) -> Option<String> {
+        self.roots().iter().find_map(|root| Secrets::default().fault_above(root))
+    }
+}
+
 impl Secrets {
     /// Every list above a file counts, so a new one further down can clear nothing.
     pub fn include(&self, path: &Path) -> bool {
@@ -70,8 +77,9 @@ impl Secrets {
         is_of_a_secret_kind(path) || path.ancestors().skip(1).any(lists)
     }
 
-    /// Why a file that [`Self::include`] has judged is secret, if a faulty list is the cause.
+    /// Why a file or all of a folder is secret, if a faulty list is the cause.
     pub fn fault_above(&self, path: &Path) -> Option<String> {
+        path.ancestors().for_each(|folder| drop(self.list_in(folder)));
         let list = self.faulty.lock().iter().find(|folder| path.starts_with(folder))?.join(LIST);
         let (list, most) = (list.display(), MAX_LIST_BYTES >> 10);
         Some(emendo_locale::tr!(

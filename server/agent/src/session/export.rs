@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use emendo_config::Config;
 use emendo_locale::{Phrase, os_error, tr};
 use emendo_model::{Message, ToolCall};
-use emendo_protocol::TurnKind;
+use emendo_protocol::{EventBody, TurnKind};
 use emendo_store::{MessageKind, SessionRow};
 use emendo_tools::Registry;
 use serde_json::{Map, Value, json};
@@ -113,6 +113,11 @@ fn markdown(agent: &Agent, session: &SessionRow, archive: &Archive) -> Result<St
             {
                 parts.push(calls.iter().map(list_item).collect::<Vec<_>>().join("\n"));
             }
+        }
+        if let Some(Entry::Shown(last)) = turn.entries.last()
+            && let EventBody::AssistantError { message } = &**last
+        {
+            parts.push(format!("*{}*", text::escaped(message)));
         }
     }
     Ok(parts.join("\n\n"))

@@ -167,9 +167,10 @@ fn find_message(turns: &[TurnRow], word: &str) -> Result<usize> {
     let numbered = word.parse::<usize>().ok().filter(|number| (1..=turns.len()).contains(number));
     numbered.map(|number| number - 1).or_else(|| turns.iter().position(|turn| turn.id == word)).ok_or_else(|| {
         let (word, messages) = (text::line(word, 20), emendo_locale::count(turns.len(), MESSAGE));
+        let last = turns.len();
         Error::Refused(tr!(
-            "There is no message {word}: this session has {messages}. Leave the number out to pick from a list.",
-            "没有第 {word} 条消息：此会话共有 {messages}。省略编号即可从列表中选择。"
+            "There is no message {word}: this session has {messages}. Give a number from 1 to {last}.",
+            "没有第 {word} 条消息：此会话共有 {messages}。请给出 1 到 {last} 之间的编号。"
         ))
     })
 }

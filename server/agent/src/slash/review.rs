@@ -132,9 +132,20 @@ pub(super) async fn rewind(call: Call) -> Effects {
 pub(super) async fn retry(call: Call) -> Effects {
     let (session, turns) = call.conversation()?;
     let index = if call.text.is_empty() { turns.len() - 1 } else { find_message(&turns, &call.words().join(" "))? };
-    let turn_id = turns[index].id.clone();
+    let (store, turn_id) = (&call.agent.store, turns[index].id.clone());
+    // A message that was never sent has no bearing on the others, nor they on it.
+    if !store.has_messages(&turn_id)? {
+        let _lock = call.agent.lock_session(&session.id)?;
+        store.set_rewound(&serde_json::to_string(&[turn_id])?, true)?;
+        return Ok(vec![open(session.id), Effect::Send { text: turns[index].text.clone(), images: None }]);
+    }
+    let mut unsent = Vec::new();
+    for turn in &turns[index..] {
+        unsent.extend((!store.has_messages(&turn.id)?).then_some(&turn.id));
+    }
     let params = RewindParams { session_id: session.id.clone(), turn_id, files: None, preview: None };
-    let rewound = call.agent.rewind(params).await?;
+    let rewound = call.agent.clone().rewind(params).await?;
+    store.set_rewound(&serde_json::to_string(&unsent)?, false)?;
     let images = Some(rewound.images).filter(|images| !images.is_empty());
     Ok(vec![open(session.id), Effect::Send { text: rewound.text, images }])
 }

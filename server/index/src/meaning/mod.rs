@@ -57,6 +57,7 @@ impl Index {
     pub async fn search(self: &Arc<Self>, config: &Config, query: Query<'_>) -> Result<Found> {
         let view = self.fresh().await?;
         let mut notes = view.gaps().to_vec();
+        notes.extend(self.workspace.secrets_fault());
         if let Some(unread) = self.unread_documents() {
             notes.push(tr!("{unread} `emendo index` reads them all.", "{unread}`emendo index` 会读完全部文档。"));
         }
