@@ -239,6 +239,7 @@ fn a_passage_never_gains_a_second_definition_of_a_name() {
     let twin = "```python\nimport os\n\ndef half(number):\n    return number / 2\n```";
     told(&project, &["Fix a.py:1"], &[twin, "```python\nimport sys\n```"]);
     assert_eq!(project.read("a.py"), code.replace("os", "sys"));
+    assert_has(project.model.requests().last().unwrap(), "defined half, which the file has already");
 }
 
 #[test]

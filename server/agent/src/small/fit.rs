@@ -26,6 +26,7 @@ pub(super) enum Flaw {
     Incomplete,
     Unchanged,
     Syntax(String),
+    Redefines(String),
 }
 
 impl Flaw {
@@ -40,6 +41,9 @@ impl Flaw {
             Self::Syntax(error) => {
                 format!("Your last reply had a syntax error ({error}). Check brackets and quotes.\n")
             }
+            Self::Redefines(name) => {
+                format!("Your last reply defined {name}, which the file has already. Change only the lines shown.\n")
+            }
         }
     }
 
@@ -50,6 +54,7 @@ impl Flaw {
             Self::Incomplete => tr!("the model left lines out", "模型漏掉了部分代码"),
             Self::Unchanged => tr!("the model changed nothing", "模型没有做任何改动"),
             Self::Syntax(_) => tr!("the model's code has a syntax error", "模型给出的代码有语法错误"),
+            Self::Redefines(name) => tr!("the model defined {name} a second time", "模型重复定义了 {name}"),
         }
     }
 }
@@ -135,8 +140,9 @@ fn passage(part: &Part, block: &mut Unfencer, words: &str) -> Result<Fitted, Fla
     // A second definition of a name is the model's rewrite of other code, and one of the two would never run.
     let after = Source::new(path.clone(), String::new(), apply(text, std::slice::from_ref(&splice)));
     let count = |source: &Source, name: &str| source.definitions.iter().filter(|known| known.name == name).count();
-    if part.source.definitions.iter().any(|known| count(&after, &known.name) > count(&part.source, &known.name)) {
-        return Err(Flaw::NoCode);
+    let mut names = part.source.definitions.iter().map(|known| &known.name);
+    if let Some(name) = names.find(|name| count(&after, name) > count(&part.source, name)) {
+        return Err(Flaw::Redefines(name.clone()));
     }
     // With no name to go by, only its length tells the passage from an excerpt or an example.
     let filled = |text: &str| text.lines().filter(|line| !line.trim().is_empty()).count();
