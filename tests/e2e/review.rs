@@ -428,8 +428,8 @@ fn hunks_outlive_a_kill_while_the_editor_sits_on_an_edit() {
         }
         editor.change("a.txt", |text| (text.len()..text.len(), "late\n".into()));
         editor.restart_server(Kind::Extension);
-        let undone = editor.review("undo", json!({"sessionId": first.session}));
-        assert_eq!(editor.text("a.txt"), "early\ntop\nbottom\nlate\n", "{undone:?}");
+        editor.review("undo", json!({"sessionId": first.session}));
+        assert_eq!(editor.text("a.txt"), "early\ntop\nbottom\nlate\n");
         assert!(editor.hunks(&first).iter().all(|hunk| hunk["state"] == "undone"), "{is_made}");
     }
 }
