@@ -124,15 +124,15 @@ end
 T['the words that changed stand out, on both sides'] = function(e)
   e:start('a.txt', 'keep\ncall(旧的, second, same)\nkeep\nwholly other\n')
   e:turn(model.edit('a.txt', '旧的, second', '新的, third'), model.edit('a.txt', 'wholly other', 'nothing-alike'))
-  e:await('marked', '新|third', 'DiffText')
-  e:await('marked', '旧|second', 'Underlined')
+  e:await('marked', '新|third', 'EmendoAddedWord')
+  e:await('marked', '旧|second', 'EmendoRemovedWord')
   expect.equal(e:lua('return require("emendo").status("hunks")'), '±2')
 end
 
 T['indentation stands out only if it changed'] = function(e)
   e:start('a.txt', '  show(price)\n-\n  deeper()\n')
   e:turn(model.edit('a.txt', 'show(price)', 'cost = 2\n  show(cost)'), model.edit('a.txt', '  deeper', '    deeper'))
-  e:await('marked', 'cost|    ', 'DiffText')
+  e:await('marked', 'cost|    ', 'EmendoAddedWord')
 end
 
 T['the chat says that hunks await review, and gh acts on them all'] = function(e)
@@ -205,13 +205,57 @@ T['an applied hunk is revised in place, and undo still restores the original'] =
   e:probe('reply', 'Try again')
   e:await_turn()
   expect.contains(model.heard(), 'first try')
-  e:await('drawn', 'a b c [-d] [-first try] +second try e f g')
+  e:await('drawn', 'a b c [-d] +second try e f g')
   expect.lacks(e:screen(), 'conflict')
   e:command('Emendo diff')
   e:await('sides', { 'abcdefg', 'abcsecond tryefg' })
   e:type('q')
   e:command('Emendo undo file')
   e:await_disk('a.txt', LINES)
+end
+
+T['drafts are drawn as the original against the latest, and undo brings back what is drawn'] = function(e)
+  e:start('a.txt', LINES)
+  e:turn(model.edit('a.txt', 'b\nc\nd', 'B\nC\nD'))
+  for _, step in ipairs({
+    { 'C', 'C1', 'a [-b] [-c] [-d] +B +C1 +D e f g' },
+    { 'C1', 'C2', 'a [-b] [-c] [-d] +B +C2 +D e f g' },
+    { 'D\ne', 'D2', 'a [-b] [-c] [-d] [-e] +B +C2 +D2 f g' },
+    { 'a\nB', 'A', '[-a] [-b] [-c] [-d] [-e] +A +C2 +D2 f g' },
+    { 'f', 'F', '[-a] [-b] [-c] [-d] [-e] +A +C2 +D2 [-f] +F g' },
+  }) do
+    e:turn(model.edit('a.txt', step[1], step[2]))
+    e:await('drawn', step[3])
+  end
+  expect.equal(e:lua('return require("emendo").status("hunks")'), '±2')
+  e:command('3Emendo undo')
+  e:await('drawn', 'a b c d e [-f] +F g')
+end
+
+T['a draft that the user has rewritten is not drawn as part of the next'] = function(e)
+  e:start('a.txt', LINES)
+  e:turn(model.edit('a.txt', 'b\nc', 'B\nC'))
+  e:turn(model.edit('a.txt', 'C', 'C2'))
+  e:await('drawn', 'a [-b] [-c] +B +C2 d e f g')
+  e:type('3GA mine<Esc>')
+  e:await_part('screen', '! B')
+  e:await('drawn', 'a [-b] [-c] B C2 mine d e f g')
+  e:type('u2GA mine<Esc>')
+  e:await_part('drawn', '[-C] +C2')
+end
+
+T['removed lines lie on a band in any theme, unless the user has chosen their look'] = function(e)
+  three_hunks(e)
+  local function band()
+    return e:lua('return vim.api.nvim_get_hl(0, { name = "EmendoRemoved" }).bg')
+  end
+  expect.equal(band(), 0x590008)
+  e:command('set background=light')
+  expect.equal(band(), 0xffc0b9)
+  e:command('highlight DiffDelete guibg=#110000 | doautocmd ColorScheme')
+  expect.equal(band(), 0x110000)
+  e:command('highlight EmendoRemoved guibg=#220000 | doautocmd ColorScheme')
+  expect.equal(band(), 0x220000)
 end
 
 T['a revised proposal takes the place of the first'] = function(e)

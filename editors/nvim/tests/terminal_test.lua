@@ -34,6 +34,22 @@ T['each u takes back one edit, and then the typing'] = function(e)
   e:await_pane('+ UNO')
 end
 
+T['the rows below a revision are drawn once each'] = function(e)
+  e:start_in_terminal('a.txt', 'top\none\ntwo\n-\n-\nthree\nw\nx\ny\nz\n')
+  e:turn(model.edit('a.txt', 'one\ntwo', 'ONE\nTWO'), model.edit('a.txt', 'three', 'THREE'))
+  e:command('only')
+  for draft = 1, 3 do
+    local lines = ('first%d\n'):format(draft) .. ('more%d\n'):format(draft):rep(draft)
+    model.script({ { text = '```\n' .. lines .. '```' } })
+    e:press('2G:Emendo revise Again', 'Enter')
+    e:await_turn()
+    expect.soon(function()
+      local rows = e:pane():gsub('[ +]', '')
+      expect.contains(rows, 'top\none\ntwo\n' .. lines .. '-\n-\nthree\nTHREE\nw\nx\ny\nz\n~')
+    end)
+  end
+end
+
 T['a number that is sent answers a request, and bare paths keep their characters'] = function(e)
   e:start_in_terminal('a.txt', 'one\n')
   model.script(

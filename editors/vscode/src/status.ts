@@ -10,7 +10,10 @@ export function showStatus(server: Server, conversation: Conversation, changes: 
   item.name = "Emendo";
   const draw = () => {
     const { model, usage } = conversation.current.status;
-    const hunks = changes.files.reduce((sum, { hunks }) => sum + hunks.length, 0);
+    const hunks = changes.files.reduce(
+      (sum, { uri, hunks, binary }) => sum + (binary ? hunks : changes.hunksIn(uri)).length,
+      0,
+    );
     const [icon, state] = !server.running
       ? ["debug-disconnect", t("The server is not running. Click to start it")]
       : conversation.tabs.all.some(({ busy }) => busy)

@@ -172,7 +172,10 @@ export function reviewTests(world) {
     await code.instruct("Make it three");
     await becomes(() => code.disk("revise.py"), "# top\nsize = 3\n");
     assert.match(await model.heard(), /size = 2.*Make it three/);
-    await code.button("Keep all").click();
+    await shows(code.insets, /^(?![\s\S]*(size = 2|writing|changed since))[\s\S]*size = 1/);
+    await becomes(() => code.insets.count(), 1);
+    await code.insetButton("Undo").click();
+    await becomes(() => code.disk("revise.py"), "# top\nsize = 1\n");
     await gone(code.insets);
 
     await code.press("Control+Home", "ArrowDown", "Shift+End");

@@ -39,10 +39,10 @@ end
 
 --- Each hunk is the whole file.
 ---@param buf integer
----@return { id: string, first: integer, last: integer }[]
+---@return { ids: string[], first: integer, last: integer }[]
 function M.places(buf)
   return vim.tbl_map(function(id)
-    return { id = id, first = 0, last = api.nvim_buf_line_count(buf) }
+    return { ids = { id }, first = 0, last = api.nvim_buf_line_count(buf) }
   end, hunk_ids[buf] or {})
 end
 

@@ -1,6 +1,7 @@
 --- Draws the hunks that await review, and knows where they are now.
 local api = vim.api
 local client = require('emendo.client')
+local stacks = require('emendo.stacks')
 local sync = require('emendo.sync')
 local text = require('emendo.text')
 local tr = require('emendo.locale').tr
@@ -11,7 +12,7 @@ local M = { on = {} }
 local namespace = api.nvim_create_namespace('emendo.hunks')
 
 --- For each buffer, its hunks in file order, with the marks that follow the typing.
----@type table<integer, { hunk: emendo.Hunk, mark: integer }[]>
+---@type table<integer, { hunk: emendo.Stack, mark: integer }[]>
 local drawn = {}
 --- The files that have any, open or not, by URI.
 ---@type table<string, true?>
@@ -110,15 +111,18 @@ local function draw(file)
   elseif #file.hunks > 0 and file.version ~= document.version then
     -- The ranges are for text that has changed since.
     local version = document.version
-    return client.request('emendo/changes', { uri = file.uri, pending = true }, function(changes)
-      draw({ uri = file.uri, version = version, hunks = vim.tbl_get(changes.files, 1, 'hunks') or {} })
+    return client.request('emendo/changes', { uri = file.uri, pending = true }, function(fresh)
+      draw({ uri = file.uri, version = version, hunks = vim.tbl_get(fresh.files, 1, 'hunks') or {} })
     end)
   end
   api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+  local changes = stacks.of(file.hunks, buf)
   drawn[buf] = vim.tbl_map(function(hunk)
-    return { hunk = hunk, mark = draw_hunk(buf, hunk, hunk.conflict and not is_built_on(hunk, file.hunks)) }
-  end, file.hunks)
-  vim.b[buf].emendo_hunks = file.hunks[1] and #file.hunks
+    return { hunk = hunk, mark = draw_hunk(buf, hunk, hunk.conflict and not is_built_on(hunk, changes)) }
+  end, changes)
+  vim.b[buf].emendo_hunks = changes[1] and #changes
+  -- Neovim scrolls the rows below an edit into place, and miscounts if virtual lines have moved with it.
+  api.nvim__redraw({ buf = buf, valid = false, flush = false })
   require('emendo.diff').refresh(buf)
   vim.cmd.redrawstatus({ bang = true })
   ui.announce('Hunks', { buf = buf, hunks = file.hunks })
@@ -141,7 +145,7 @@ function M.on.changes_updated(file)
 end
 
 ---@class emendo.Drawn
----@field hunk emendo.Hunk
+---@field hunk emendo.Stack
 ---@field first integer
 ---@field last integer Exclusive. If the hunk has no rows of its own, the same as `first`.
 

@@ -4,6 +4,8 @@ local client = require('emendo.client')
 local diff = require('emendo.diff')
 local document = require('emendo.document')
 local hunks = require('emendo.hunks')
+local stacks = require('emendo.stacks')
+local sync = require('emendo.sync')
 local text = require('emendo.text')
 local tr = require('emendo.locale').tr
 local ui = require('emendo.ui')
@@ -26,14 +28,14 @@ end
 
 --- The hunks of a file or of a side of its diff. One with no rows of its own counts as the row that bears its sign.
 ---@param buf integer
----@return { id: string, first: integer, last: integer }[]
+---@return { ids: string[], first: integer, last: integer }[]
 local function places(buf)
   if document.uri(buf) then
     return document.places(buf)
   end
   return vim.tbl_map(function(drawn)
     local first = math.min(drawn.first, api.nvim_buf_line_count(buf) - 1)
-    return { id = drawn.hunk.id, first = first, last = math.max(first + 1, drawn.last) }
+    return { ids = drawn.hunk.ids, first = first, last = math.max(first + 1, drawn.last) }
   end, diff.sides[buf] and diff.sides[buf].hunks or hunks.list(buf))
 end
 
@@ -62,10 +64,16 @@ function M.filter(scope, buf, first, last)
   local ids = {}
   for _, hunk in ipairs(places(buf)) do
     if hunk.first < last and first < hunk.last then
-      table.insert(ids, hunk.id)
+      vim.list_extend(ids, hunk.ids)
     end
   end
   return #ids > 0 and { hunkIds = ids } or nil, tr('There is no hunk here.', '这里没有修改块。')
+end
+
+---@param file emendo.FileChanges
+---@return emendo.Hunk[]
+local function changes_in(file)
+  return file.binary and file.hunks or stacks.of(file.hunks, (sync.find(file.uri)))
 end
 
 --- Goes to the first hunk of the next file that has any, or the last of the previous. Returns whether there was one.
@@ -75,7 +83,7 @@ local function leave_file(direction)
   local changes, buf = client.ask('emendo/changes', { pending = true }), api.nvim_get_current_buf()
   local files, here = {}, nil
   for _, file in ipairs(changes and changes.files or {}) do
-    local is_open = require('emendo.sync').find(file.uri)
+    local is_open = sync.find(file.uri)
     if file.hunks[1] and (is_open or file.binary or vim.uv.fs_stat(vim.uri_to_fname(file.uri))) then
       table.insert(files, file)
       here = (is_open == buf or document.buffer_name(file.uri, file.binary) == api.nvim_buf_get_name(buf)) and #files
@@ -86,9 +94,10 @@ local function leave_file(direction)
     return false
   end
   local file = files[((here or direction == 1 and 0 or 1) + direction - 1) % #files + 1]
-  local index = direction == 1 and 1 or #file.hunks
-  require('emendo.chat.view').show_file(file.uri, file.hunks[index].range.start, file.binary)
-  ui.notify(tr('Hunk %d of %d in %s.', '第 %d 个修改块，共 %d 个（%s）。', index, #file.hunks, file.path))
+  local list = changes_in(file)
+  local index = direction == 1 and 1 or #list
+  require('emendo.chat.view').show_file(file.uri, list[index].range.start, file.binary)
+  ui.notify(tr('Hunk %d of %d in %s.', '第 %d 个修改块，共 %d 个（%s）。', index, #list, file.path))
   return true
 end
 
@@ -128,7 +137,7 @@ function M.quickfix()
   client.request('emendo/changes', { pending = true }, function(changes)
     local items = {}
     for _, file in ipairs(changes.files) do
-      for _, hunk in ipairs(file.hunks) do
+      for _, hunk in ipairs(changes_in(file)) do
         local old, new = text.lines(hunk.oldText), text.lines(hunk.newText)
         local state = hunk.conflict and tr('conflict', '冲突')
           or hunk.state == 'proposed' and tr('proposed', '已提议')

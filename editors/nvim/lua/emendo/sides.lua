@@ -30,18 +30,12 @@ local function moved(changes, first, last)
   return new_first, new_last
 end
 
----@param lines string[]
----@return string
-local function joined(lines)
-  return lines[1] and table.concat(lines, '\n') .. '\n' or ''
-end
-
 --- The buffer's hunks, at their rows in one of its sides.
 ---@param buf integer
 ---@param lines string[]
 ---@return emendo.Drawn[]
 function M.hunks(buf, lines)
-  local changes = text.diff(joined(text.lines(text.whole(buf))), joined(lines))
+  local changes = text.diff(text.joined(text.lines(text.whole(buf))), text.joined(lines))
   local list = hunks.list(buf)
   for _, drawn in ipairs(list) do
     drawn.first, drawn.last = moved(changes, drawn.first, drawn.last)

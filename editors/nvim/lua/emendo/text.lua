@@ -64,6 +64,12 @@ function M.without_nulls(value)
   return value
 end
 
+---@param lines string[]
+---@return string
+function M.joined(lines)
+  return lines[1] and table.concat(lines, '\n') .. '\n' or ''
+end
+
 --- Splits text for display. A final newline adds no line.
 ---@param text string
 ---@return string[]

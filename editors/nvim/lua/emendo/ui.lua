@@ -10,9 +10,6 @@ local LABEL_COLUMNS = 50
 
 for group, link in pairs({
   EmendoAdded = 'DiffAdd',
-  EmendoRemoved = 'DiffDelete',
-  EmendoAddedWord = 'DiffText',
-  EmendoRemovedWord = 'Underlined',
   EmendoAddedSign = 'Added',
   EmendoRemovedSign = 'Removed',
   EmendoConflict = 'DiagnosticWarn',
@@ -32,6 +29,7 @@ for group, link in pairs({
 }) do
   api.nvim_set_hl(0, group, { link = link, default = true })
 end
+require('emendo.bands').setup()
 
 --- Runs `action` now, or once the user has left Insert mode.
 ---@param action fun()

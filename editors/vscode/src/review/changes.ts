@@ -1,7 +1,17 @@
-import { EventEmitter } from "vscode";
+import { EventEmitter, workspace } from "vscode";
 import { normalUri, reportFailure } from "../editor";
-import type { FileChanges, Hunk } from "../protocol";
+import type { FileChanges } from "../protocol";
 import type { Server } from "../server";
+import { type Stack, stacksOf } from "./stacks";
+
+export function stacksIn({ uri, version, hunks }: FileChanges): Stack[] {
+  const document = workspace.textDocuments.find(
+    (open) => open.version === version && open.uri.toString() === normalUri(uri),
+  );
+  return stacksOf(hunks, (line) =>
+    document && line < document.lineCount ? document.lineAt(line).text : undefined,
+  );
+}
 
 /** The hunks that await review, as the server last reported them. */
 export class Changes {
@@ -35,9 +45,9 @@ export class Changes {
   }
 
   /** Those that are lines of the file, as a document's are not. */
-  hunksIn(uri: string): Hunk[] {
+  hunksIn(uri: string): Stack[] {
     const file = this.of(uri);
-    return file && !file.binary ? file.hunks : [];
+    return file && !file.binary ? stacksIn(file) : [];
   }
 
   private update(file: FileChanges): void {

@@ -71,8 +71,9 @@ export class HunkView {
     );
   }
 
-  hunkIdOf(thread: CommentThread): string | undefined {
-    return [...this.drawn].find(([, { inset }]) => inset.thread === thread)?.[0];
+  hunkIdsOf(thread: CommentThread): string[] {
+    const [id, drawn] = [...this.drawn].find(([, { inset }]) => inset.thread === thread) ?? [];
+    return (drawn && this.changes.hunksIn(drawn.uri).find((hunk) => hunk.id === id)?.ids) ?? [];
   }
 
   dispose(): void {
@@ -115,8 +116,8 @@ export class HunkView {
     return this.changes
       .hunksIn(document.uri.toString())
       .filter((hunk) => !this.drawn.has(hunk.id))
-      .flatMap(({ id, range }) =>
-        LENSES.map((lens) => new CodeLens(toLines(range), { ...lens, arguments: [{ hunkIds: [id] }] })),
+      .flatMap(({ ids, range }) =>
+        LENSES.map((lens) => new CodeLens(toLines(range), { ...lens, arguments: [{ hunkIds: ids }] })),
       );
   }
 

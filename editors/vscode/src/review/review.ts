@@ -12,9 +12,10 @@ import {
 import type { Hunk, HunkFilter, Reviewed } from "../protocol";
 import type { Server } from "../server";
 import { t } from "../text";
-import type { Changes } from "./changes";
+import { type Changes, stacksIn } from "./changes";
 import type { Diffs } from "./diffs";
 import type { HunkView } from "./hunk-view";
+import type { Stack } from "./stacks";
 
 type Decision = "apply" | "keep" | "undo";
 /** A lens or code action names the hunks, an inset's button gives its thread, and a key gives nothing. */
@@ -63,7 +64,10 @@ export class Review {
       direction * (a.uri.localeCompare(b.uri) || a.line - b.line);
     const places = this.changes.files
       .flatMap(({ uri, hunks, binary }) =>
-        (binary ? hunks.slice(0, 1) : hunks).map(({ range }) => ({ uri, line: range.start.line })),
+        (binary ? hunks.slice(0, 1) : this.changes.hunksIn(uri)).map(({ range }) => ({
+          uri,
+          line: range.start.line,
+        })),
       )
       .sort(compare);
     // The cursor cannot stand on a hunk that lies past the last line.
@@ -86,16 +90,13 @@ export class Review {
 
   async hunkIdsOf(target: Target): Promise<string[]> {
     if (target && "hunkIds" in target) return target.hunkIds;
-    if (target) {
-      const id = this.view.hunkIdOf(target);
-      return id ? [id] : [];
-    }
+    if (target) return this.view.hunkIdsOf(target);
     const editor = requireFileEditor();
     // The drawn ranges lag behind typing, so ask for the present ones.
     const { files } = await this.server.request("emendo/changes", { uri: editor.document.uri.toString() });
-    const hunks = pointedAt(files[0]?.hunks ?? [], editor);
+    const hunks = pointedAt(files.flatMap(stacksIn), editor);
     if (hunks.length === 0) showStatus(t("No change is in view."));
-    return hunks.map((hunk) => hunk.id);
+    return hunks.flatMap((hunk) => hunk.ids);
   }
 }
 
@@ -109,7 +110,7 @@ function showStatus(message: string): void {
 }
 
 /** The hunks that the selection touches, or else the nearest one on the screen. */
-function pointedAt(hunks: Hunk[], editor: TextEditor): Hunk[] {
+function pointedAt(hunks: Stack[], editor: TextEditor): Stack[] {
   const selected = toLines(selectionOf(editor).range);
   const distance = ({ range }: Hunk) => {
     const lines = toLines(range);
