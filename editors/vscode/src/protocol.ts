@@ -32,7 +32,11 @@ conflict: boolean,
 /**
  * For an open file, if marking them helps.
  */
-words?: ChangedWords, };
+words?: ChangedWords, 
+/**
+ * In an open file, on the latest of some applied hunks that rewrite one another.
+ */
+stack?: HunkStack, };
 
 export type FileChanges = { uri: string, 
 /**
@@ -279,6 +283,11 @@ export type Sides = { before: string, after: string, };
  * What differs within a hunk's lines. Each is a line of that side's text, and the characters from and to.
  */
 export type ChangedWords = { old: Array<[number, number, number]>, new: Array<[number, number, number]>, };
+
+/**
+ * What to show in place of those hunks: the original lines against the latest.
+ */
+export type HunkStack = { ids: Array<string>, range: Range, oldText: string, newText: string, conflict: boolean, words?: ChangedWords, };
 
 export type PermissionsParams = { 
 /**

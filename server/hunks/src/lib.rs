@@ -12,6 +12,7 @@ mod heal;
 mod propose;
 mod rebase;
 mod review;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod weave;
@@ -21,5 +22,6 @@ pub use diff::{between, line_edits, unified_diff, whole_lines};
 pub use endings::Endings;
 pub use rebase::{Clash, Rebased, rebase};
 pub use review::HunkView;
+pub use stack::StackView;
 pub use weave::{HunkId, Origin, Weave};
 pub use words::changed_words;

@@ -66,6 +66,21 @@ wire! {
         /// For an open file, if marking them helps.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub words: Option<ChangedWords>,
+        /// In an open file, on the latest of some applied hunks that rewrite one another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub stack: Option<HunkStack>,
+    }
+
+    /// What to show in place of those hunks: the original lines against the latest.
+    #[cfg_attr(test, ts(optional_fields))]
+    pub struct HunkStack {
+        pub ids: Vec<String>,
+        pub range: Range,
+        pub old_text: String,
+        pub new_text: String,
+        pub conflict: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub words: Option<ChangedWords>,
     }
 
     /// What differs within a hunk's lines. Each is a line of that side's text, and the characters from and to.

@@ -32,7 +32,7 @@ fn typescript_is_current() {
     declare!(DocumentParams, Saved, DiagnosticsParams, Diagnostics, Diagnostic, GuardedEdit);
     declare!(Request, Mode, Review, ChatParams, EditParams, HunkFilter, ApplyParams, RedoParams, SessionParams);
     declare!(RewindParams, AnswerParams, TurnStarted, Changes, Reviewed, History, PastTurn, Rewound);
-    declare!(ReviseParams, ForChat, Sides, ChangedWords);
+    declare!(ReviseParams, ForChat, Sides, ChangedWords, HunkStack);
     declare!(PermissionsParams, TrustParams, Trust, KeysParams, Items, Item);
     declare!(Attachment, WithdrawParams, SessionInfo, Waiting, Todo, TodoStatus, UsageReport, Totals);
     declare!(InputParams, Effects, Effect, PickOption, Completions, Completion);

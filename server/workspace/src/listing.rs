@@ -4,7 +4,7 @@ use std::path::Path;
 
 use emendo_hunks::{HunkView, between, changed_words};
 use emendo_locale::Phrase;
-use emendo_protocol::{ChangedWords, FileChanges, Hunk, HunkFilter, HunkState, Range};
+use emendo_protocol::{ChangedWords, FileChanges, Hunk, HunkFilter, HunkStack, HunkState, Range};
 use ropey::Rope;
 
 use crate::choice::hunk_name;
@@ -95,14 +95,25 @@ impl Workspace {
             .map_or_else(|| Rope::from_str(&entry.weave.content().unwrap_or_default()), |buffer| buffer.rope.clone());
         let binary = ends(&views).map(|_| true);
         let [removed, added] = self.line_counts(&views);
-        let mut to_compare = if buffer.is_some() && binary.is_none() { COMPARED_BYTES } else { 0 };
+        let is_shown = buffer.is_some() && binary.is_none();
+        let (mut to_compare, mut stacks) =
+            if is_shown { (COMPARED_BYTES, entry.weave.stacks(&views)) } else { Default::default() };
+        let mut compare = |old: &str, new: &str| {
+            to_compare = to_compare.checked_sub(old.len() + new.len())?;
+            changed_words(old, new).map(|[old, new]| ChangedWords { old, new })
+        };
         let hunk = |view: HunkView| {
             let lines = || [view.old, view.new].map(|text| self.readable(&text));
             let [old_text, new_text] = entry.reforms.get(&view.id).map_or_else(lines, Reform::texts);
             let is_drawn = view.state.is_pending() && !view.conflict && !entry.reforms.contains_key(&view.id);
-            let words = to_compare.checked_sub(old_text.len() + new_text.len()).filter(|_| is_drawn).and_then(|left| {
-                to_compare = left;
-                changed_words(&old_text, &new_text).map(|[old, new]| ChangedWords { old, new })
+            let words = is_drawn.then(|| compare(&old_text, &new_text)).flatten();
+            let stack = stacks.remove(&view.id).map(|stack| HunkStack {
+                ids: stack.ids.iter().map(|id| hunk_name(entry.id, *id)).collect(),
+                range: range_of(&rope, &stack.range),
+                words: (!stack.conflict).then(|| compare(&stack.old, &stack.new)).flatten(),
+                old_text: stack.old,
+                new_text: stack.new,
+                conflict: stack.conflict,
             });
             Hunk {
                 id: hunk_name(entry.id, view.id),
@@ -115,6 +126,7 @@ impl Workspace {
                 step_id: view.origin.step.clone(),
                 conflict: view.conflict,
                 words,
+                stack,
             }
         };
         let (version, hunks) = (buffer.map(|buffer| buffer.version), views.into_iter().map(hunk).collect());

@@ -116,7 +116,7 @@ local function draw(file)
     end)
   end
   api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
-  local changes = stacks.of(file.hunks, buf)
+  local changes = stacks.of(file.hunks)
   drawn[buf] = vim.tbl_map(function(hunk)
     return { hunk = hunk, mark = draw_hunk(buf, hunk, hunk.conflict and not is_built_on(hunk, changes)) }
   end, changes)

@@ -70,12 +70,6 @@ function M.filter(scope, buf, first, last)
   return #ids > 0 and { hunkIds = ids } or nil, tr('There is no hunk here.', '这里没有修改块。')
 end
 
----@param file emendo.FileChanges
----@return emendo.Hunk[]
-local function changes_in(file)
-  return file.binary and file.hunks or stacks.of(file.hunks, (sync.find(file.uri)))
-end
-
 --- Goes to the first hunk of the next file that has any, or the last of the previous. Returns whether there was one.
 ---@param direction 1|-1
 ---@return boolean
@@ -94,7 +88,7 @@ local function leave_file(direction)
     return false
   end
   local file = files[((here or direction == 1 and 0 or 1) + direction - 1) % #files + 1]
-  local list = changes_in(file)
+  local list = stacks.of(file.hunks)
   local index = direction == 1 and 1 or #list
   require('emendo.chat.view').show_file(file.uri, list[index].range.start, file.binary)
   ui.notify(tr('Hunk %d of %d in %s.', '第 %d 个修改块，共 %d 个（%s）。', index, #list, file.path))
@@ -137,7 +131,7 @@ function M.quickfix()
   client.request('emendo/changes', { pending = true }, function(changes)
     local items = {}
     for _, file in ipairs(changes.files) do
-      for _, hunk in ipairs(changes_in(file)) do
+      for _, hunk in ipairs(stacks.of(file.hunks)) do
         local old, new = text.lines(hunk.oldText), text.lines(hunk.newText)
         local state = hunk.conflict and tr('conflict', '冲突')
           or hunk.state == 'proposed' and tr('proposed', '已提议')

@@ -13,6 +13,7 @@
 ---@field newText string
 ---@field conflict boolean
 ---@field words? { old: integer[][], new: integer[][] }
+---@field stack? emendo.Stack
 
 ---@class emendo.FileChanges
 ---@field uri string

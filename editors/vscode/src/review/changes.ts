@@ -1,17 +1,8 @@
-import { EventEmitter, workspace } from "vscode";
+import { EventEmitter } from "vscode";
 import { normalUri, reportFailure } from "../editor";
 import type { FileChanges } from "../protocol";
 import type { Server } from "../server";
-import { type Stack, stacksOf } from "./stacks";
-
-export function stacksIn({ uri, version, hunks }: FileChanges): Stack[] {
-  const document = workspace.textDocuments.find(
-    (open) => open.version === version && open.uri.toString() === normalUri(uri),
-  );
-  return stacksOf(hunks, (line) =>
-    document && line < document.lineCount ? document.lineAt(line).text : undefined,
-  );
-}
+import { type Stack, stacksIn } from "./stacks";
 
 /** The hunks that await review, as the server last reported them. */
 export class Changes {

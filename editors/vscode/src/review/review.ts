@@ -12,10 +12,10 @@ import {
 import type { Hunk, HunkFilter, Reviewed } from "../protocol";
 import type { Server } from "../server";
 import { t } from "../text";
-import { type Changes, stacksIn } from "./changes";
+import type { Changes } from "./changes";
 import type { Diffs } from "./diffs";
 import type { HunkView } from "./hunk-view";
-import type { Stack } from "./stacks";
+import { type Stack, stacksIn } from "./stacks";
 
 type Decision = "apply" | "keep" | "undo";
 /** A lens or code action names the hunks, an inset's button gives its thread, and a key gives nothing. */
