@@ -63,6 +63,34 @@ export function firstRunTests(world) {
     await shows(code.shown, /deepseek\/m is ready/);
   });
 
+  it("leaves the keys with a user who goes back to their code while a command runs", async (test) => {
+    const { model } = world;
+    const code = await arrive(test, "impatient");
+    await code.pickerRow("A relay").click();
+    await code.answerBox(model.url);
+    await model.script([{ gate: "bad" }, { status: 401, body: "bad key" }], [{ gate: "good" }, ...say("OK")]);
+    await giveKeyAndModel(code);
+    await code.openFile("notes.txt", "");
+    let typed = "";
+    const type = async (words) => {
+      await code.keyboard.type(words, { delay: 80 });
+      typed += words;
+      await becomes(() => code.buffer(), typed);
+    };
+    const typeThrough = async (gate, answer) => {
+      await code.press("End");
+      await type("before ");
+      await model.open(gate);
+      await shows(code.shown, answer);
+      await type("and after it ");
+    };
+    await typeThrough("bad", /bad key/);
+    await code.photograph("A command waits for a user who is typing");
+    await code.toasts.filter({ hasText: "ready to go on" }).getByRole("button", { name: "Show" }).click();
+    await code.pickerRow("Try again").click();
+    await typeThrough("good", /answered/);
+  });
+
   it("installs the local model once its size is agreed, resumes a stopped download, and edits with it", async (test) => {
     const downloads = await offerLocalModel(test, world);
     const code = await arrive(test, "offline");

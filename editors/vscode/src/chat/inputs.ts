@@ -3,6 +3,7 @@ import { activeFileEditor, choose, messageOf, selectionOf, withoutLinks } from "
 import type { Effect, Mode, Selection } from "../protocol";
 import type { Diffs } from "../review/diffs";
 import type { Server } from "../server";
+import { callBack, watchingUser } from "./attention";
 import type { Conversation } from "./conversation";
 import { COMMAND_START, type Draft } from "./messages";
 import { imagesOf } from "./session";
@@ -23,6 +24,8 @@ export class Inputs {
   /** As the webview last said. */
   options: { mode?: Mode; withContext: boolean } = { withContext: true };
   private settled: Promise<unknown> | undefined;
+  /** The user turned to something else while the latest command ran. */
+  private isAway = false;
 
   constructor(
     private readonly server: Server,
@@ -70,9 +73,16 @@ export class Inputs {
 
   async effectsOf(text: string, selection?: Selection): Promise<Effect[]> {
     const params = { text, sessionId: this.conversation.sessionId, selection, mode: this.options.mode };
-    const { effects } = await this.view.whileBusy(this.server.request("emendo/command", params));
+    const answer = this.view.whileBusy(this.server.request("emendo/command", params));
+    const [{ effects }, isAway] = await watchingUser(answer);
+    this.isAway = isAway;
     this.ran.fire(/\w+/.exec(text.normalize("NFKC"))?.[0].toLowerCase() ?? "");
     return effects;
+  }
+
+  /** After a command, unless the user has turned to something else. */
+  returnToChat(): Promise<void> {
+    return this.isAway ? this.view.reveal() : this.view.focus();
   }
 
   private get selection(): Selection | undefined {
@@ -104,11 +114,12 @@ export class Inputs {
   private async follow(effects: Effect[], selection?: Selection): Promise<void> {
     for (const effect of effects) await this.carryOut(effect, { images: [], selection });
     if (effects.length > 0 && !effects.some(({ type }) => LEAVES_CHAT.includes(type)))
-      await this.view.focus();
+      await this.returnToChat();
   }
 
   private async carryOut(effect: Effect, { images, selection, steer }: Extras): Promise<unknown> {
     const { conversation, view } = this;
+    if (this.isAway && LEAVES_CHAT.includes(effect.type) && !(await callBack())) return;
     switch (effect.type) {
       case "show":
         view.deliver({ type: "show", text: effect.text });

@@ -36,7 +36,7 @@ export class Voice {
   async dictate(): Promise<void> {
     for (const effect of await this.inputs.effectsOf("/dictate"))
       if (effect.type === "draft") this.view.deliver({ type: "append", text: effect.text });
-    await this.view.focus();
+    await this.inputs.returnToChat();
   }
 
   async silence(): Promise<void> {

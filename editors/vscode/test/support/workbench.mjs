@@ -146,8 +146,11 @@ export class Workbench {
 
   /** Puts the cursor in the editor and presses keys. */
   async press(...keys) {
-    await this.page.locator(".tab.active").click();
-    await this.editor.locator(".monaco-editor.focused").first().waitFor();
+    // A webview that is still taking the focus can win over the first click.
+    await eventually(async () => {
+      await this.page.locator(".tab.active").click();
+      await this.editor.locator(".monaco-editor.focused").first().waitFor({ timeout: RETRY_MS });
+    });
     for (const key of keys) await this.keyboard.press(key);
   }
 
