@@ -62,7 +62,10 @@ async fn with_settings(mut config: Config, root: &Path, offline: bool) -> Vec<Fi
     let data = data_folder(&config.paths.data_dir);
     let (version, keys, model) =
         tokio::join!(version::check(&config, offline), keys::check(&config), model::check(&config));
-    vec![version, settings(&config), project, data, sandbox, keys, model]
+    let mut findings = vec![version, settings(&config), project];
+    findings.extend(project::faulty_secrets(root));
+    findings.extend([data, sandbox, keys, model]);
+    findings
 }
 
 fn settings(config: &Config) -> Finding {

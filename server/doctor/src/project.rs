@@ -1,16 +1,24 @@
-//! Whether the project's own settings are valid, and in effect.
+//! Whether the project's own settings and list of secrets are valid, and in effect.
 
 use std::path::Path;
 
 use emendo_config::{Config, Project, Standing};
 use emendo_locale::{Phrase, tr};
+use emendo_workspace::{Secrets, real_path};
 
 use crate::Finding;
 
 const AREA: Phrase = Phrase("Project", "项目");
+const SECRETS: Phrase = Phrase("Secrets", "机密");
 const TRUST: Phrase = Phrase("Run `emendo trust` to read them and decide.", "请运行 `emendo trust` 查看后再决定。");
 const MEND: Phrase =
     Phrase("Correct or remove it, then run `emendo trust`.", "请更正或删除它，然后运行 `emendo trust`。");
+
+/// A list of secrets that cannot be used hides the whole project from the model.
+pub(crate) fn faulty_secrets(root: &Path) -> Option<Finding> {
+    let fault = Secrets::default().fault_above(&real_path(root))?;
+    Some(Finding { remedy: None, ..Finding::problem(SECRETS, fault, "") })
+}
 
 /// Adds the project's settings to `config` if they are trusted, as a turn would.
 pub(crate) fn check(config: &mut Config, root: &Path) -> Finding {

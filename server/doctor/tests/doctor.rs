@@ -105,6 +105,14 @@ async fn a_project_is_checked_for_trust_and_for_faults() {
 }
 
 #[tokio::test]
+async fn a_list_of_secrets_that_cannot_be_used_is_a_problem() {
+    let home = tempdir().unwrap();
+    fs::write(home.path().join(".emendoignore"), b"\x89PNG\0\0\0\r\0").unwrap();
+    let found = finding("Secrets", home.path(), &[]).await;
+    assert!(found.status == Status::Problem && found.message.contains(".emendoignore cannot be used"), "{found:?}");
+}
+
+#[tokio::test]
 async fn keys_are_named_by_source_and_a_lost_one_is_reported() {
     let folder = tempdir().unwrap();
     let home = folder.path();
