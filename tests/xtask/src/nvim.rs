@@ -66,5 +66,8 @@ fn in_each_neovim(steps: &mut Steps, script: &str, helpers: &[Package]) -> Optio
 }
 
 fn tool(package: Package, arguments: &str) -> Command {
-    command(package.program(), arguments, "editors/nvim")
+    let mut tool = command(package.program(), arguments, "editors/nvim");
+    // With no state folder yet, Neovim would leave its log among the sources.
+    tool.env("NVIM_LOG_FILE", crate::target().join("nvim.log"));
+    tool
 }
