@@ -91,3 +91,23 @@ fn a_blind_model_gets_a_description_or_a_clear_refusal() {
     assert_has(project.last_told("user"), "A black dot.");
     assert_eq!(images_sent(&project), 0);
 }
+
+#[test]
+fn a_message_that_a_kill_left_waiting_is_retried_with_its_images() {
+    let project = with_eyes("[providers.compatible]\nimages = true");
+    let mut editor = Editor::start(&project, Kind::Plain, &[]);
+    project.reply([gate("busy")]);
+    let first = editor.begin(json!({"text": "first"}));
+    project.model.wait_at("busy");
+    let images = json!([{"path": "截图.GIF"}, {"path": "pasted.gif", "data": GIF_IN_BASE64}]);
+    editor.begin(json!({"text": "look", "images": images}));
+    editor.kill_server();
+    project.model.open("busy");
+    editor.restart_server(Kind::Plain);
+    let session = json!({"sessionId": first["sessionId"]});
+    editor.request("emendo/history", session.clone());
+    let send = &editor.request("emendo/command", with(session.clone(), json!({"text": "/retry"})))["effects"][1];
+    project.reply([say("Two pixels.")]);
+    editor.chat(with(session, json!({"text": send["text"], "images": send["images"]})));
+    assert_eq!((string(&send["text"]), images_sent(&project)), ("look".into(), 2));
+}

@@ -212,3 +212,25 @@ fn a_retry_spares_other_unsent_messages_and_an_export_marks_them() {
     assert_eq!(command("/retry 1")["effects"][1]["text"], "first");
     assert_eq!(texts(), ["third"]);
 }
+
+#[test]
+fn only_a_turn_whose_process_has_died_reads_as_cut_off() {
+    let project = Project::shapes();
+    let mut editor = Editor::start(&project, Kind::Plain, &[]);
+    project.reply([say("Hello.")]);
+    editor.chat(json!({"text": "whole"}));
+    let session = json!({"sessionId": busy(&project, &editor)["sessionId"]});
+    let other = Editor::start(&project, Kind::Plain, &[]);
+    let ends = || {
+        let turns = list(&other.request("emendo/history", session.clone())["turns"]);
+        Vec::from_iter(turns.iter().map(|turn| list(&turn["events"]).pop().unwrap()))
+    };
+    let whole = json!({"type": "assistant_done", "stopReason": "end"});
+    assert_eq!(ends(), [whole.clone(), whole.clone()]);
+    editor.kill_server();
+    project.model.open("busy");
+    assert_has(&ends()[1]["message"], "cut off");
+    project.reply([say("Going on.")]);
+    other.chat(with(session.clone(), json!({"text": "go on"})));
+    assert_eq!(Vec::from_iter(ends().iter().map(|end| *end == whole)), [true, false, true]);
+}

@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 
 use crate::support::*;
 
+/// How the history marks a turn that a kill met.
+const CUT_OFF: &str = "cut off before its end";
+
 /// What a chat turn's history has to hold.
 #[derive(Default)]
 struct Said {
@@ -140,7 +143,8 @@ impl Ledger {
             // The end of a turn gives the messages back, and the kill may have come before the word of it.
             let has_failed = |turn: &Value| {
                 let last = list(&turn["events"]).pop();
-                turn["turnId"] == awaited && last.is_some_and(|last| last["stopReason"] != "end")
+                let has_ended = |last: &Value| !last["message"].as_str().is_some_and(|said| said.contains(CUT_OFF));
+                turn["turnId"] == awaited && last.filter(has_ended).is_some_and(|last| last["stopReason"] != "end")
             };
             let is_kept = past.iter().any(|turn| turn.to_string().contains(&text) || has_failed(turn));
             assert!(is_kept, "a message is lost: {text:?}, which waited in {session}");

@@ -49,8 +49,17 @@ impl Store {
     /// Whether another living process holds the claim.
     pub fn claimed_elsewhere(&self, claim: Claim) -> Result<bool> {
         let own = self.owner.lock().as_ref().map(|owner| owner.id.clone()).unwrap_or_default();
+        self.is_claimed_but_by(claim, own)
+    }
+
+    /// Whether any living process holds the claim, this one included.
+    pub fn is_claimed(&self, claim: Claim) -> Result<bool> {
+        self.is_claimed_but_by(claim, String::new())
+    }
+
+    fn is_claimed_but_by(&self, claim: Claim, left_out: String) -> Result<bool> {
         let sql = "SELECT owner FROM claims WHERE key = ? AND owner != ?";
-        for owner in self.all(sql, [claim.key(), own], |row| row.get::<_, String>(0))? {
+        for owner in self.all(sql, [claim.key(), left_out], |row| row.get::<_, String>(0))? {
             if self.is_alive(&owner)? {
                 return Ok(true);
             }

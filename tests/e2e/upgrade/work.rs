@@ -34,7 +34,7 @@ pub fn do_some_of_everything(project: &Project) {
     project.reply([gate("left")]);
     editor.begin(json!({"text": "Take your time", "sessionId": null}));
     project.model.wait_at("left");
-    editor.begin(json!({"text": "Left waiting"}));
+    editor.begin(json!({"text": "Left waiting", "images": [{"path": "pasted.gif", "data": GIF}]}));
     editor.hang_up();
     editor.exit_status();
 }

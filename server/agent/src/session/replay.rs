@@ -2,11 +2,17 @@
 
 use std::collections::HashMap;
 
+use emendo_locale::Phrase;
 use emendo_model::{Image, Message};
 use emendo_protocol::{Attachment, EventBody, PastTurn, StopReason, ToolEnd};
-use emendo_store::MessageKind;
+use emendo_store::{Claim, MessageKind};
 
 use crate::{Agent, Result};
+
+const CUT_OFF: Phrase = Phrase(
+    "This turn was cut off before its end. Ask the model to go on, or retry it.",
+    "此轮在结束前被中断。可以让模型继续，或重试。",
+);
 
 pub(crate) fn data_url(image: &Image) -> String {
     format!("data:{};base64,{}", image.media_type, image.data)
@@ -16,11 +22,14 @@ pub(crate) fn data_url(image: &Image) -> String {
 fn is_kept(event: &EventBody) -> bool {
     use EventBody::*;
     match event {
-        AssistantDone { stop_reason } => *stop_reason != StopReason::End,
         ContextAttached { .. } | ToolStatusEnd(_) | ToolStatusSummary { .. } | TodoUpdated { .. } => true,
-        SecondOpinion { .. } | Card(_) | Notice { .. } | AssistantError { .. } => true,
+        SecondOpinion { .. } | Card(_) | Notice { .. } | AssistantDone { .. } | AssistantError { .. } => true,
         _ => false,
     }
+}
+
+fn is_last_event(event: &EventBody) -> bool {
+    matches!(event, EventBody::AssistantDone { .. } | EventBody::AssistantError { .. })
 }
 
 #[derive(Default)]
@@ -83,6 +92,9 @@ impl Agent {
 
     /// Those that went with a turn's message, ready to be sent again.
     pub(crate) fn images_of(&self, session: &str, turn: &str) -> Result<Vec<Attachment>> {
+        if let Some(images) = self.store.unsent_images(turn)? {
+            return Ok(serde_json::from_str(&images)?);
+        }
         let mut replay = Replay::default();
         for row in self.store.transcript(session)?.iter().filter(|row| row.turn == turn) {
             replay.add(row.kind, &row.body)?;
@@ -94,20 +106,28 @@ impl Agent {
         Ok(replay.images.into_iter().zip(1..).map(attachment).collect())
     }
 
-    /// Each but one that is running has a last event.
+    /// Each but one that is running here has a last event.
     pub(crate) fn past_turns(&self, session: &str) -> Result<Vec<PastTurn>> {
-        let running = self.running_turn(session);
+        let (running, was_claimed) = (self.running_turn(session), self.store.is_claimed(Claim::Session(session))?);
+        let rows = self.chat_turns(session)?;
         let mut replays: HashMap<String, Replay> = HashMap::new();
         for row in self.store.transcript(session)? {
             replays.entry(row.turn).or_default().add(row.kind, &row.body)?;
         }
-        let turns = self.chat_turns(session)?.into_iter().map(|turn| {
+        // Asked before and after, since a turn can end or begin while the others are read.
+        let is_claimed = was_claimed || self.store.is_claimed(Claim::Session(session))?;
+        let maybe_running = rows.last().filter(|_| is_claimed).map(|turn| turn.id.clone());
+        let turns = rows.into_iter().map(|turn| {
             let Replay { images, mut events, .. } = replays.remove(&turn.id).unwrap_or_default();
-            let has_ended =
-                matches!(events.last(), Some(EventBody::AssistantDone { .. } | EventBody::AssistantError { .. }));
-            if !has_ended && running.as_ref() != Some(&turn.id) {
-                events.push(EventBody::AssistantDone { stop_reason: StopReason::End });
-            }
+            let last = match events.iter().rposition(is_last_event) {
+                Some(index) => Some(events.remove(index)),
+                None if running.as_ref() == Some(&turn.id) => None,
+                None if maybe_running.as_ref() == Some(&turn.id) => {
+                    Some(EventBody::AssistantDone { stop_reason: StopReason::End })
+                }
+                None => Some(EventBody::AssistantError { message: CUT_OFF.to_string() }),
+            };
+            events.extend(last);
             PastTurn { turn_id: turn.id, text: turn.text, images: images.iter().map(data_url).collect(), events }
         });
         Ok(turns.collect())

@@ -29,7 +29,9 @@ CREATE TABLE turns (
     started_at INTEGER NOT NULL,
     rewound INTEGER NOT NULL DEFAULT 0,
     -- The plan that the turn proposed, as far as it has come. JSON.
-    plan TEXT
+    plan TEXT,
+    -- Those of a message that was left waiting, which is not among the messages. JSON.
+    unsent_images TEXT
 ) STRICT;
 CREATE INDEX turns_by_session ON turns (session_id);
 
@@ -50,7 +52,9 @@ CREATE TABLE waiting (
     session_id TEXT NOT NULL REFERENCES sessions (id),
     owner TEXT NOT NULL,
     mode TEXT NOT NULL,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    -- JSON.
+    images TEXT NOT NULL
 ) STRICT;
 
 CREATE TRIGGER wait_ended AFTER INSERT ON turns BEGIN
