@@ -32,5 +32,6 @@ fn main() -> std::io::Result<ExitCode> {
 }
 
 fn server_runtime() -> std::io::Result<Runtime> {
+    emendo_process::keep_heap_small();
     Builder::new_multi_thread().worker_threads(SERVER_THREADS).enable_all().build()
 }

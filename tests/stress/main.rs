@@ -32,12 +32,13 @@ fn setting(name: &str, usual: u64) -> u64 {
 #[test]
 fn nothing_is_lost_and_nothing_hangs() {
     let (length, seed) = (Duration::from_secs(setting("STRESS_SECONDS", 12)), setting("STRESS_SEED", 1));
+    let with_kills = length * setting("STRESS_KILLING_PERCENT", 50).min(100) as u32 / 100;
     let project = run::project();
     let mut run = Run::new(&project, seed);
     let checks = std::panic::AssertUnwindSafe(|| {
-        run.short_lives(length / 4);
-        run.long_life(length / 2);
-        run.short_lives(length / 4);
+        run.short_lives(with_kills / 2);
+        run.long_life(length - with_kills);
+        run.short_lives(with_kills / 2);
         run.conclude();
     });
     let outcome = std::panic::catch_unwind(checks);

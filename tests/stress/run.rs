@@ -12,7 +12,6 @@ use crate::typist::{FILES, MODELS, Typist, first_text, live_text};
 use crate::user::User;
 use crate::{report, setting};
 
-const AUDIT_EVERY: Duration = Duration::from_secs(100);
 const LONGEST_SHORT_LIFE: Duration = Duration::from_secs(15);
 const TRACED: usize = 10_000;
 
@@ -32,6 +31,7 @@ pub struct Run<'a> {
     faults: Vec<String>,
     /// The time between keystrokes, which paces all that the user does.
     keystroke: Duration,
+    audit_every: Duration,
     model: Arc<Mutex<Model>>,
     began: Instant,
     audited: Instant,
@@ -65,6 +65,7 @@ impl<'a> Run<'a> {
             patience: Editor::HANG,
             faults: Vec::new(),
             keystroke: Duration::from_millis(setting("STRESS_PACE_MS", 40)),
+            audit_every: Duration::from_secs(setting("STRESS_AUDIT_SECONDS", 100)),
             model,
             began: Instant::now(),
             audited: Instant::now(),
@@ -106,7 +107,7 @@ impl<'a> Run<'a> {
         while !is_over(self) {
             self.act();
             self.tick();
-            if self.audited.elapsed() > AUDIT_EVERY {
+            if self.audited.elapsed() > self.audit_every {
                 self.audit();
                 report(&self.tally());
             }

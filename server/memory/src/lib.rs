@@ -97,6 +97,11 @@ enum Mark {
 }
 
 impl Memory {
+    /// Drops the cached pages, which the system has too.
+    pub fn release_memory(&self) -> Result<()> {
+        Ok(self.connection.execute_batch("PRAGMA shrink_memory")?)
+    }
+
     pub fn exists_in(folder: &Path) -> bool {
         folder.join(DATABASE).exists()
     }

@@ -8,3 +8,13 @@ pub fn release_memory() {
         libc::malloc_trim(0);
     }
 }
+
+/// For a process that lives long. After one large block is freed, glibc would let each thread keep twice as much for
+/// good, out of the reach of [`release_memory`]. Naming its first threshold keeps it from rising.
+pub fn keep_heap_small() {
+    // SAFETY: takes no pointers.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}

@@ -106,6 +106,11 @@ impl Store {
         &self.folder
     }
 
+    /// Drops the cached pages, which the system has too.
+    pub fn release_memory(&self) -> Result<()> {
+        Ok(self.connection.lock().execute_batch("PRAGMA shrink_memory")?)
+    }
+
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
         Ok(self.connection.lock().prepare_cached(sql)?.execute(params)?)
     }

@@ -52,6 +52,12 @@ pub(crate) struct Trace {
     pub for_small_model: String,
 }
 
+impl State {
+    pub fn release_memory(&self) -> emendo_memory::Result<()> {
+        self.open.lock().as_ref().map_or(Ok(()), Memory::release_memory)
+    }
+}
+
 impl Agent {
     pub(crate) fn memory<T>(&self, work: impl FnOnce(&Memory) -> emendo_memory::Result<T>) -> Result<T> {
         let mut open = self.memory.open.lock();
