@@ -21,11 +21,9 @@ pub(crate) fn data_url(image: &Image) -> String {
 /// Whether the event leaves something to see that the messages do not hold. No other is replayed, whoever stored it.
 fn is_kept(event: &EventBody) -> bool {
     use EventBody::*;
-    match event {
-        ContextAttached { .. } | ToolStatusEnd(_) | ToolStatusSummary { .. } | TodoUpdated { .. } => true,
-        SecondOpinion { .. } | Card(_) | Notice { .. } | AssistantDone { .. } | AssistantError { .. } => true,
-        _ => false,
-    }
+    is_last_event(event)
+        || matches!(event, ContextAttached { .. } | ToolStatusEnd(_) | ToolStatusSummary { .. } | TodoUpdated { .. })
+        || matches!(event, SecondOpinion { .. } | Card(_) | Notice { .. })
 }
 
 fn is_last_event(event: &EventBody) -> bool {
