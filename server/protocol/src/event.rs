@@ -239,3 +239,9 @@ wire! {
         Limit,
     }
 }
+
+impl EventBody {
+    pub fn ends_turn(&self) -> bool {
+        matches!(self, Self::AssistantDone { .. } | Self::AssistantError { .. })
+    }
+}

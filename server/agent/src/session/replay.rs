@@ -21,13 +21,9 @@ pub(crate) fn data_url(image: &Image) -> String {
 /// Whether the event leaves something to see that the messages do not hold. No other is replayed, whoever stored it.
 fn is_kept(event: &EventBody) -> bool {
     use EventBody::*;
-    is_last_event(event)
+    event.ends_turn()
         || matches!(event, ContextAttached { .. } | ToolStatusEnd(_) | ToolStatusSummary { .. } | TodoUpdated { .. })
         || matches!(event, SecondOpinion { .. } | Card(_) | Notice { .. })
-}
-
-fn is_last_event(event: &EventBody) -> bool {
-    matches!(event, EventBody::AssistantDone { .. } | EventBody::AssistantError { .. })
 }
 
 #[derive(Default)]
@@ -117,7 +113,7 @@ impl Agent {
         let maybe_running = rows.last().filter(|_| is_claimed).map(|turn| turn.id.clone());
         let turns = rows.into_iter().map(|turn| {
             let Replay { images, mut events, .. } = replays.remove(&turn.id).unwrap_or_default();
-            let last = match events.iter().rposition(is_last_event) {
+            let last = match events.iter().rposition(EventBody::ends_turn) {
                 Some(index) => Some(events.remove(index)),
                 None if running.as_ref() == Some(&turn.id) => None,
                 None if maybe_running.as_ref() == Some(&turn.id) => {

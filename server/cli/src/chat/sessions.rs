@@ -60,7 +60,7 @@ impl Sessions {
             }
             (ToolOutput { .. } | EditPreview { .. } | ChangesUpdated(_) | PlanUpdated { .. }, _) => {}
             (body, _) if session.is_running => {
-                session.is_running = !matches!(body, AssistantDone { .. } | AssistantError { .. });
+                session.is_running = !body.ends_turn();
                 session.latest_turn.push(body.clone());
             }
             _ => {}

@@ -91,7 +91,7 @@ impl State {
     }
 
     fn write(&mut self, page: &mut Page, session: &str, event: &EventBody) {
-        let is_last = matches!(event, EventBody::AssistantDone { .. } | EventBody::AssistantError { .. });
+        let is_last = event.ends_turn();
         let to_review = is_last.then(|| self.to_review(session)).flatten();
         let (is_current, followed) =
             (self.session.as_deref() == Some(session), self.followed.entry(session.into()).or_default());
