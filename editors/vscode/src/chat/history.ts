@@ -13,8 +13,8 @@ export async function pickPastChat(inputs: Inputs): Promise<void> {
   picker.placeholder = t("Search titles and messages");
   const search = async (words: string) => {
     picker.busy = true;
-    const rows = await inputs.effectsOf(`/sessions ${words}`).then(
-      (effects) => effects.flatMap((effect) => (effect.type === "pick" ? effect.options.map(rowOf) : [])),
+    const rows = await inputs.answerTo(`/sessions ${words}`).then(
+      ({ effects }) => effects.flatMap((effect) => (effect.type === "pick" ? effect.options.map(rowOf) : [])),
       (error): Row[] => [{ label: withoutIcons(messageOf(error)), alwaysShow: true }],
     );
     if (words !== picker.value) return;

@@ -12,8 +12,13 @@ import type { ChatView } from "./view";
 /** What goes with a message, besides its text. */
 type Extras = Pick<Draft, "images"> & { selection?: Selection; steer?: boolean };
 
+/** What a command has left to do, and whether the user turned to something else while it ran. */
+type Answer = { effects: Effect[]; isAway: boolean };
+
 /** After these the user is somewhere else, and a picker would close if the chat took the focus. */
-const LEAVES_CHAT: Effect["type"][] = ["pick", "ask", "open_file", "show_step"];
+function leavesChat({ type }: Effect): boolean {
+  return type === "pick" || type === "ask" || type === "open_file" || type === "show_step";
+}
 
 /** Sends what the user types, as a message or a command, and carries out the effects of commands. */
 export class Inputs {
@@ -24,8 +29,6 @@ export class Inputs {
   /** As the webview last said. */
   options: { mode?: Mode; withContext: boolean } = { withContext: true };
   private settled: Promise<unknown> | undefined;
-  /** The user turned to something else while the latest command ran. */
-  private isAway = false;
 
   constructor(
     private readonly server: Server,
@@ -38,7 +41,7 @@ export class Inputs {
     const { selection } = this;
     const accepted = this.offer(text, { images, selection, steer });
     this.settled = accepted;
-    for (const effect of await accepted) await this.carryOut(effect, { images: [], selection });
+    await this.carryOutAll(await accepted, { images: [], selection });
   }
 
   /** Waits until the box has let go of what is being sent, which may be this very message. */
@@ -49,7 +52,7 @@ export class Inputs {
 
   /** Runs a command for a button, a code action, the palette or a picker. */
   async run(command: string, selection = this.selection): Promise<void> {
-    await this.follow(await this.effectsOf(command, selection), selection);
+    await this.follow(await this.answerTo(command, selection), selection);
   }
 
   setMode(mode: Mode): void {
@@ -71,18 +74,17 @@ export class Inputs {
     this.view.post({ type: "completions", text, ...completions });
   }
 
-  async effectsOf(text: string, selection?: Selection): Promise<Effect[]> {
+  async answerTo(text: string, selection?: Selection): Promise<Answer> {
     const params = { text, sessionId: this.conversation.sessionId, selection, mode: this.options.mode };
     const answer = this.view.whileBusy(this.server.request("emendo/command", params));
     const [{ effects }, isAway] = await watchingUser(answer);
-    this.isAway = isAway;
     this.ran.fire(/\w+/.exec(text.normalize("NFKC"))?.[0].toLowerCase() ?? "");
-    return effects;
+    return { effects, isAway };
   }
 
   /** After a command, unless the user has turned to something else. */
-  returnToChat(): Promise<void> {
-    return this.isAway ? this.view.reveal() : this.view.focus();
+  returnToChat({ isAway }: Answer): Promise<void> {
+    return isAway ? this.view.reveal() : this.view.focus();
   }
 
   private get selection(): Selection | undefined {
@@ -91,35 +93,38 @@ export class Inputs {
   }
 
   /** The input stays in the box until the server has accepted it. Returns the effects that are left to do. */
-  private async offer(text: string, extras: Extras): Promise<Effect[]> {
+  private async offer(text: string, extras: Extras): Promise<Answer> {
     try {
-      const effects: Effect[] = COMMAND_START.test(text)
-        ? await this.effectsOf(text, extras.selection)
-        : [{ type: "send", text }];
+      const { effects, isAway }: Answer = COMMAND_START.test(text)
+        ? await this.answerTo(text, extras.selection)
+        : { effects: [{ type: "send", text }], isAway: false };
       // A message can still be refused, so all up to it is done first.
       const sending = effects.splice(0, effects.findLastIndex(({ type }) => type === "send") + 1);
-      for (const effect of sending) await this.carryOut(effect, extras);
+      await this.carryOutAll({ effects: sending, isAway }, extras);
       this.view.post({
         type: "sent",
         text,
         imageUrls: sending.length > 0 ? extras.images.map(({ url }) => url) : [],
       });
-      return effects;
+      return { effects, isAway };
     } catch (error) {
       this.view.post({ type: "sendFailed", message: messageOf(error) });
-      return [];
+      return { effects: [], isAway: false };
     }
   }
 
-  private async follow(effects: Effect[], selection?: Selection): Promise<void> {
-    for (const effect of effects) await this.carryOut(effect, { images: [], selection });
-    if (effects.length > 0 && !effects.some(({ type }) => LEAVES_CHAT.includes(type)))
-      await this.returnToChat();
+  private async follow(answer: Answer, selection?: Selection): Promise<void> {
+    await this.carryOutAll(answer, { images: [], selection });
+    if (answer.effects.length > 0 && !answer.effects.some(leavesChat)) await this.returnToChat(answer);
+  }
+
+  private async carryOutAll({ effects, isAway }: Answer, extras: Extras): Promise<void> {
+    for (const effect of effects)
+      if (!isAway || !leavesChat(effect) || (await callBack())) await this.carryOut(effect, extras);
   }
 
   private async carryOut(effect: Effect, { images, selection, steer }: Extras): Promise<unknown> {
     const { conversation, view } = this;
-    if (this.isAway && LEAVES_CHAT.includes(effect.type) && !(await callBack())) return;
     switch (effect.type) {
       case "show":
         view.deliver({ type: "show", text: effect.text });
@@ -167,8 +172,8 @@ export class Inputs {
       ignoreFocusOut: true,
     });
     if (answer === undefined) return;
-    await this.effectsOf(`${command} ${answer}`, selection).then(
-      (effects) => this.follow(effects, selection),
+    await this.answerTo(`${command} ${answer}`, selection).then(
+      (next) => this.follow(next, selection),
       (error) => this.ask({ ...effect, value: answer }, selection, messageOf(error)),
     );
   }

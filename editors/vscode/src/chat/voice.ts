@@ -34,13 +34,14 @@ export class Voice {
 
   /** Starts or ends a recording. Its words go after those in the box, and the sign says the rest. */
   async dictate(): Promise<void> {
-    for (const effect of await this.inputs.effectsOf("/dictate"))
+    const answer = await this.inputs.answerTo("/dictate");
+    for (const effect of answer.effects)
       if (effect.type === "draft") this.view.deliver({ type: "append", text: effect.text });
-    await this.inputs.returnToChat();
+    await this.inputs.returnToChat(answer);
   }
 
   async silence(): Promise<void> {
-    await this.inputs.effectsOf("/speak stop");
+    await this.inputs.answerTo("/speak stop");
   }
 
   dispose(): void {

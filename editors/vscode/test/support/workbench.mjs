@@ -126,7 +126,10 @@ export class Workbench {
   /** Creates a file and opens it, with the cursor at its start. */
   async openFile(path, text) {
     this.write(path, text);
-    await this.pick(join(this.folder, path), path.split("/").at(-1));
+    await this.pick(join(this.folder, path), basename(path));
+    // With no editor yet, the buffer reads as an empty file does.
+    await this.page.locator(".tab.active", { hasText: basename(path) }).waitFor();
+    await this.editor.locator(".view-line").first().waitFor();
     await becomes(() => this.buffer(), text.replaceAll("\r\n", "\n"));
   }
 
