@@ -230,6 +230,8 @@ fn only_a_turn_whose_process_has_died_reads_as_cut_off() {
     editor.kill_server();
     project.model.open("busy");
     assert_has(&ends()[1]["message"], "cut off");
+    other.request("emendo/command", with(session.clone(), json!({"text": "/export markdown chat.md"})));
+    assert_eq!(project.read("chat.md").matches("cut off").count(), 1);
     project.reply([say("Going on.")]);
     other.chat(with(session.clone(), json!({"text": "go on"})));
     assert_eq!(Vec::from_iter(ends().iter().map(|end| *end == whole)), [true, false, true]);

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::turn::Turn;
-use crate::{Result, refuse};
+use crate::{Agent, Result, refuse};
 
 /// What a turn does when something needs approval.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -64,6 +64,13 @@ impl Questions {
     }
 }
 
+impl Agent {
+    /// For a door whose user has gone: open requests are declined, and the model decides its own questions.
+    pub fn abandon_questions(&self) {
+        self.questions.0.lock().clear();
+    }
+}
+
 /// Withdraws a question, however the wait for it ends.
 struct Asked<'a>(&'a Turn, String);
 
@@ -76,7 +83,7 @@ impl Drop for Asked<'_> {
 }
 
 impl Turn {
-    /// Sends the event that `event` makes of an id and the choices, and waits for its answer.
+    /// Sends the event that `event` makes of an id and the choices, and waits for its answer. `None` if it is abandoned.
     pub(crate) async fn put(
         &self,
         choices: Vec<Choice>,

@@ -163,7 +163,7 @@ impl Turn {
             agent.workspace.prepare_cover();
         }
         let Some(model) = self.connect().await? else { return Ok(None) };
-        let is_known = self.meter.lock().latest.as_ref().is_some_and(|latest| latest.model == model.model.name);
+        let is_known = self.meter.lock().session.latest.as_ref().is_some_and(|latest| latest.model == model.model.name);
         if !is_known && self.job.is_none() {
             agent.announce(session)?;
         }

@@ -215,7 +215,7 @@ impl Agent {
             }
             Request::Redo(params) => spawn(async move { agent.redo(params).await.map(Response::Reviewed) }),
             Request::Rewind(params) => spawn(async move { agent.rewind(params).await.map(Response::Rewound) }),
-            Request::History(params) => ready(agent.history_page(params).map(|page| Response::History(page.into()))),
+            Request::History(params) => ready(agent.history(params).map(|page| Response::History(page.into()))),
             Request::Sessions(params) => ready(agent.sessions(params).map(Response::Sessions)),
             Request::Stats(_) => spawn(slash::blocking(move || agent.memory_stats().map(Response::Stats))),
             Request::Tools(params) => spawn(async move { agent.list_tools(params).await.map(Response::Tools) }),

@@ -24,6 +24,11 @@ pub(crate) struct Arguments {
     recommended: Texts,
 }
 
+fn unanswered() -> Output {
+    let text = "Nobody is here to answer. Go on with what you recommend, and say what you assumed.";
+    Output { remark: Some(tr!("not answered", "无人回答")), ..String::from(text).into() }
+}
+
 impl Turn {
     pub(crate) async fn ask_user(&self, arguments: Arguments, context: &Context) -> Result<Output, ToolError> {
         let title = line(&arguments.question, QUESTION_CHARACTERS);
@@ -32,8 +37,7 @@ impl Turn {
             return fail_as(Fault::Arguments, format!("Give one question, and {MAX_OPTIONS} options at most."));
         }
         if self.course.lock().approvals != Approvals::Ask {
-            let text = "Nobody is here to answer. Go on with what you recommend, and say what you assumed.";
-            return Ok(Output { remark: Some(tr!("not answered", "无人回答")), ..String::from(text).into() });
+            return Ok(unanswered());
         }
         let recommended = arguments.recommended.0.first().map(|option| line(option, OPTION_CHARACTERS));
         let choice = |(index, option): (usize, &String)| Choice {
@@ -50,7 +54,9 @@ impl Turn {
         };
         let choices: Vec<Choice> = options.iter().enumerate().map(choice).chain([own_words]).collect();
         let question = |id, choices| EventBody::Question { id, title, detail: String::new(), choices };
-        let given = context.unless_cancelled(self.put(choices.clone(), question)).await?.ok_or(ToolError::Cancelled)?;
+        let Some(given) = context.unless_cancelled(self.put(choices.clone(), question)).await? else {
+            return Ok(unanswered());
+        };
         let chosen = choices.into_iter().find(|choice| choice.id == given.choice && choice.id != OWN_WORDS);
         let words = chosen.map(|choice| choice.label).into_iter().chain(given.text).collect::<Vec<_>>().join("\n");
         Ok(match words.trim() {

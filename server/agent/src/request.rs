@@ -12,6 +12,7 @@ use emendo_workspace::Origin;
 
 use crate::compact::size;
 use crate::turn::Turn;
+use crate::usage::Account;
 use crate::{Result, usage};
 
 /// After so long without a word from a local model, the user is told why.
@@ -34,11 +35,7 @@ impl Choice {
 #[derive(Default)]
 pub(crate) struct Meter {
     pub turn: Totals,
-    session: Totals,
-    /// The number of the last stored request that is in these sums.
-    counted: i64,
-    /// The latest request of the conversation, which says how full it is.
-    pub latest: Option<RequestRow>,
+    pub session: Account,
     /// How many requests the turn has made itself, or its step has.
     pub rounds: u32,
     /// The turn's cost, leaving out requests whose own is unknown.
@@ -49,29 +46,23 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn new(store: &Store, origin: &Origin) -> Result<Self> {
-        let mut meter = Self { choice: Choice::of(store, &origin.session)?, ..Self::default() };
-        meter.catch_up(store, origin)?;
-        Ok(meter)
+        let (choice, session) = (Choice::of(store, &origin.session)?, Account::of(store, &origin.session)?);
+        Ok(Self { choice, session, ..Self::default() })
     }
 
     /// Tasks and later turns add requests to the session too.
     fn catch_up(&mut self, store: &Store, origin: &Origin) -> Result<()> {
-        for (number, request) in store.requests_after(&origin.session, self.counted)? {
-            self.counted = number;
-            self.count(request, origin);
-        }
+        let mut own = Vec::new();
+        self.session.catch_up(store, &origin.session, |request| {
+            own.extend((request.turn == origin.turn).then(|| request.clone()));
+        })?;
+        own.iter().for_each(|request| self.count(request));
         Ok(())
     }
 
-    fn count(&mut self, request: RequestRow, origin: &Origin) {
-        usage::add(&mut self.session, &request);
-        if request.turn == origin.turn {
-            self.spent += request.cost.unwrap_or_default();
-            usage::add(&mut self.turn, &request);
-        }
-        if request.context_window > 0 {
-            self.latest = Some(request);
-        }
+    fn count(&mut self, request: &RequestRow) {
+        self.spent += request.cost.unwrap_or_default();
+        usage::add(&mut self.turn, request);
     }
 }
 
@@ -144,7 +135,7 @@ impl Turn {
     fn guess_usage(&self, model: &Model, prompt: &Prompt<'_>, written: usize) -> Usage {
         let input_tokens = size::of_prompt(prompt) as u32;
         let cached_tokens =
-            self.meter.lock().latest.as_ref().map_or(0, |latest| latest.cached_tokens.min(input_tokens));
+            self.meter.lock().session.latest.as_ref().map_or(0, |latest| latest.cached_tokens.min(input_tokens));
         let usage =
             Usage { input_tokens, cached_tokens, output_tokens: size::of_bytes(written) as u32, ..Usage::default() };
         Usage { cost: model.provider.cost(&usage), ..usage }
@@ -171,7 +162,7 @@ impl Turn {
         let mut meter = self.meter.lock();
         meter.catch_up(&self.agent.store, &self.origin)?;
         meter.rounds += 1;
-        let (context_tokens, context_window) = match &meter.latest {
+        let (context_tokens, context_window) = match &meter.session.latest {
             // A request on the side leaves the conversation as full as it was.
             Some(latest) if prompt.cache_key.is_empty() => (latest.context_tokens, latest.context_window),
             // Some servers report nothing.
@@ -195,7 +186,8 @@ impl Turn {
             drop(meter);
             return self.charge(row, request);
         };
-        meter.count(row.clone(), &self.origin);
+        meter.count(&row);
+        meter.session.count(row.clone(), true);
         drop(meter);
         parent.charge(
             RequestRow { turn: parent.origin.turn.clone(), context_tokens: 0, context_window: 0, ..row },
@@ -207,15 +199,15 @@ impl Turn {
         let mut meter = self.meter.lock();
         self.agent.store.add_request(&row)?;
         meter.catch_up(&self.agent.store, &self.origin)?;
-        let latest = meter.latest.as_ref().unwrap_or(&row);
+        let latest = meter.session.latest.as_ref().unwrap_or(&row);
         Ok(UsageReport {
             request,
             latency_ms: row.latency_ms,
             context_tokens: latest.context_tokens,
             context_window: latest.context_window,
             turn: meter.turn.clone(),
-            session: meter.session.clone(),
-            text: usage::status(&meter.session, latest),
+            session: meter.session.totals.clone(),
+            text: usage::status(&meter.session.totals, latest),
         })
     }
 }

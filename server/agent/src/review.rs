@@ -92,7 +92,7 @@ impl Agent {
             ]);
             return Ok(Rewound { text, images: Vec::new(), files: changed, conflicts, message });
         }
-        let images = self.images_of(&session_id, &turn_id)?;
+        let images = self.images_of(&turn_id)?;
         let outcome =
             self.workspace.review(&HunkFilter { hunk_ids: Some(hunks), ..HunkFilter::default() }, Action::Undo).await?;
         self.store.set_rewound(&serde_json::to_string(&turns)?, true)?;

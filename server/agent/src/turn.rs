@@ -111,8 +111,6 @@ impl Agent {
                 current.digest().await;
             }
             drop((turn, current));
-            // A cache that stays is no harm.
-            let _ = (agent.store.release_memory(), agent.memory.release_memory());
             emendo_process::release_memory();
         });
         Ok(started)

@@ -215,7 +215,7 @@ impl Weave {
     /// An empty range gets the place, among the hidden spans there, that cuts into the fewest hunks that matter.
     pub(crate) fn isolate(&mut self, ranges: &[Range<usize>], shown: &[bool]) -> Vec<Range<usize>> {
         let mut cuts = ranges.iter().flat_map(|range| [range.start, range.end]).peekable();
-        let (mut spans, mut offsets) = (Vec::new(), vec![0]);
+        let (mut spans, mut offsets) = (Vec::with_capacity(self.spans.len() + 2 * ranges.len()), vec![0]);
         let mut start = 0;
         for (span, &shown) in std::mem::take(&mut self.spans).into_iter().zip(shown) {
             let end = start + if shown { span.text.len() } else { 0 };
@@ -265,8 +265,9 @@ impl Weave {
 
     /// Puts each new span before the span that has its index. The indices must be in order.
     pub(crate) fn insert_spans(&mut self, new: Vec<(usize, Span)>) {
+        let all = Vec::with_capacity(self.spans.len() + new.len());
         let mut new = new.into_iter().peekable();
-        for (index, span) in std::mem::take(&mut self.spans).into_iter().enumerate() {
+        for (index, span) in std::mem::replace(&mut self.spans, all).into_iter().enumerate() {
             while let Some((_, inserted)) = new.next_if(|(at, _)| *at == index) {
                 self.spans.push(inserted);
             }

@@ -97,11 +97,6 @@ enum Mark {
 }
 
 impl Memory {
-    /// Drops the cached pages, which the system has too.
-    pub fn release_memory(&self) -> Result<()> {
-        Ok(self.connection.execute_batch("PRAGMA shrink_memory")?)
-    }
-
     pub fn exists_in(folder: &Path) -> bool {
         folder.join(DATABASE).exists()
     }
@@ -178,9 +173,9 @@ fn connect(folder: &Path, path: &Path) -> std::result::Result<Connection, String
     let mut connection = Connection::open(path).map_err(said)?;
     connection.busy_timeout(Duration::from_secs(2)).map_err(said)?;
     connection.set_prepared_statement_cache_capacity(48);
-    // Without secure_delete, what is forgotten would stay in the file.
+    // Without secure_delete, what is forgotten would stay in the file. The system caches the pages too.
     let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-        PRAGMA journal_size_limit = 4000000; PRAGMA secure_delete = ON;";
+        PRAGMA journal_size_limit = 4000000; PRAGMA secure_delete = ON; PRAGMA cache_size = -512;";
     connection.execute_batch(settings).map_err(said)?;
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(said)?;
     if version as usize > MIGRATIONS.len() {

@@ -106,11 +106,6 @@ impl Store {
         &self.folder
     }
 
-    /// Drops the cached pages, which the system has too.
-    pub fn release_memory(&self) -> Result<()> {
-        Ok(self.connection.lock().execute_batch("PRAGMA shrink_memory")?)
-    }
-
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
         Ok(self.connection.lock().prepare_cached(sql)?.execute(params)?)
     }
@@ -130,8 +125,9 @@ fn connect(path: &Path) -> Result<Connection> {
     connection.busy_timeout(Duration::from_secs(10))?;
     connection.set_prepared_statement_cache_capacity(48);
     // SQLite moves rows about, so without secure_delete old copies of a deleted session would stay in the file.
+    // The system caches the pages too, so a larger cache would only make the heap grow with the database.
     let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-        PRAGMA journal_size_limit = 8000000; PRAGMA secure_delete = ON;";
+        PRAGMA journal_size_limit = 8000000; PRAGMA secure_delete = ON; PRAGMA cache_size = -512;";
     connection.execute_batch(settings).map_err(|error| unreadable(&error))?;
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if version as usize > MIGRATIONS.len() {

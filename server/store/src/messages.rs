@@ -69,13 +69,11 @@ impl Store {
         self.all(&sql, [session], message_row)
     }
 
-    /// What the user saw of it, in order. Results are left to the events that showed them.
-    pub fn transcript(&self, session: &str) -> Result<Vec<MessageRow>> {
-        let sql = format!(
-            "SELECT turn_id, messages.kind, body {OF_SESSION} AND (messages.kind IN ('steering', 'shown')
-                OR messages.kind = 'message' AND body ->> 'role' != 'tool') ORDER BY messages.number"
-        );
-        self.all(&sql, [session], message_row)
+    /// What the user saw of a turn, in order. Results are left to the events that showed them.
+    pub fn transcript(&self, turn: &str) -> Result<Vec<MessageRow>> {
+        let sql = "SELECT turn_id, kind, body FROM messages WHERE turn_id = ?
+            AND (kind IN ('steering', 'shown') OR kind = 'message' AND body ->> 'role' != 'tool') ORDER BY number";
+        self.all(sql, [turn], message_row)
     }
 
     /// How many messages of the latest chat turns have images.
@@ -94,9 +92,11 @@ impl Store {
 
     /// What the model is sent: the last checkpoint, if there is one, and all that follows.
     pub fn context(&self, session: &str) -> Result<Vec<MessageRow>> {
+        // Sought from the end, so that no message before it is read.
         let sql = format!(
             "SELECT turn_id, messages.kind, body {OF_SESSION} AND messages.kind != 'shown' AND messages.number >=
-                (SELECT coalesce(max(messages.number), 0) {OF_SESSION} AND messages.kind = 'checkpoint')
+                coalesce((SELECT messages.number {OF_SESSION} AND messages.kind = 'checkpoint'
+                    ORDER BY turns.number DESC, messages.number DESC LIMIT 1), 0)
             ORDER BY messages.number"
         );
         self.all(&sql, [session], message_row)

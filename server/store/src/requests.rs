@@ -1,8 +1,10 @@
 //! What each request to a model used.
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Row, params};
 
 use crate::{Result, Store};
+
+const OF_SESSION: &str = "SELECT requests.* FROM turns CROSS JOIN requests ON turn_id = id WHERE session_id = ?";
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RequestRow {
@@ -19,6 +21,21 @@ pub struct RequestRow {
 }
 
 impl RequestRow {
+    fn read(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            turn: row.get(1)?,
+            model: row.get(2)?,
+            input_tokens: row.get(3)?,
+            cached_tokens: row.get(4)?,
+            output_tokens: row.get(5)?,
+            reasoning_tokens: row.get(6)?,
+            cost: row.get(7)?,
+            latency_ms: row.get(8)?,
+            context_tokens: row.get(9)?,
+            context_window: row.get(10)?,
+        })
+    }
+
     pub(crate) fn insert(&self, turn: &str, connection: &Connection) -> Result<()> {
         let Self { model, input_tokens: input, cached_tokens: cached, output_tokens: output, cost, .. } = self;
         let Self { reasoning_tokens: reasoning, latency_ms, context_tokens: filled, context_window: window, .. } = self;
@@ -45,27 +62,21 @@ impl Store {
 
     /// In order. Those of rewound turns were paid for too, so they are among them.
     pub fn requests(&self, session: &str) -> Result<Vec<RequestRow>> {
-        Ok(self.requests_after(session, 0)?.into_iter().map(|(_, request)| request).collect())
+        self.all(&format!("{OF_SESSION} ORDER BY 1"), [session], RequestRow::read)
     }
 
-    /// Those stored after the one with this number, each with its own.
-    pub fn requests_after(&self, session: &str, number: i64) -> Result<Vec<(i64, RequestRow)>> {
-        let sql = "SELECT requests.* FROM turns CROSS JOIN requests ON turn_id = id
-            WHERE session_id = ? AND requests.number > ? ORDER BY 1";
-        self.all(sql, params![session, number], |row| {
-            let request = RequestRow {
-                turn: row.get(1)?,
-                model: row.get(2)?,
-                input_tokens: row.get(3)?,
-                cached_tokens: row.get(4)?,
-                output_tokens: row.get(5)?,
-                reasoning_tokens: row.get(6)?,
-                cost: row.get(7)?,
-                latency_ms: row.get(8)?,
-                context_tokens: row.get(9)?,
-                context_window: row.get(10)?,
-            };
-            Ok((row.get(0)?, request))
-        })
+    pub(crate) fn requests_of_turn(&self, turn: &str) -> Result<Vec<RequestRow>> {
+        self.all("SELECT * FROM requests WHERE turn_id = ? ORDER BY number", [turn], RequestRow::read)
+    }
+
+    /// Visits those stored after the one with this number, each with its own. In no order, so none is held.
+    pub fn each_request_after(&self, session: &str, number: i64, mut visit: impl FnMut(i64, RequestRow)) -> Result<()> {
+        let connection = self.connection.lock();
+        let mut statement = connection.prepare_cached(&format!("{OF_SESSION} AND requests.number > ?"))?;
+        let mut rows = statement.query(params![session, number])?;
+        while let Some(row) = rows.next()? {
+            visit(row.get(0)?, RequestRow::read(row)?);
+        }
+        Ok(())
     }
 }

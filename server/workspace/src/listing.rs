@@ -1,5 +1,6 @@
 //! Hunks as the doors show them.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use emendo_hunks::{HunkView, between, changed_words};
@@ -39,12 +40,18 @@ impl Workspace {
         Ok(files)
     }
 
-    /// The state of each hunk of a turn as the journal has it, which takes no look at the files or at git.
-    pub fn hunk_states(&self, turn: &str) -> Result<Vec<HunkState>> {
-        let mut states = Vec::new();
-        for path in self.store.files(emendo_store::FileScope::Turn(turn))? {
-            let weave = self.stored_entry(&path)?.weave;
-            states.extend(weave.states().filter(|(.., origin)| origin.turn == turn).map(|(_, state, _)| state));
+    /// The states of each turn's hunks as the journal has them, which takes no look at the files or at git.
+    pub fn hunk_states(&self, turns: &[String]) -> Result<Vec<Vec<HunkState>>> {
+        let mut paths = BTreeSet::new();
+        for turn in turns {
+            paths.extend(self.store.files(emendo_store::FileScope::Turn(turn))?);
+        }
+        let places: HashMap<&String, usize> = turns.iter().zip(0..).collect();
+        let mut states = vec![Vec::new(); turns.len()];
+        for path in paths {
+            for (_, state, origin) in self.stored_entry(&path)?.weave.states() {
+                places.get(&origin.turn).inspect(|&&place| states[place].push(state));
+            }
         }
         Ok(states)
     }

@@ -55,6 +55,12 @@ fn observe(project: &Project) -> Value {
         editor.review("undo", of_session);
     }
     seen["undone"] = files(project);
+    let rewind_unsent = |session: &Value| {
+        let turns = list(&editor.request("emendo/history", json!({"sessionId": session["id"]}))["turns"]);
+        let unsent = turns.into_iter().find(|turn| turn["text"] == work::UNSENT)?;
+        Some(editor.request("emendo/rewind", json!({"sessionId": session["id"], "turnId": unsent["turnId"]})))
+    };
+    assert_eq!(sessions.iter().find_map(rewind_unsent).unwrap()["images"][0]["data"], work::GIF);
     seen
 }
 

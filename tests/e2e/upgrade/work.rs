@@ -3,6 +3,7 @@
 use crate::support::*;
 
 /// The title of the session with a plan that has yet to run.
+pub const UNSENT: &str = "Left waiting";
 pub const PLANNED: &str = "Planned";
 /// Commands, each with what it has to show in every fixture.
 pub const REMEMBERED: [(&str, &str); 4] = [
@@ -12,7 +13,7 @@ pub const REMEMBERED: [(&str, &str); 4] = [
     ("/memory graph", "Redis"),
 ];
 /// One black pixel.
-const GIF: &str = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs=";
+pub const GIF: &str = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs=";
 
 pub fn do_some_of_everything(project: &Project) {
     for (name, text) in
@@ -34,7 +35,7 @@ pub fn do_some_of_everything(project: &Project) {
     project.reply([gate("left")]);
     editor.begin(json!({"text": "Take your time", "sessionId": null}));
     project.model.wait_at("left");
-    editor.begin(json!({"text": "Left waiting", "images": [{"path": "pasted.gif", "data": GIF}]}));
+    editor.begin(json!({"text": UNSENT, "images": [{"path": "pasted.gif", "data": GIF}]}));
     editor.hang_up();
     editor.exit_status();
 }

@@ -2,8 +2,8 @@
 
 use emendo_protocol::{Button, Buttons, Card, EventBody};
 
+use crate::Agent;
 use crate::turn::Turn;
-use crate::{Agent, Result};
 
 impl Agent {
     pub(crate) fn buttons(&self) -> Buttons {
@@ -19,15 +19,6 @@ impl Agent {
             shown.clone_from(&buttons);
             self.emitter.emit("", EventBody::ButtonsUpdated(Buttons { buttons }));
         }
-    }
-
-    /// The latest that has any actions.
-    pub(crate) fn latest_card(&self, session: &str) -> Result<Option<Card>> {
-        let mut events = self.past_turns(session)?.into_iter().flat_map(|turn| turn.events).rev();
-        Ok(events.find_map(|event| match event {
-            EventBody::Card(card) if !card.actions.is_empty() => Some(card),
-            _ => None,
-        }))
     }
 }
 

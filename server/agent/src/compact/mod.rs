@@ -50,7 +50,8 @@ impl<'a> Budget<'a> {
     /// Goes on from the provider's count at the end of the last turn.
     pub fn scaled_by(mut self, messages: &[Message]) -> Self {
         let counted = messages.iter().rposition(|message| matches!(message, Message::Assistant { .. })).unwrap_or(0);
-        let latest = self.turn.meter.lock().latest.clone().filter(|latest| latest.model == self.model.model.name);
+        let latest =
+            self.turn.meter.lock().session.latest.clone().filter(|latest| latest.model == self.model.model.name);
         let guessed = self.fixed + size::of_messages(messages.get(..=counted).unwrap_or_default());
         let scale = latest.map(|latest| f64::from(latest.context_tokens) / guessed as f64);
         // Any further off, it is the count of something else, as after a rewind.
@@ -60,7 +61,7 @@ impl<'a> Budget<'a> {
 
     /// Learns from the provider's count of a request that has just been answered.
     pub fn calibrate(&mut self, sent: &[Message], finish: &Result<Option<Finish>>) {
-        let counted = self.turn.meter.lock().latest.as_ref().map_or(0, |request| request.input_tokens);
+        let counted = self.turn.meter.lock().session.latest.as_ref().map_or(0, |request| request.input_tokens);
         if matches!(finish, Ok(Some(_))) {
             self.overflows = 0;
             if counted > 0 {

@@ -52,12 +52,6 @@ pub(crate) struct Trace {
     pub for_small_model: String,
 }
 
-impl State {
-    pub fn release_memory(&self) -> emendo_memory::Result<()> {
-        self.open.lock().as_ref().map_or(Ok(()), Memory::release_memory)
-    }
-}
-
 impl Agent {
     pub(crate) fn memory<T>(&self, work: impl FnOnce(&Memory) -> emendo_memory::Result<T>) -> Result<T> {
         let mut open = self.memory.open.lock();
@@ -101,15 +95,11 @@ impl Agent {
     }
 
     fn settle_turns(&self, turns: Vec<String>, at: Option<i64>) -> Result<()> {
-        let count = |turn: String| {
-            let states = self.workspace.hunk_states(&turn)?;
+        let counts = self.workspace.hunk_states(&turns)?.into_iter().map(|states| {
             let count = |state: HunkState| states.iter().filter(|own| **own == state).count() as u32;
-            Ok((
-                turn,
-                Hunks { all: states.len() as u32, kept: count(HunkState::Kept), undone: count(HunkState::Undone) },
-            ))
-        };
-        let counted = turns.into_iter().map(count).collect::<Result<Vec<_>>>()?;
+            Hunks { all: states.len() as u32, kept: count(HunkState::Kept), undone: count(HunkState::Undone) }
+        });
+        let counted: Vec<_> = turns.into_iter().zip(counts).collect();
         if counted.is_empty() { Ok(()) } else { self.memory(|memory| memory.settle(&counted, at)) }
     }
 }

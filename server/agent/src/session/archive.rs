@@ -216,7 +216,7 @@ fn parse(json: &str) -> std::result::Result<Archive, String> {
 
 impl Agent {
     pub(crate) fn archive(&self, session: &SessionRow) -> Result<Archive> {
-        let SessionCopy { title, model, effort, is_private: private, turns, .. } = self.store.copy_of(session)?;
+        let SessionCopy { title, model, effort, is_private: private, turns, .. } = self.store.copy_of(session, None)?;
         let turns = turns.into_iter().map(Turn::read).collect::<Result<_>>()?;
         Ok(Archive { format: FORMAT.into(), version: VERSION, title, model, effort, private, turns })
     }

@@ -104,7 +104,8 @@ fn write_new(path: &Path, content: &str) -> io::Result<()> {
 
 fn markdown(agent: &Agent, session: &SessionRow, archive: &Archive) -> Result<String> {
     let mut parts = vec![format!("# {}", text::escaped(&agent.session_name(session)?))];
-    for turn in archive.turns.iter().filter(|turn| turn.kind == TurnKind::Chat) {
+    let chats = archive.turns.iter().filter(|turn| turn.kind == TurnKind::Chat);
+    for (turn, seen) in chats.zip(agent.past_turns(&session.id)?) {
         parts.extend([tr!("## You", "## 你"), text::quoted(&turn.text), "## Emendo".into()]);
         for (kind, message) in turn.entries.iter().filter_map(Entry::said) {
             parts.extend(shown(kind, message));
@@ -114,9 +115,7 @@ fn markdown(agent: &Agent, session: &SessionRow, archive: &Archive) -> Result<St
                 parts.push(calls.iter().map(list_item).collect::<Vec<_>>().join("\n"));
             }
         }
-        if let Some(Entry::Shown(last)) = turn.entries.last()
-            && let EventBody::AssistantError { message } = &**last
-        {
+        if let Some(EventBody::AssistantError { message }) = seen.events.last() {
             parts.push(format!("*{}*", text::escaped(message)));
         }
     }

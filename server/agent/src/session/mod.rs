@@ -14,7 +14,8 @@ use emendo_protocol::{EventBody, History, HistoryParams, SessionInfo, Sessions, 
 use emendo_store::SessionRow;
 
 use crate::turn::stored_name;
-use crate::{Agent, Result, refuse, usage};
+use crate::usage::Account;
+use crate::{Agent, Result, refuse};
 
 pub(crate) const TITLE_CHARACTERS: usize = 80;
 const LISTED: u32 = 50;
@@ -24,14 +25,16 @@ pub(crate) fn is_chat(kind: &str) -> bool {
 }
 
 impl Agent {
-    pub(crate) fn history(&self, session: &str) -> Result<History> {
+    pub(crate) fn history(&self, HistoryParams { session_id, limit, before }: HistoryParams) -> Result<History> {
+        let session = session_id.as_str();
         self.check_session(Some(session))?;
         self.recover_unsent(session)?;
         let running = self.is_running(session);
+        let (earlier, turns) = self.page_of_turns(session, before.as_deref(), limit)?;
         Ok(History {
             session: self.session_info(session)?,
-            turns: self.past_turns(session)?,
-            earlier: 0,
+            turns,
+            earlier: earlier as u32,
             mode: self.latest_mode(session)?,
             running,
             waiting: self.waiting(session),
@@ -40,27 +43,13 @@ impl Agent {
         })
     }
 
-    pub(crate) fn history_page(&self, HistoryParams { session_id, limit, before }: HistoryParams) -> Result<History> {
-        let mut history = self.history(&session_id)?;
-        if let Some(before) = before {
-            let Some(end) = history.turns.iter().position(|turn| turn.turn_id == before) else {
-                return refuse(tr!("That message is not in this conversation.", "这条消息不在当前对话中。"));
-            };
-            history.turns.truncate(end);
-        }
-        let earlier = limit.map_or(0, |limit| history.turns.len().saturating_sub(limit as usize));
-        history.turns.drain(..earlier);
-        Ok(History { earlier: earlier as u32, ..history })
-    }
-
     pub(crate) fn sessions(&self, params: SessionsParams) -> Result<Sessions> {
         Ok(Sessions { sessions: self.list_sessions(params.limit.unwrap_or(LISTED) as usize)? })
     }
 
     pub(crate) fn session_info(&self, session: &str) -> Result<SessionInfo> {
         let Some(row) = self.store.session(session)? else { return Ok(SessionInfo::default()) };
-        let requests = self.store.requests(session)?;
-        let usage = usage::latest(&requests).map(|latest| usage::status(&usage::totals(&requests), latest));
+        let usage = Account::of(&self.store, session)?.status();
         let model = self.model_name(session).or(row.model).unwrap_or_default();
         let effort = row.effort.map(|effort| format!(" ({effort})")).unwrap_or_default();
         let private = if self.store.is_private(session)? { tr!(" · private", " · 私密") } else { String::new() };
@@ -105,9 +94,8 @@ impl Agent {
 
     /// A new session with the first `messages` of the user's, and all that came of them.
     pub(crate) fn fork(&self, session: &SessionRow, messages: usize) -> Result<String> {
-        let mut copy = self.store.copy_of(session)?;
-        let later = copy.turns.iter().enumerate().filter(|(_, turn)| is_chat(&turn.kind)).nth(messages);
-        copy.turns.truncate(later.map_or(usize::MAX, |(index, _)| index));
+        let later = self.chat_turns(&session.id)?.into_iter().nth(messages).map(|turn| turn.id);
+        let mut copy = self.store.copy_of(session, later.as_deref())?;
         // They were paid for once, in the original.
         copy.turns.iter_mut().for_each(|turn| turn.requests.clear());
         copy.title = tr!("{} (fork)", "{}（分支）", text::line(&self.session_name(session)?, TITLE_CHARACTERS - 8));

@@ -1,13 +1,11 @@
 //! A session as the user saw it, for a door to draw again.
 
-use std::collections::HashMap;
-
-use emendo_locale::Phrase;
+use emendo_locale::{Phrase, tr};
 use emendo_model::{Image, Message};
-use emendo_protocol::{Attachment, EventBody, PastTurn, StopReason, ToolEnd};
+use emendo_protocol::{Attachment, Card, EventBody, PastTurn, StopReason, ToolEnd};
 use emendo_store::{Claim, MessageKind};
 
-use crate::{Agent, Result};
+use crate::{Agent, Result, refuse};
 
 const CUT_OFF: Phrase = Phrase(
     "This turn was cut off before its end. Ask the model to go on, or retry it.",
@@ -84,35 +82,60 @@ impl Agent {
         }
     }
 
+    fn replay(&self, turn: &str) -> Result<Replay> {
+        let mut replay = Replay::default();
+        self.store.transcript(turn)?.iter().try_for_each(|row| replay.add(row.kind, &row.body))?;
+        Ok(replay)
+    }
+
+    /// The latest that has any actions.
+    pub(crate) fn latest_card(&self, session: &str) -> Result<Option<Card>> {
+        for turn in self.chat_turns(session)?.iter().rev() {
+            for event in self.replay(&turn.id)?.events.into_iter().rev() {
+                if let EventBody::Card(card) = event
+                    && !card.actions.is_empty()
+                {
+                    return Ok(Some(card));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// Those that went with a turn's message, ready to be sent again.
-    pub(crate) fn images_of(&self, session: &str, turn: &str) -> Result<Vec<Attachment>> {
+    pub(crate) fn images_of(&self, turn: &str) -> Result<Vec<Attachment>> {
         if let Some(images) = self.store.unsent_images(turn)? {
             return Ok(serde_json::from_str(&images)?);
-        }
-        let mut replay = Replay::default();
-        for row in self.store.transcript(session)?.iter().filter(|row| row.turn == turn) {
-            replay.add(row.kind, &row.body)?;
         }
         let attachment = |(image, number): (Image, u32)| Attachment {
             path: format!("image-{number}.{}", image.media_type.trim_start_matches("image/")),
             data: Some(image.data),
         };
-        Ok(replay.images.into_iter().zip(1..).map(attachment).collect())
+        Ok(self.replay(turn)?.images.into_iter().zip(1..).map(attachment).collect())
     }
 
-    /// Each but one that is running here has a last event.
     pub(crate) fn past_turns(&self, session: &str) -> Result<Vec<PastTurn>> {
+        Ok(self.page_of_turns(session, None, None)?.1)
+    }
+
+    /// How many turns come before the page, and the page. Each but one that is running here has a last event.
+    pub(super) fn page_of_turns(
+        &self,
+        session: &str,
+        before: Option<&str>,
+        limit: Option<u32>,
+    ) -> Result<(usize, Vec<PastTurn>)> {
         let (running, was_claimed) = (self.running_turn(session), self.store.is_claimed(Claim::Session(session))?);
-        let rows = self.chat_turns(session)?;
-        let mut replays: HashMap<String, Replay> = HashMap::new();
-        for row in self.store.transcript(session)? {
-            replays.entry(row.turn).or_default().add(row.kind, &row.body)?;
-        }
+        let mut rows = self.chat_turns(session)?;
+        let Some(end) = before.map_or(Some(rows.len()), |before| rows.iter().position(|turn| turn.id == before)) else {
+            return refuse(tr!("That message is not in this conversation.", "这条消息不在当前对话中。"));
+        };
+        let earlier = limit.map_or(0, |limit| end.saturating_sub(limit as usize));
+        let replays = rows[earlier..end].iter().map(|turn| self.replay(&turn.id)).collect::<Result<Vec<_>>>()?;
         // Asked before and after, since a turn can end or begin while the others are read.
         let is_claimed = was_claimed || self.store.is_claimed(Claim::Session(session))?;
         let maybe_running = rows.last().filter(|_| is_claimed).map(|turn| turn.id.clone());
-        let turns = rows.into_iter().map(|turn| {
-            let Replay { images, mut events, .. } = replays.remove(&turn.id).unwrap_or_default();
+        let turns = rows.drain(earlier..end).zip(replays).map(|(turn, Replay { images, mut events, .. })| {
             let last = match events.iter().rposition(EventBody::ends_turn) {
                 Some(index) => Some(events.remove(index)),
                 None if running.as_ref() == Some(&turn.id) => None,
@@ -124,6 +147,6 @@ impl Agent {
             events.extend(last);
             PastTurn { turn_id: turn.id, text: turn.text, images: images.iter().map(data_url).collect(), events }
         });
-        Ok(turns.collect())
+        Ok((earlier, turns.collect()))
     }
 }

@@ -136,7 +136,7 @@ pub(super) async fn retry(call: Call) -> Effects {
     // A message that was never sent has no bearing on the others, nor they on it.
     if !store.has_messages(&turn_id)? {
         let _lock = call.agent.lock_session(&session.id)?;
-        let images = Some(call.agent.images_of(&session.id, &turn_id)?).filter(|images| !images.is_empty());
+        let images = Some(call.agent.images_of(&turn_id)?).filter(|images| !images.is_empty());
         store.set_rewound(&serde_json::to_string(&[turn_id])?, true)?;
         return Ok(vec![open(session.id), Effect::Send { text: turns[index].text.clone(), images }]);
     }

@@ -8,7 +8,7 @@ use emendo_store::RequestRow;
 use super::{Call, Effects, show};
 use crate::session::is_chat;
 use crate::session::text::{escaped, line, table};
-use crate::usage::{dollars, latest, tokens, totals};
+use crate::usage::{Account, dollars, tokens};
 
 const TURNS_SHOWN: usize = 15;
 const REQUESTS_SHOWN: usize = 15;
@@ -71,10 +71,11 @@ fn head(first: [Phrase; 2]) -> Vec<String> {
 
 /// The window is as the last of the requests left it.
 fn row(first: [String; 2], requests: &[RequestRow]) -> Vec<String> {
-    let sum = totals(requests);
+    let mut account = Account::default();
+    requests.iter().for_each(|request| account.count(request.clone(), true));
+    let Account { totals: sum, latest, .. } = account;
     let counts = [sum.input_tokens, sum.cached_tokens, sum.output_tokens, sum.reasoning_tokens].map(tokens);
-    let window =
-        latest(requests).map(|last| [last.context_tokens, last.context_window].map(|count| tokens(count.into())));
+    let window = latest.map(|last| [last.context_tokens, last.context_window].map(|count| tokens(count.into())));
     let rest = [
         format!("{:.1} s", sum.latency_ms as f64 / 1e3),
         sum.cost.map_or_else(|| tr!("unknown", "未知"), dollars),

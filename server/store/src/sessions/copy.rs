@@ -1,6 +1,5 @@
 //! A whole session as a value, for forks, exports and imports.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use rusqlite::{TransactionBehavior, params};
@@ -30,20 +29,17 @@ pub struct TurnCopy {
 }
 
 impl Store {
-    /// Without the turns that were rewound.
-    pub fn copy_of(&self, session: &SessionRow) -> Result<SessionCopy> {
-        let sql = "SELECT id, kind, mode, text, started_at, plan FROM turns WHERE session_id = ? AND NOT rewound ORDER BY number";
-        let turns = self.all(sql, [&session.id], |row| {
+    /// Without the turns that were rewound. If a turn is named, the copy ends before it.
+    pub fn copy_of(&self, session: &SessionRow, before: Option<&str>) -> Result<SessionCopy> {
+        let sql = "SELECT id, kind, mode, text, started_at, plan FROM turns WHERE session_id = ?1 AND NOT rewound
+            AND (?2 IS NULL OR number < (SELECT number FROM turns WHERE id = ?2)) ORDER BY number";
+        let turns = self.all(sql, params![session.id, before], |row| {
             let (kind, mode, text, started_at) = (row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?);
             Ok((
                 row.get::<_, String>(0)?,
                 TurnCopy { kind, mode, text, started_at, plan: row.get(5)?, ..TurnCopy::default() },
             ))
         })?;
-        let mut requests: HashMap<String, Vec<RequestRow>> = HashMap::new();
-        for request in self.requests(&session.id)? {
-            requests.entry(request.turn.clone()).or_default().push(request);
-        }
         let turns = turns.into_iter().map(|(id, turn)| {
             let messages =
                 self.all("SELECT kind, body FROM messages WHERE turn_id = ? ORDER BY number", [&id], |row| {
@@ -52,7 +48,7 @@ impl Store {
                         row.get(1)?,
                     ))
                 })?;
-            Ok(TurnCopy { messages, requests: requests.remove(&id).unwrap_or_default(), ..turn })
+            Ok(TurnCopy { messages, requests: self.requests_of_turn(&id)?, ..turn })
         });
         let SessionRow { title, model, effort, agent, .. } = session.clone();
         let is_private = self.is_private(&session.id)?;
