@@ -24,6 +24,8 @@ mod finishing;
 mod floors;
 #[cfg(unix)]
 mod grants;
+#[cfg(target_os = "linux")]
+mod heap;
 mod history;
 mod http;
 mod index;

@@ -51,12 +51,6 @@ fn reply(seen: &mut Seen, request: &Value, random: &mut fastrand::Rng) -> Value 
     }
 }
 
-#[cfg(target_os = "linux")]
-fn kilobytes(editor: &Editor) -> usize {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", editor.server_id())).unwrap();
-    status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB")?.parse().ok()).unwrap()
-}
-
 #[test]
 fn a_thousand_rounds_keep_their_prefix_stay_valid_and_take_no_more_memory() {
     let project = Project::new(&[("log.txt", "top\n")]);
@@ -86,7 +80,7 @@ fn a_thousand_rounds_keep_their_prefix_stay_valid_and_take_no_more_memory() {
         outcomes.push(turn.outcome());
         editor.forget_events();
         #[cfg(target_os = "linux")]
-        memory.push(kilobytes(&editor));
+        memory.push(editor.heap_kilobytes());
     }
 
     let seen = seen.lock().unwrap();

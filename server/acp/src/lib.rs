@@ -19,9 +19,9 @@ use agent_client_protocol::v1::schema::{CancelNotification, ClientRequest};
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{Agent, Client, Error, ErrorCode, Lines, on_receive_notification, on_receive_request};
 use emendo_agent::door::{MAX_MESSAGE_BYTES, message_too_large};
-use futures::{SinkExt, Stream, TryStreamExt};
-use tokio::io::AsyncRead;
-use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec, LinesCodecError};
+use emendo_process::stdio;
+use futures::{SinkExt, Stream, stream};
+use tokio::io::AsyncBufRead;
 
 use crate::door::Door;
 
@@ -32,7 +32,7 @@ type Result<T> = std::result::Result<T, Error>;
 pub async fn serve(offline: bool) -> ExitCode {
     let door = Arc::new(Door::new(offline));
     let (for_requests, for_cancels) = (door.clone(), door.clone());
-    let output = SinkExt::<String>::sink_map_err(FramedWrite::new(tokio::io::stdout(), LinesCodec::new()), io_error);
+    let output = stdio::output().with(|line: String| std::future::ready(io::Result::Ok(line + "\n")));
     // Nothing is read while a handler runs, the client's answers included. So no handler waits.
     let served = Agent
         .v1()
@@ -50,7 +50,7 @@ pub async fn serve(offline: bool) -> ExitCode {
             },
             on_receive_notification!(),
         )
-        .connect_to(Lines::new(output, lines(tokio::io::stdin(), MAX_MESSAGE_BYTES)));
+        .connect_to(Lines::new(output, lines(stdio::input(), MAX_MESSAGE_BYTES)));
     // The library calls a fault of the input an internal error, and keeps its words in `data`.
     let served = served.await.inspect_err(|error| match error.data.as_ref().and_then(|data| data.as_str()) {
         Some(words) => eprintln!("{words}"),
@@ -61,15 +61,18 @@ pub async fn serve(offline: bool) -> ExitCode {
 }
 
 /// The library's own reader would gather a line of any length.
-fn lines(input: impl AsyncRead, most: usize) -> impl Stream<Item = io::Result<String>> {
-    FramedRead::new(input, LinesCodec::new_with_max_length(most)).map_err(io_error)
-}
-
-fn io_error(error: LinesCodecError) -> io::Error {
-    match error {
-        LinesCodecError::MaxLineLengthExceeded => io::Error::other(message_too_large()),
-        LinesCodecError::Io(error) => error,
-    }
+fn lines(input: impl AsyncBufRead + Unpin, most: usize) -> impl Stream<Item = io::Result<String>> {
+    stream::try_unfold(input, move |mut input| async move {
+        let line = stdio::read_line(&mut input, most).await?;
+        if line.len() > most {
+            return Err(io::Error::other(message_too_large()));
+        } else if line.is_empty() {
+            return Ok(None);
+        }
+        let mut line = String::from_utf8(line).map_err(io::Error::other)?;
+        line.truncate(line.trim_end().len());
+        Ok(Some((line, input)))
+    })
 }
 
 /// Clients show the message, so it is the one written for the user.
@@ -83,13 +86,14 @@ fn invalid(message: String) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use tokio::io::AsyncReadExt;
+    use futures::TryStreamExt;
+    use tokio::io::{AsyncReadExt, BufReader};
 
     use super::*;
 
     #[tokio::test]
     async fn an_endless_line_is_refused_after_those_before_it() {
-        let mut lines = lines(b"first\r\n".chain(tokio::io::repeat(b'x')), 1000);
+        let mut lines = std::pin::pin!(lines(BufReader::new(b"first\r\n".chain(tokio::io::repeat(b'x'))), 1000));
         assert_eq!(lines.try_next().await.unwrap().unwrap(), "first");
         assert_eq!(lines.try_next().await.unwrap_err().to_string(), message_too_large());
     }

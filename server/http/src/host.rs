@@ -1,18 +1,17 @@
 //! `emendo host`: JSON-RPC 2.0, one message a line.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 use emendo_agent::{Agent, Approvals, Events};
 use emendo_locale::tr;
-use emendo_process::Signals;
-use emendo_protocol::{AnswerParams, Event, EventBody, Request};
+use emendo_process::{Signals, stdio};
+use emendo_protocol::{Event, Request};
 use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, Stream, StreamExt};
 use serde_json::{Value, json};
-use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{self, AsyncWriteExt};
 
 use crate::{MAX_REQUEST_BYTES, parse};
 
@@ -26,23 +25,19 @@ const FAILED: i32 = -32803;
 /// No more is read while so many requests are unanswered.
 const MAX_PENDING: usize = 256;
 
-const NOBODY: &str = "Nobody is there to answer. Decide for yourself, and say what you assumed.";
-
 struct Host {
     agent: Arc<Agent>,
     events: Events,
     approvals: Approvals,
     /// Each gives its answer, unless it had no id.
     pending: FuturesUnordered<BoxFuture<'static, Option<Value>>>,
-    /// The permission requests and questions that wait, by id.
-    questions: HashMap<String, Event>,
 }
 
 /// Serves the current folder until the input ends and the work that it asked for is done.
 pub async fn host(yes: bool, offline: bool) -> Result<()> {
     let (agent, events) = Agent::start(&[std::env::current_dir()?], offline)?;
     let approvals = if yes { Approvals::Approve } else { Approvals::Ask };
-    let mut host = Host { agent, events, approvals, pending: FuturesUnordered::new(), questions: HashMap::new() };
+    let mut host = Host { agent, events, approvals, pending: FuturesUnordered::new() };
     let mut signals = Signals::default();
     let outcome = tokio::select! {
         biased;
@@ -66,12 +61,12 @@ impl Host {
                     has_input = line.is_some();
                     line.and_then(|line| self.take(&line)).into_iter().collect()
                 }
-                events = self.events.next_batch() => events.iter().map(|event| self.hear(event)).collect(),
+                events = self.events.next_batch() => events.iter().map(notification).collect(),
                 () = self.agent.idle(), if !has_input && self.pending.is_empty() => return Ok(()),
             };
             write(messages).await?;
             if !has_input {
-                self.decline_all().await;
+                self.agent.abandon_questions();
             }
         }
     }
@@ -110,41 +105,13 @@ impl Host {
         self.pending.push(answer.boxed());
         None
     }
-
-    fn hear(&mut self, event: &Event) -> Value {
-        match &event.body {
-            EventBody::PermissionRequest { id, .. } | EventBody::Question { id, .. } => {
-                self.questions.insert(id.clone(), event.clone());
-            }
-            EventBody::PermissionResolved { id } => drop(self.questions.remove(id)),
-            _ => {}
-        }
-        notification(event)
-    }
-
-    /// Nobody is left to answer.
-    async fn decline_all(&mut self) {
-        for (id, asked) in std::mem::take(&mut self.questions) {
-            let choice = match &asked.body {
-                EventBody::Question { choices, .. } => choices.last().map(|own_words| own_words.id.clone()),
-                _ => None,
-            };
-            let text = choice.as_ref().map(|_| NOBODY.into());
-            let answer = AnswerParams { id, choice: choice.unwrap_or("decline".into()), text };
-            // The last line of the input may have answered it.
-            let _ = self.agent.handle(Request::Answer(answer), self.approvals).await;
-        }
-    }
 }
 
 /// A line over the limit is cut off just past it.
 fn lines() -> impl Stream<Item = Vec<u8>> {
-    futures::stream::unfold(BufReader::new(io::stdin()), async |mut input| {
-        let mut read = async || {
-            let mut line = Vec::new();
-            let _ = (&mut input).take(MAX_REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line).await;
-            Some(line).filter(|line| !line.is_empty())
-        };
+    futures::stream::unfold(stdio::input(), async |mut input| {
+        let mut read =
+            async || stdio::read_line(&mut input, MAX_REQUEST_BYTES).await.ok().filter(|line| !line.is_empty());
         let line = read().await?;
         if !line.ends_with(b"\n") {
             while read().await.is_some_and(|rest| !rest.ends_with(b"\n")) {}

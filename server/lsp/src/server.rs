@@ -1,6 +1,6 @@
 //! The standard methods.
 //!
-//! The library starts handlers in order but promises nothing once one waits. So no handler of a notification waits,
+//! Handlers start in order, but there is no order once one waits. So no handler of a notification waits,
 //! and a request reads what it needs of a buffer before it does.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -23,6 +23,7 @@ mod script;
 mod session;
 mod shell;
 mod signals;
+pub mod stdio;
 mod symptoms;
 mod terminal;
 mod worker;

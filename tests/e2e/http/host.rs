@@ -44,3 +44,12 @@ fn bad_lines_get_errors_and_the_end_of_input_declines() {
     assert_eq!(messages.last().unwrap()["params"]["stopReason"], "end");
     assert!(!project.exists("../outside.txt"));
 }
+
+#[test]
+fn the_model_decides_its_own_question_once_the_input_has_ended() {
+    let project = Project::shapes();
+    project.reply([call("ask", json!({"question": "Which?", "options": ["a", "b"]}))]);
+    let ran = project.emendo_with_input(&["host"], r#"{"id": 1, "method": "emendo/chat", "params": {"text": "go"}}"#);
+    assert_has(ran.exits(0).stdout, r#""stopReason":"end""#);
+    assert_has(&project.messages().last().unwrap()["content"], "Nobody is here to answer");
+}

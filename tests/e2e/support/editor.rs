@@ -211,6 +211,12 @@ impl<'a> Editor<'a> {
         self.server.id()
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn heap_kilobytes(&self) -> usize {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server_id())).unwrap();
+        status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB")?.parse().ok()).unwrap()
+    }
+
     pub fn hang_up(&self) {
         self.client().output = None;
     }
