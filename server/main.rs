@@ -1,12 +1,15 @@
 //! The `emendo` program: chooses a door.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use emendo_cli::{Arguments, Command};
 use tokio::runtime::{Builder, Runtime};
 
 /// One thread can be in a long parse or write while the other keeps the editor's events flowing.
 const SERVER_THREADS: usize = 2;
+/// Idle threads for blocking work are woken in turn, so typing would keep them all, each with its allocator's cache.
+const IDLE_THREAD_LIFE: Duration = Duration::from_millis(5);
 
 fn main() -> std::io::Result<ExitCode> {
     emendo_tools::work_if_asked();
@@ -33,5 +36,5 @@ fn main() -> std::io::Result<ExitCode> {
 
 fn server_runtime() -> std::io::Result<Runtime> {
     emendo_process::keep_heap_small();
-    Builder::new_multi_thread().worker_threads(SERVER_THREADS).enable_all().build()
+    Builder::new_multi_thread().worker_threads(SERVER_THREADS).thread_keep_alive(IDLE_THREAD_LIFE).enable_all().build()
 }
