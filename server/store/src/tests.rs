@@ -128,3 +128,18 @@ fn a_long_session_leaves_no_trace_in_the_file() {
     let stored = String::from_utf8_lossy(&bytes);
     assert_eq!(sessions.map(|(_, word)| stored.matches(word).count().min(99)), [0, 99]);
 }
+
+#[test]
+fn a_copy_holds_its_messages_to_the_byte_and_can_end_before_a_turn() {
+    let home = tempfile::tempdir().unwrap();
+    let store = Store::open(home.path()).unwrap();
+    let bodies =
+        [r#"{"role": "assistant", "text": "\u0000\ud83d\ude00 \"字\" \\"}"#, "[1.50]", "\r\n😀\u{7f}", "7", ""];
+    let messages = Vec::from_iter(bodies.repeat(3).into_iter().map(|body| (MessageKind::Message, body.to_owned())));
+    let turns = vec![TurnCopy { messages, ..TurnCopy::default() }, TurnCopy::default()];
+    let copy = SessionCopy { turns, ..SessionCopy::default() };
+    let session = store.session(&store.add_copy(home.path(), &copy).unwrap()).unwrap().unwrap();
+    assert_eq!(store.copy_of(&session, None).unwrap(), copy);
+    let second = store.turns(&session.id).unwrap().remove(1).id;
+    assert_eq!(store.copy_of(&session, Some(&second)).unwrap().turns, copy.turns[..1]);
+}

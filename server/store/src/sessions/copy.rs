@@ -72,12 +72,13 @@ impl Store {
                 "INSERT INTO turns (id, session_id, kind, mode, text, started_at, plan) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 params![id, session, turn.kind, turn.mode, turn.text, turn.started_at, turn.plan],
             )?;
-            for (kind, body) in &turn.messages {
-                insert(
-                    "INSERT INTO messages (turn_id, kind, body) VALUES (?, ?, ?)",
-                    params![id, kind.as_str(), body],
-                )?;
-            }
+            // In one statement, since each has a journal of its own and writes out the search index.
+            let messages = Vec::from_iter(turn.messages.iter().map(|(kind, body)| (kind.as_str(), body)));
+            insert(
+                "INSERT INTO messages (turn_id, kind, body)
+                SELECT ?, value ->> 0, value ->> 1 FROM json_each(?) ORDER BY key",
+                params![id, serde_json::json!(messages).to_string()],
+            )?;
             for request in &turn.requests {
                 request.insert(&id, &transaction)?;
             }
