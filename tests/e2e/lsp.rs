@@ -205,5 +205,7 @@ fn a_message_over_the_limit_stops_the_server_at_its_header() {
     let mut server = project.command(&["lsp"]).stdin(std::process::Stdio::piped()).spawn().unwrap();
     let mut input = server.stdin.take().unwrap();
     input.write_all(b"Content-Length: 9000000000\r\n\r\n{").unwrap();
-    assert_has(Ran::of(server).exits(1).stderr, "over 512 MiB");
+    let ran = Ran::of(server).exits(1);
+    assert_has(&ran.stderr, "over 512 MiB");
+    assert!(ran.stdout.contains("window/showMessage") && ran.stdout.contains("over 512 MiB"), "{}", ran.stdout);
 }

@@ -62,6 +62,7 @@ fn unreadable(why: impl std::fmt::Display) -> String {
 
 #[cfg(test)]
 mod tests {
+    use futures::FutureExt;
     use tokio::io::BufReader;
 
     use super::*;
@@ -90,6 +91,19 @@ mod tests {
             let read = read_all(format!("{note}{respelled}{note}").as_bytes(), piece).await;
             assert_eq!(read, (vec![note.clone(), answer.clone(), note.clone()], None));
         }
+    }
+
+    #[test]
+    fn fuzzed_input_reads_the_same_in_any_pieces() {
+        let messages = [
+            Message::Request(Request::build("a/b").id(1).params("字").finish()),
+            Message::Response(Response::from_ok(2.into(), true.into())),
+        ];
+        let sample = messages.map(|message| message.framed().unwrap()).join("Content-Type: a; charset=utf-8\r\n");
+        fuzzer::fuzz(500, &[sample], |input, random| {
+            let read = |piece| read_all(input.as_bytes(), piece).now_or_never().unwrap();
+            assert_eq!(read(random.usize(1..20)), read(1 << 16));
+        });
     }
 
     #[tokio::test]
