@@ -104,15 +104,16 @@ impl Project {
     pub fn tree_of(&self, folder: &Path) -> BTreeMap<String, String> {
         let mut tree = BTreeMap::new();
         for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-            let (name, path, metadata) =
-                (entry.file_name().into_string().unwrap(), entry.path(), entry.metadata().unwrap());
+            let (name, path) = (entry.file_name().into_string().unwrap(), entry.path());
+            let Some(metadata) = unless_gone(entry.metadata()) else { continue };
             let content = if metadata.is_symlink() {
                 format!("link to {}", fs::read_link(&path).unwrap().display())
             } else if metadata.is_dir() {
                 tree.extend(self.tree_of(&path).into_iter().map(|(inner, about)| (format!("{name}/{inner}"), about)));
                 "folder".into()
             } else {
-                format!("{:?} {}", metadata.permissions(), fs::read(&path).unwrap().escape_ascii())
+                let Some(bytes) = unless_gone(fs::read(&path)) else { continue };
+                format!("{:?} {}", metadata.permissions(), bytes.escape_ascii())
             };
             tree.insert(name, content);
         }
@@ -234,4 +235,12 @@ pub fn valid_messages(request: &Value) -> Vec<Value> {
     }
     assert!(awaited.is_empty(), "calls without results: {messages:#?}");
     messages
+}
+
+/// A running server can rename a draft between its listing and its reading.
+fn unless_gone<T>(read: std::io::Result<T>) -> Option<T> {
+    match read {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
+        read => Some(read.unwrap()),
+    }
 }
