@@ -2,8 +2,9 @@
 
 use crate::support::*;
 
-/// The title of the session with a plan that has yet to run.
+/// A message with an image that was still waiting when the server ended.
 pub const UNSENT: &str = "Left waiting";
+/// The title of the session with a plan that has yet to run.
 pub const PLANNED: &str = "Planned";
 /// Commands, each with what it has to show in every fixture.
 pub const REMEMBERED: [(&str, &str); 4] = [

@@ -88,7 +88,7 @@ impl Chat {
         self.agent.handle(request, Approvals::Ask)
     }
 
-    pub fn tell(&self, kind: MessageType, message: String) {
+    fn tell(&self, kind: MessageType, message: String) {
         let client = self.client.clone();
         tokio::spawn(async move { client.show_message(kind, message).await });
     }
