@@ -195,7 +195,7 @@ impl Turn {
             persona.as_ref().and_then(|persona| persona.max_rounds).unwrap_or(config.agent.max_rounds);
         // Other work may be half done while a task runs, so the project's check is left to its parent.
         config.agent.check.take_if(|_| self.job.is_some());
-        let session = self.principal().origin.session.clone();
+        let session = self.principal().origin.session.to_string();
         let party = Party { session, mode: task.mode, user, cancel: self.cancel.clone() };
         let permissions = Permissions::new(agent.workspace.clone(), agent.store.clone(), &config, party);
         if let Some(status) = Some(permissions.grants.status()?).filter(|status| !status.is_empty()) {

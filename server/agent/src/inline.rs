@@ -106,7 +106,7 @@ impl Turn {
         let effort = model.model.is_small.then_some(Effort::Off);
         let prompt = Prompt { system: SYSTEM, messages: &messages, effort, ..Prompt::default() };
         let mut place =
-            Place { id: self.origin.turn.clone(), path, range: lsp_range(text, lines), old: &text[lines.clone()] };
+            Place { id: self.origin.turn.to_string(), path, range: lsp_range(text, lines), old: &text[lines.clone()] };
         let mut reply = match self.draft(&model, &prompt, &mut place).await? {
             None => return Ok(StopReason::Cancelled),
             Some((Finish::Stop, reply)) => reply,

@@ -170,7 +170,7 @@ impl Turn {
             _ => (request.input_tokens.saturating_add(request.output_tokens), model.context_window),
         };
         let row = RequestRow {
-            turn: self.origin.turn.clone(),
+            turn: self.origin.turn.to_string(),
             model: model.name.clone(),
             input_tokens: request.input_tokens,
             cached_tokens: request.cached_tokens,
@@ -190,7 +190,7 @@ impl Turn {
         meter.session.count(row.clone(), true);
         drop(meter);
         parent.charge(
-            RequestRow { turn: parent.origin.turn.clone(), context_tokens: 0, context_window: 0, ..row },
+            RequestRow { turn: parent.origin.turn.to_string(), context_tokens: 0, context_window: 0, ..row },
             request,
         )
     }

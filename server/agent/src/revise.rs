@@ -51,9 +51,7 @@ impl Agent {
         self.start_turn(new, |turn| async move {
             let (reason, workspace) = (turn.rewrite(rewrite).await?, &turn.agent.workspace);
             // The old proposal goes only once there is a new one.
-            if review == Review::Before
-                && !workspace.hunk_states(std::slice::from_ref(&turn.origin.turn))?[0].is_empty()
-            {
+            if review == Review::Before && !workspace.hunk_states(&[turn.origin.turn.to_string()])?[0].is_empty() {
                 turn.agent.follow_review(&workspace.review(&filter, Action::Undo).await?)?;
             }
             Ok(reason)

@@ -40,8 +40,8 @@ impl Agent {
 impl Turn {
     /// A session that gets no title here is listed by its first message.
     pub async fn name_session(&self) {
-        let (titles, session) = (&self.agent.titles, &self.origin.session);
-        if titles.are_wanted.load(Ordering::Relaxed) && titles.underway.lock().insert(session.clone()) {
+        let (titles, session) = (&self.agent.titles, &*self.origin.session);
+        if titles.are_wanted.load(Ordering::Relaxed) && titles.underway.lock().insert(session.into()) {
             let _ = self.try_naming().await;
             titles.underway.lock().remove(session);
         }

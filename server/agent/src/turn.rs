@@ -90,7 +90,7 @@ impl Agent {
             self.store.set_mode(&session, None)?;
         }
         let turn = self.open_turn(&lock, &session, emendo_store::new_id(), kind, mode, text)?;
-        let started = TurnStarted { session_id: session.clone(), turn_id: turn.origin.turn.clone() };
+        let started = TurnStarted { session_id: session.clone(), turn_id: turn.origin.turn.to_string() };
         let (agent, mut work) = (self.clone(), work(turn.clone()).boxed());
         tokio::spawn(async move {
             let mut current = turn.clone();
@@ -127,7 +127,7 @@ impl Agent {
     ) -> Result<Turn> {
         let (turn, text) = self.add_turn(session, id, kind, mode, text)?;
         lock.begin_turn(&turn.origin.turn, (kind == TurnKind::Chat).then_some(mode));
-        turn.emit(EventBody::TurnStarted { turn_id: turn.origin.turn.clone(), kind, text });
+        turn.emit(EventBody::TurnStarted { turn_id: turn.origin.turn.to_string(), kind, text });
         Ok(Turn { cancel: lock.cancel.clone(), ..turn })
     }
 
@@ -143,7 +143,7 @@ impl Agent {
         self.store.hide_keys(&mut text);
         let row = TurnRow { id: id.clone(), kind: stored_name(kind), mode: stored_name(mode), text };
         self.store.add_turn(session, &row)?;
-        let origin = Origin { session: session.into(), turn: id, step: None, time: emendo_store::now() / 1000 };
+        let origin = Origin { session: session.into(), turn: id.into(), step: None, time: emendo_store::now() / 1000 };
         let turn = Turn {
             agent: self.clone(),
             meter: Arc::new(Meter::new(&self.store, &origin)?.into()),

@@ -54,7 +54,7 @@ impl Weave {
         let mut endings = endings.each().peekable();
         for (span, shown) in self.spans.iter_mut().zip(shown) {
             let mut next = std::iter::repeat(endings.peek() == Some(&true));
-            span.text = if shown { convert(&span.text, &mut endings) } else { convert(&span.text, &mut next) };
+            span.text = if shown { convert(&span.text, &mut endings) } else { convert(&span.text, &mut next) }.into();
         }
     }
 }

@@ -19,7 +19,7 @@ impl Weave {
     pub fn follow(&mut self, content: Option<&str>) {
         let (old, new) = (self.text(), content.unwrap_or_default());
         if self.hunks.is_empty() {
-            self.spans = vec![Span::plain(new.to_owned())];
+            self.spans = vec![Span::plain(new)];
             self.compact();
         } else if old != new {
             self.follow_lines(&old, diff::between(&old, new));

@@ -112,7 +112,7 @@ impl Weave {
             return None;
         }
         let typed = before.iter().chain(after).filter(|span| !span.is_owned()).filter_map(|span| span.typed).min();
-        let left_over = |text: &str| Span { typed, ..Span::plain(text.to_owned()) };
+        let left_over = |text: &str| Span { typed, ..Span::plain(text) };
         let hidden = |side: &[Span]| Vec::from_iter(side.iter().filter(|span| span.is_owned()).cloned());
         let (head, tail) = (left_over(&found[..start]), left_over(&found[start + wanted.len()..]));
         let mended = [vec![head], hidden(before), mended, hidden(after), vec![tail]].concat();

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use emendo_edit::Splice;
 use emendo_protocol::HunkState;
 use rustc_hash::FxHashSet;
+use smallvec::smallvec;
 
-use crate::weave::{Kind, Record, Span};
+use crate::weave::{Kind, Record, Requirements, Span};
 use crate::{Clash, HunkId, Origin, Weave, line_edits};
 
 impl Weave {
@@ -47,10 +48,10 @@ impl Weave {
         let place = self.isolate(std::slice::from_ref(&(clash.at..clash.at)), &shown)[0].start;
         let id = self.next_id;
         self.next_id += 1;
-        let (state, origin) = (HunkState::Proposed, Arc::new(origin.clone()));
-        self.hunks
-            .insert(id, Record { state, kind: Kind::Edit, origin, edit: id, batch: 0, over: Vec::new(), adrift: true });
-        let old = Span { removed_by: vec![id], erased: Some(0), ..Span::plain(clash.old) };
+        let over = Requirements::new();
+        let (state, origin) = (HunkState::Proposed, self.shared(origin));
+        self.hunks.insert(id, Record { state, kind: Kind::Edit, origin, edit: id, batch: 0, over, adrift: true });
+        let old = Span { removed_by: smallvec![id], erased: Some(0), ..Span::plain(clash.old) };
         self.insert_spans(vec![(place, old), (place, Span { added_by: Some(id), ..Span::plain(clash.new) })]);
         self.compact();
         id
@@ -97,7 +98,7 @@ impl Weave {
         })
     }
 
-    fn hunks_on(&self, session: Option<&String>) -> FxHashSet<HunkId> {
+    fn hunks_on(&self, session: Option<&str>) -> FxHashSet<HunkId> {
         let with_proposals = session.and_then(|session| self.with_proposals(session));
         let hunks = &with_proposals.as_ref().unwrap_or(self).hunks;
         hunks.iter().filter(|(_, record)| record.is_on()).map(|(&id, _)| id).collect()
@@ -108,7 +109,7 @@ impl Weave {
         let ranges: Vec<Range<usize>> = edits.iter().map(|edit| edit.range.clone()).collect();
         let runs = self.isolate(&ranges, &self.visibility(&is_on));
         let shown = self.visibility(&is_on);
-        let (first_id, origin) = (self.next_id, Arc::new(origin.clone()));
+        let (first_id, origin) = (self.next_id, self.shared(origin));
         let mut added = Vec::new();
         for ((edit, run), under) in edits.into_iter().zip(&runs).zip(self.hunks_under(&runs, kind)) {
             let id = self.next_id;
@@ -128,6 +129,12 @@ impl Weave {
         (first_id..self.next_id).collect()
     }
 
+    /// A turn's edits of a file usually follow one another, and can then have one origin between them.
+    fn shared(&self, origin: &Origin) -> Arc<Origin> {
+        let latest = self.hunks.last().map(|(_, record)| &record.origin);
+        latest.filter(|latest| ***latest == *origin).map_or_else(|| Arc::new(origin.clone()), Arc::clone)
+    }
+
     /// For each run of spans, the hunks that a change there builds on or displaces.
     fn hunks_under(&self, runs: &[Range<usize>], kind: Kind) -> Vec<BTreeSet<HunkId>> {
         if kind != Kind::Edit {
@@ -145,9 +152,9 @@ impl Weave {
     }
 
     /// Leaves out what other requirements imply, so that a line edited many times costs no more each time.
-    fn requirements(&self, under: BTreeSet<HunkId>, is_on: &impl Fn(HunkId) -> bool) -> Vec<(HunkId, bool)> {
+    fn requirements(&self, under: BTreeSet<HunkId>, is_on: &impl Fn(HunkId) -> bool) -> Requirements {
         let mut implied = FxHashSet::default();
-        let mut over = Vec::new();
+        let mut over = Requirements::new();
         for id in under.into_iter().rev() {
             if !implied.contains(&id) {
                 over.push((id, is_on(id)));

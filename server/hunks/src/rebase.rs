@@ -25,8 +25,7 @@ pub struct Clash {
 pub fn rebase(base: &str, splices: &[Splice], current: &str) -> Rebased {
     let mut weave = Weave::default();
     weave.follow(Some(base));
-    let ids =
-        weave.propose(splices, &Origin { session: String::new(), turn: String::new(), step: None, time: 0 }, false);
+    let ids = weave.propose(splices, &Origin { session: "".into(), turn: "".into(), step: None, time: 0 }, false);
     weave.follow(Some(current));
     let mut applied = weave.clone();
     let conflicts = applied.set(&ids, HunkState::Applied);

@@ -8,7 +8,7 @@ use emendo_edit::Splice;
 use emendo_protocol::HunkState;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::weave::{Extents, Kind, Record, keeps_lines_whole};
+use crate::weave::{Extents, HunkIds, Kind, Record, keeps_lines_whole};
 use crate::{HunkId, Origin, Weave, unified_diff};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -27,7 +27,7 @@ pub struct HunkView {
 pub(crate) struct Survey {
     pub extents: Extents,
     /// The later hunks that require each hunk to be on or off.
-    pub needed_by: FxHashMap<HunkId, Vec<HunkId>>,
+    pub needed_by: FxHashMap<HunkId, HunkIds>,
     pub latest_batch: u32,
     /// The first span that has no line ending.
     open_ended: usize,
@@ -142,7 +142,7 @@ impl Weave {
     }
 
     pub(crate) fn survey(&self) -> Survey {
-        let mut needed_by: FxHashMap<HunkId, Vec<HunkId>> = FxHashMap::default();
+        let mut needed_by: FxHashMap<HunkId, HunkIds> = FxHashMap::default();
         for (&id, record) in &self.hunks {
             for (earlier, _) in &record.over {
                 needed_by.entry(*earlier).or_default().push(id);

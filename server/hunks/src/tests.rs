@@ -213,6 +213,21 @@ fn rebase_keeps_what_fits_and_reports_the_rest() {
 }
 
 #[test]
+fn a_turns_hunks_share_one_origin_when_made_and_when_read_back() {
+    let mut w = weave("a\nb\nc\n");
+    assert_eq!(serde_json::to_value(&w).unwrap()["hunks"], serde_json::json!({}));
+    edit(&mut w, "a", "A");
+    edit(&mut w, "b", "B");
+    w.propose(&[splice(&w.text(), "c", "C")], &Origin { turn: "next".into(), ..origin() }, false);
+    let read: Weave = serde_json::from_str(&serde_json::to_string(&w).unwrap()).unwrap();
+    assert_eq!(read, w);
+    for weave in [w, read] {
+        let origins = Vec::from_iter(weave.states().map(|(.., origin)| origin));
+        assert!(std::ptr::eq(origins[0], origins[1]) && origins[2].turn == "next");
+    }
+}
+
+#[test]
 fn a_unified_diff_numbers_its_groups() {
     let old: String = (1..=20).map(|n| format!("{n}\n")).collect();
     let new = old.replacen("2\n", "two\nmore\n", 1).replace("19\n", "");

@@ -1,20 +1,29 @@
 //! The weave's data, and the ways to walk it. It is stored as it is serialised here.
+//!
+//! A weave is copied at each keystroke and each edit. Its parts are inline or shared, so that a copy is two blocks of
+//! memory rather than several for each hunk, which would leave the heap full of holes.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use ecow::EcoString;
 use emendo_protocol::HunkState;
+use litemap::LiteMap;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
 
 /// Ids rise, so they also serve as a clock.
 pub type HunkId = u32;
+pub(crate) type HunkIds = SmallVec<[HunkId; 4]>;
+pub(crate) type Requirements = SmallVec<[(HunkId, bool); 2]>;
+type Records = LiteMap<HunkId, Record>;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Weave {
     pub(crate) spans: Vec<Span>,
-    pub(crate) hunks: BTreeMap<HunkId, Record>,
+    #[serde(serialize_with = "as_map", deserialize_with = "sharing_origins")]
+    pub(crate) hunks: Records,
     pub(crate) next_id: HunkId,
     pub(crate) exists: bool,
 }
@@ -22,11 +31,11 @@ pub struct Weave {
 /// Whole lines with one history.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Span {
-    pub text: String,
+    pub text: EcoString,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub added_by: Option<HunkId>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub removed_by: Vec<HunkId>,
+    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
+    pub removed_by: HunkIds,
     /// When the user wrote these lines, if they are in or beside a hunk.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub typed: Option<HunkId>,
@@ -48,7 +57,7 @@ pub(crate) struct Record {
     /// Shared by the hunks that were last applied or undone together.
     pub batch: u32,
     /// Earlier hunks in the same lines, and whether each must be on or off for this one to be on.
-    pub over: Vec<(HunkId, bool)>,
+    pub over: Requirements,
     /// The lines around it are gone, so its place is no longer known.
     pub adrift: bool,
 }
@@ -63,8 +72,8 @@ pub(crate) enum Kind {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
-    pub session: String,
-    pub turn: String,
+    pub session: EcoString,
+    pub turn: EcoString,
     /// The step of a plan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<String>,
@@ -75,9 +84,26 @@ pub struct Origin {
 /// For each hunk, the spans from its first to its last.
 pub(crate) type Extents = FxHashMap<HunkId, Range<usize>>;
 
+/// `LiteMap` would write an empty map as a list.
+fn as_map<S: Serializer>(hunks: &Records, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(hunks)
+}
+
+fn sharing_origins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Records, D::Error> {
+    let mut hunks = Records::deserialize(deserializer)?;
+    let mut latest: Option<&Arc<Origin>> = None;
+    for (_, record) in &mut hunks {
+        if let Some(same) = latest.filter(|latest| **latest == record.origin) {
+            record.origin = same.clone();
+        }
+        latest = Some(&record.origin);
+    }
+    Ok(hunks)
+}
+
 impl Span {
-    pub fn plain(text: String) -> Self {
-        Self { text, ..Self::default() }
+    pub fn plain(text: impl Into<EcoString>) -> Self {
+        Self { text: text.into(), ..Self::default() }
     }
 
     pub fn owners(&self) -> impl Iterator<Item = HunkId> {
@@ -98,7 +124,7 @@ impl Span {
     }
 
     fn with_text(&self, text: &str) -> Self {
-        Self { text: text.to_owned(), removed_by: self.removed_by.clone(), ..*self }
+        Self { text: text.into(), removed_by: self.removed_by.clone(), ..*self }
     }
 }
 
@@ -131,7 +157,7 @@ impl Weave {
     pub fn holds(&self, content: Option<&str>) -> bool {
         let mut shown = self.spans.iter().filter(|span| span.shows(&|id| self.is_on(id)));
         self.exists == content.is_some()
-            && shown.try_fold(content.unwrap_or_default(), |rest, span| rest.strip_prefix(&span.text)) == Some("")
+            && shown.try_fold(content.unwrap_or_default(), |rest, span| rest.strip_prefix(&*span.text)) == Some("")
     }
 
     /// Whether it has no hunks.
@@ -160,12 +186,10 @@ impl Weave {
 
     /// Drops hunks for good, leaving the text as it is.
     pub fn forget(&mut self, doomed: impl Fn(HunkId, &Origin) -> bool) {
-        let gone: FxHashMap<HunkId, bool> = self
-            .hunks
-            .extract_if(.., |&id, record| doomed(id, &record.origin))
-            .map(|(id, r)| (id, r.is_on()))
-            .collect();
-        for record in self.hunks.values_mut() {
+        let going = self.states().filter(|&(id, _, origin)| doomed(id, origin));
+        let gone: FxHashMap<HunkId, bool> = going.map(|(id, state, _)| (id, state.is_on())).collect();
+        self.hunks.retain(|id, _| !gone.contains_key(id));
+        for (_, record) in &mut self.hunks {
             record.adrift |= record.over.iter().any(|(id, wanted)| gone.get(id).is_some_and(|on| on != wanted));
             record.over.retain(|(id, _)| !gone.contains_key(id));
         }
@@ -290,7 +314,7 @@ impl Weave {
         self.spans.dedup_by(|span, kept| {
             let joins = !span.is_owned() && !kept.is_owned() && span.typed.is_some() == kept.typed.is_some();
             if joins {
-                kept.text += &span.text;
+                kept.text.push_str(&span.text);
                 kept.typed = kept.typed.max(span.typed);
             }
             joins

@@ -197,7 +197,7 @@ impl Context {
     async fn undo_files_that_run(&self, changed: &[(PathBuf, Edited)], output: &mut Output) -> Result<(), ToolError> {
         let files = self.permissions.files();
         for (path, _) in changed.iter().filter(|(path, _)| files.makes_something_run(path)) {
-            let (turn_id, uri) = (Some(self.author.origin.turn.clone()), Some(self.workspace.uri(path)));
+            let (turn_id, uri) = (Some(self.author.origin.turn.to_string()), Some(self.workspace.uri(path)));
             self.workspace.review(&HunkFilter { turn_id, uri, ..HunkFilter::default() }, Action::Undo).await?;
             let name = self.workspace.name(path);
             let _ = writeln!(

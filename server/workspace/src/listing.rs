@@ -46,11 +46,11 @@ impl Workspace {
         for turn in turns {
             paths.extend(self.store.files(emendo_store::FileScope::Turn(turn))?);
         }
-        let places: HashMap<&String, usize> = turns.iter().zip(0..).collect();
+        let places: HashMap<&str, usize> = turns.iter().map(String::as_str).zip(0..).collect();
         let mut states = vec![Vec::new(); turns.len()];
         for path in paths {
             for (_, state, origin) in self.stored_entry(&path)?.weave.states() {
-                places.get(&origin.turn).inspect(|&&place| states[place].push(state));
+                places.get(&*origin.turn).inspect(|&&place| states[place].push(state));
             }
         }
         Ok(states)
@@ -128,8 +128,8 @@ impl Workspace {
                 range: range_of(&rope, &view.range),
                 old_text,
                 new_text,
-                session_id: view.origin.session.clone(),
-                turn_id: view.origin.turn.clone(),
+                session_id: view.origin.session.to_string(),
+                turn_id: view.origin.turn.to_string(),
                 step_id: view.origin.step.clone(),
                 conflict: view.conflict,
                 words,

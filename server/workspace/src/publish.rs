@@ -22,7 +22,7 @@ impl Workspace {
             return self.live(state, path).map(drop);
         }
         let views = self.reviewable(state, path)?.weave.views(|_, state, _| state.is_pending());
-        let latest = views.iter().max_by_key(|view| view.id).map(|view| view.origin.session.clone());
+        let latest = views.iter().max_by_key(|view| view.id).map(|view| view.origin.session.to_string());
         let earlier = match &latest {
             Some(session) => state.published.insert(path.to_owned(), session.clone()),
             None => state.published.remove(path),

@@ -147,7 +147,7 @@ impl Workspace {
             let moved = moved.map(|(id, from, origin)| Moved {
                 hunk: hunk_name(entry.id, id),
                 from,
-                session: origin.session.clone(),
+                session: origin.session.to_string(),
             });
             let value =
                 (moved.collect(), BTreeSet::from_iter(refused).into_iter().map(|id| hunk_name(entry.id, id)).collect());

@@ -20,7 +20,7 @@ const MAX_SENT_BACK: usize = 3;
 impl Turn {
     /// Returns what its hooks tell the model.
     pub(super) async fn start_session(&self, context: &Context, resumed: bool) -> Result<Vec<String>> {
-        let (sessions, session) = (&self.agent.addons.sessions, &self.origin.session);
+        let (sessions, session) = (&self.agent.addons.sessions, &*self.origin.session);
         if sessions.lock().contains(session) {
             return Ok(Vec::new());
         }
@@ -28,7 +28,7 @@ impl Turn {
         if let Some(why) = verdict.blocked {
             return refuse(why);
         } else if !self.cancel.is_cancelled() {
-            sessions.lock().insert(session.clone());
+            sessions.lock().insert(session.into());
         }
         Ok(verdict.context)
     }

@@ -33,13 +33,13 @@ pub(crate) type Unfinished = Mutex<HashMap<String, (Vec<Todo>, Changed)>>;
 impl Turn {
     pub(crate) fn leave_unfinished(&self, context: &Context) {
         let left = (self.todos.lock().clone(), std::mem::take(&mut *context.changed.lock()));
-        self.agent.unfinished.lock().insert(self.origin.session.clone(), left);
+        self.agent.unfinished.lock().insert(self.origin.session.to_string(), left);
     }
 
     pub(crate) fn take_up_unfinished(&self, context: &Context) {
         let mut unfinished = self.agent.unfinished.lock();
         if context.permissions.mode == Mode::Agent
-            && let Some((todos, changed)) = unfinished.remove(&self.origin.session)
+            && let Some((todos, changed)) = unfinished.remove(&*self.origin.session)
         {
             *context.changed.lock() = changed;
             if !todos.is_empty() {

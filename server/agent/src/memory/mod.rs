@@ -107,7 +107,7 @@ impl Agent {
 impl Turn {
     fn memory_origin(&self) -> Origin {
         let origin = &self.principal().origin;
-        Origin { session: origin.session.clone(), turn: origin.turn.clone() }
+        Origin { session: origin.session.to_string(), turn: origin.turn.to_string() }
     }
 
     pub(crate) fn is_private(&self) -> Result<bool> {
@@ -256,7 +256,7 @@ impl Turn {
                 Episode { origin, heard, calls: &trace.calls, changed, check: trace.check.as_deref(), ending };
             agent.memory(|memory| memory.record(&episode))?;
             // Its hunks may have been counted while it ran, before there was a turn to count them for.
-            if changed.is_empty() { Ok(()) } else { agent.settle_turns(vec![origin.turn.clone()], None) }
+            if changed.is_empty() { Ok(()) } else { agent.settle_turns(vec![origin.turn.to_string()], None) }
         };
         self.tolerating(trace.heard.as_ref().map_or(Ok(()), record));
     }

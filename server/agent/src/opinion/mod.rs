@@ -111,7 +111,7 @@ impl Turn {
         let _ = write!(text, "\nThe assistant answered:\n{}\n", answer.unwrap_or_default());
         let mut changes = String::new();
         for mut file in
-            agent.workspace.changes(&HunkFilter { session_id: Some(session.clone()), ..HunkFilter::default() })?
+            agent.workspace.changes(&HunkFilter { session_id: Some(session.into()), ..HunkFilter::default() })?
         {
             file.hunks
                 .retain(|hunk| hunk.state != HunkState::Undone && turns.iter().any(|turn| turn.id == hunk.turn_id));

@@ -87,7 +87,7 @@ impl Turn {
         let _ = agent.edited_plan(session);
         let _alone = agent.planning.lock();
         let plan = match agent.stored_plan(session)? {
-            Some((turn, mut earlier)) if earlier.edited_during.as_ref() == Some(&self.origin.turn) => {
+            Some((turn, mut earlier)) if earlier.edited_during.as_deref() == Some(&self.origin.turn) => {
                 earlier.edited_during = None;
                 agent.store_plan(session, &turn, &earlier)?;
                 Err(format!("The user has just edited the plan. Keep their changes. {}", earlier.revision_note()))

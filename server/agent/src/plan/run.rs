@@ -71,7 +71,7 @@ impl Agent {
                 let begun = self.change_plan(&session, |plan| {
                     plan.check_runnable(shown)?;
                     plan.approved = plan.draft.checks().cloned().collect();
-                    plan.runs.push(turn.origin.turn.clone());
+                    plan.runs.push(turn.origin.turn.to_string());
                     (plan.status, plan.stepwise, plan.is_replanning) =
                         (PlanStatus::Running, stepwise == Some(true), false);
                     Ok(())

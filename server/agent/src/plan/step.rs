@@ -232,7 +232,7 @@ impl Turn {
         let (agent, workspace) = (&self.agent, &self.agent.workspace);
         let mut unsaved = workspace.unsaved_files();
         if !unsaved.is_empty() {
-            let (session_id, step_id) = (Some(self.origin.session.clone()), Some(step.id.clone()));
+            let (session_id, step_id) = (Some(self.origin.session.to_string()), Some(step.id.clone()));
             // The user may have taken the step out of the plan.
             let filter = agent.within_plan(HunkFilter { session_id, step_id, ..HunkFilter::default() });
             let changed = filter.ok().map(|filter| workspace.changes(&filter)).transpose()?.unwrap_or_default();

@@ -49,7 +49,7 @@ impl Agent {
         if job.place == Place::Foreground {
             return;
         }
-        let session = job.parent.origin.session.clone();
+        let session = job.parent.origin.session.to_string();
         // The task's own mode may be narrower than that of the turn that started it.
         let task = job.record();
         let report = Report { rights: Rights { mode: task.mode, ..job.rights.clone() }, task };

@@ -127,7 +127,7 @@ impl Run {
         let turn =
             TurnRow { id: emendo_store::new_id(), kind: String::new(), mode: String::new(), text: String::new() };
         self.store.add_turn(&self.session, &turn).unwrap();
-        let origin = Origin { session: self.session.clone(), turn: turn.id, step: None, time: 0 };
+        let origin = Origin { session: self.session.as_str().into(), turn: turn.id.into(), step: None, time: 0 };
         let plan = |text: Option<&str>| {
             let locate = |(old, new): &(String, String)| {
                 let start = format!("\n{}", text?).find(&format!("\n{old}"))?;
