@@ -57,6 +57,31 @@ fn old_results_are_shrunk_first_and_can_be_recalled() {
 }
 
 #[test]
+fn recall_gives_the_best_and_latest_of_all_turns_and_a_whole_message_by_its_number() {
+    let project = with_window(200_000);
+    let editor = Editor::start(&project, Kind::Plain, &[]);
+    let session = talk(&project, &editor, 1).session;
+    let chat = |text: &str| editor.chat(json!({"text": text, "sessionId": session}));
+    for number in 1..=10 {
+        project.reply([say(&format!("Many, {number}."))]);
+        chat("Go on");
+    }
+    let recall = |query: &str| {
+        project.reply([call_tool("recall", json!({"query": query}))]);
+        chat("Look it up");
+        project.last_told("tool")
+    };
+    let found = recall("many words");
+    let hits = Vec::from_iter(found.split("\n\n").filter(|hit| hit.starts_with('#')));
+    assert_eq!(hits.len(), 8, "{found}");
+    for (hit, part) in [(0, "Reply 0."), (1, "Many, 10."), (7, "Many, 4.")] {
+        assert_has(hits[hit], part);
+    }
+    assert_eq!(recall(hits[0].split_once(':').unwrap().0).matches("Many words here.").count(), 200);
+    assert_has(recall(hits[1].split_once(':').unwrap().0), "Many, 10.");
+}
+
+#[test]
 fn old_rounds_are_summarised_and_the_users_words_kept() {
     let project = with_window(8000);
     let editor = Editor::start(&project, Kind::Plain, &[]);

@@ -117,6 +117,11 @@ impl Store {
     fn all<T>(&self, sql: &str, params: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
         Ok(self.connection.lock().prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
     }
+
+    /// Holds no row longer than its visit, during which the store cannot be used.
+    fn each(&self, sql: &str, params: impl Params, visit: impl FnMut(&Row) -> rusqlite::Result<()>) -> Result<()> {
+        Ok(self.connection.lock().prepare_cached(sql)?.query_map(params, visit)?.collect::<rusqlite::Result<_>>()?)
+    }
 }
 
 fn connect(path: &Path) -> Result<Connection> {

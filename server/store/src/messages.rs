@@ -60,13 +60,11 @@ impl Store {
         Ok(self.one("SELECT 1 FROM messages WHERE turn_id = ? AND kind != 'shown'", [turn], |_| Ok(()))?.is_some())
     }
 
-    /// All that was said, in order, without checkpoints and rewound turns.
-    pub fn messages(&self, session: &str) -> Result<Vec<MessageRow>> {
-        let sql = format!(
-            "SELECT turn_id, messages.kind, body {OF_SESSION} AND messages.kind NOT IN ('checkpoint', 'shown')
-            ORDER BY messages.number"
-        );
-        self.all(&sql, [session], message_row)
+    /// All that was said in a turn, in order, without checkpoints.
+    pub fn messages(&self, turn: &str) -> Result<Vec<MessageRow>> {
+        let sql = "SELECT turn_id, kind, body FROM messages WHERE turn_id = ?
+            AND kind NOT IN ('checkpoint', 'shown') ORDER BY number";
+        self.all(sql, [turn], message_row)
     }
 
     /// What the user saw of a turn, in order. Results are left to the events that showed them.

@@ -61,8 +61,8 @@ impl Store {
     }
 
     /// In order. Those of rewound turns were paid for too, so they are among them.
-    pub fn requests(&self, session: &str) -> Result<Vec<RequestRow>> {
-        self.all(&format!("{OF_SESSION} ORDER BY 1"), [session], RequestRow::read)
+    pub fn each_request(&self, session: &str, mut visit: impl FnMut(RequestRow)) -> Result<()> {
+        self.each(&format!("{OF_SESSION} ORDER BY 1"), [session], |row| RequestRow::read(row).map(&mut visit))
     }
 
     pub(crate) fn requests_of_turn(&self, turn: &str) -> Result<Vec<RequestRow>> {
@@ -71,12 +71,9 @@ impl Store {
 
     /// Visits those stored after the one with this number, each with its own. In no order, so none is held.
     pub fn each_request_after(&self, session: &str, number: i64, mut visit: impl FnMut(i64, RequestRow)) -> Result<()> {
-        let connection = self.connection.lock();
-        let mut statement = connection.prepare_cached(&format!("{OF_SESSION} AND requests.number > ?"))?;
-        let mut rows = statement.query(params![session, number])?;
-        while let Some(row) = rows.next()? {
+        self.each(&format!("{OF_SESSION} AND requests.number > ?"), params![session, number], |row| {
             visit(row.get(0)?, RequestRow::read(row)?);
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }
