@@ -3,6 +3,7 @@
 use emendo_agent::door::{MAX_MESSAGE_BYTES, message_too_large};
 use emendo_locale::tr;
 use emendo_process::stdio::{read_bytes, read_line};
+use regex::bytes::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncBufRead;
 use tower_lsp_server::jsonrpc::{Request, Response};
@@ -22,7 +23,10 @@ impl Message {
     pub async fn read(input: &mut (impl AsyncBufRead + Unpin)) -> Result<Option<Self>, String> {
         let Some(length) = declared_length(input).await? else { return Ok(None) };
         let body = read_bytes(input, length).await.ok().filter(|body| body.len() == length);
-        body.map(|body| serde_json::from_slice(&body).map_err(unreadable)).transpose()
+        let parse = |body: Vec<u8>| {
+            serde_json::from_slice(&body).or_else(|_| serde_json::from_slice(&without_half_pairs(&body)))
+        };
+        body.map(parse).transpose().map_err(unreadable)
     }
 
     pub fn framed(&self) -> serde_json::Result<String> {
@@ -51,6 +55,14 @@ async fn declared_length(input: &mut (impl AsyncBufRead + Unpin)) -> Result<Opti
             return Err(message_too_large());
         }
     }
+}
+
+/// JSON may hold half of a surrogate pair, as an editor that works in UTF-16 may. It becomes U+FFFD, which is what
+/// that editor saves in UTF-8, and is as wide, so no position moves.
+fn without_half_pairs(json: &[u8]) -> Vec<u8> {
+    let escape = Regex::new(r"(?i-u)\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2})|.)").expect("a valid pattern");
+    let mended = |found: &Captures| found.get(1).map_or(&found[0], |_| br"\ufffd").to_vec();
+    escape.replace_all(json, mended).into_owned()
 }
 
 fn unreadable(why: impl std::fmt::Display) -> String {
@@ -107,6 +119,14 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn half_of_a_surrogate_pair_is_one_replacement_character() {
+        let body = r#"{"jsonrpc":"2.0","method":"note","params":["\ud83d\uD83D\uDE00\ude00\\ud83d\\\ud83d\n\ud55c"]}"#;
+        let input = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        let Ok(Some(Message::Request(note))) = Message::read(&mut input.as_bytes()).await else { panic!() };
+        assert_eq!(note.params().unwrap()[0], "\u{fffd}😀\u{fffd}\\ud83d\\\u{fffd}\n한");
+    }
+
+    #[tokio::test]
     async fn an_editor_may_leave_in_the_middle_of_a_message() {
         let note = sample();
         for end in (0..40).chain([note.len() - 1]) {
@@ -118,14 +138,13 @@ mod tests {
     #[tokio::test]
     async fn a_message_that_cannot_be_read_is_never_skipped() {
         let (huge, endless) = (format!("Content-Length: {}\r\n", MAX_MESSAGE_BYTES + 1), "a: b\r\n".repeat(2000));
-        let faults: [(&[u8], &str); 7] = [
+        let faults: [(&[u8], &str); 6] = [
             (huge.as_bytes(), "over 512 MiB"),
             (endless.as_bytes(), "over 512 MiB"),
             (b"Content-Length: many\r\n\r\n", "cannot read"),
             (b"Content-Type: a\r\n\r\n", "cannot read"),
             (b"Content-Length: 2\r\n\r\n{]", "cannot read"),
             (b"Content-Length: 3\r\n\r\n\"\xff\"", "cannot read"),
-            (b"Content-Length: 8\r\n\r\n\"\\ud83d\"", "cannot read"),
         ];
         for (fault, words) in faults {
             let note = sample();
