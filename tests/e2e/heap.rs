@@ -2,6 +2,25 @@
 
 use crate::support::*;
 
+/// Freed memory goes back to the system a moment later.
+#[track_caller]
+fn assert_falls_to(editor: &Editor, kilobytes: usize) {
+    awaited(|| {
+        let now = editor.heap_kilobytes();
+        (now < kilobytes).then_some(()).ok_or(format!("{now} KiB, and not under {kilobytes} KiB"))
+    });
+}
+
+fn heap_at_rest(editor: &Editor) -> usize {
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    editor.heap_kilobytes()
+}
+
+/// Each round differs from the last in 500 places.
+fn text(round: usize) -> String {
+    String::from_iter((0..500).map(|line| format!("line {line}\nround {round} of {line}\n")))
+}
+
 #[test]
 fn a_large_message_leaves_nothing_behind() {
     let project = Project::shapes();
@@ -20,21 +39,30 @@ fn a_large_message_leaves_nothing_behind() {
 
 #[test]
 fn past_its_limit_of_hunks_an_open_file_takes_no_more() {
-    let text = |round: usize| String::from_iter((0..500).map(|line| format!("line {line}\nround {round} of {line}\n")));
     let project = Project::new(&[("a.txt", &text(0))]);
     let editor = Editor::start(&project, Kind::Extension, &["a.txt"]);
     editor.act([read("a.txt")]).ended(&["done"]);
-    let mut rounds = 1..;
-    let mut heap_after = |more: usize| {
-        for round in rounds.by_ref().take(more) {
-            let turn = editor.act([write("a.txt", &text(round))]).ended(&["done"]);
-            assert_eq!(editor.hunks(&turn).len(), 500);
-            editor.review("keep", json!({}));
-            editor.forget_events();
-        }
-        editor.heap_kilobytes()
+    let rewrite = |round| {
+        let turn = editor.act([write("a.txt", &text(round))]).ended(&["done"]);
+        assert_eq!(editor.hunks(&turn).len(), 500);
+        editor.review("keep", json!({}));
+        editor.forget_events();
     };
-    let (at_limit, far_past) = (heap_after(8), heap_after(16));
-    eprintln!("{at_limit} KiB, then {far_past} KiB");
-    assert!(far_past < at_limit + 2048, "{at_limit} KiB, then {far_past} KiB");
+    (1..=8).for_each(rewrite);
+    let at_limit = heap_at_rest(&editor);
+    (9..=24).for_each(rewrite);
+    assert_falls_to(&editor, at_limit + 2048);
+}
+
+#[test]
+fn what_a_request_frees_goes_back_without_a_turn() {
+    let names = Vec::from_iter((0..8).map(|number| format!("{number}.txt")));
+    let (project, [old, new]) = (Project::new(&[]), [text(0), text(1)]);
+    names.iter().for_each(|name| project.write(name, &old));
+    let editor = Editor::start(&project, Kind::Extension, &[]);
+    editor.act(names.iter().map(|name| read(name))).ended(&["done"; 8]);
+    let turn = editor.act(names.iter().map(|name| write(name, &new))).ended(&["done"; 8]);
+    let before = heap_at_rest(&editor);
+    assert_eq!(editor.hunks(&turn).len(), 4000);
+    assert_falls_to(&editor, before + 2048);
 }

@@ -54,6 +54,7 @@ use emendo_locale::tr;
 use emendo_protocol::{ApplyParams, Changes, ChatParams, Effects, EventBody, Links, Mode, Request, Response};
 use emendo_store::Store;
 use emendo_workspace::{Action, Workspace};
+use futures::FutureExt;
 
 pub use approval::Approvals;
 pub use events::Events;
@@ -250,7 +251,8 @@ impl Agent {
                 ready(Ok(Response::Done))
             }
         });
-        std::panic::catch_unwind(start).unwrap_or_else(|_| ready(Err(Error::Panicked)))
+        let answer = std::panic::catch_unwind(start).unwrap_or_else(|_| ready(Err(Error::Panicked)));
+        answer.inspect(|_| emendo_process::release_memory_soon())
     }
 
     /// Takes in a plan that the user has edited, and moves findings with their lines.

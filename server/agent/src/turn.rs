@@ -110,8 +110,7 @@ impl Agent {
                 turn.name_session().await;
                 current.digest().await;
             }
-            drop((turn, current));
-            emendo_process::release_memory();
+            emendo_process::release_memory_soon();
         });
         Ok(started)
     }

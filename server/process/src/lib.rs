@@ -33,7 +33,7 @@ use std::time::Duration;
 pub use environment::describe_environment;
 pub use finish::{Finished, finish};
 pub use git::{git, git_blobs};
-pub use heap::{keep_heap_small, release_memory};
+pub use heap::{keep_heap_small, release_memory_soon};
 pub use identity::{FileId, Identity};
 pub use lease::Lease;
 pub use log::Log;
