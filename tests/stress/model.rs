@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::panic::catch_unwind;
 
+use crate::setting;
 use crate::support::*;
 use crate::typist::{FILES, MODELS, PARTS, heading};
 
@@ -16,6 +17,7 @@ pub struct Model {
     pub invalid_request: Option<Value>,
     pub counts: BTreeMap<&'static str, usize>,
     marks: usize,
+    edited_files: usize,
 }
 
 /// The numbers of the model's lines in a text.
@@ -30,7 +32,8 @@ fn is_inline_edit(messages: &[Value]) -> bool {
 impl Model {
     pub fn new(random: fastrand::Rng) -> Self {
         let (texts, counts) = (vec![String::new(); FILES.len()], BTreeMap::new());
-        Self { random, texts, is_calm: false, invalid_request: None, counts, marks: 0 }
+        let edited_files = FILES.len().min(setting("STRESS_EDITED_FILES", u64::MAX) as usize);
+        Self { random, texts, is_calm: false, invalid_request: None, counts, marks: 0, edited_files }
     }
 
     pub fn reply(&mut self, request: &Value) -> Value {
@@ -90,7 +93,7 @@ impl Model {
 
     /// Adds, replaces or deletes a line of the model's own.
     fn edit(&mut self) -> Value {
-        let (file, line) = (self.random.usize(..FILES.len()), self.line());
+        let (file, line) = (self.random.usize(..self.edited_files), self.line());
         let own = Vec::from_iter(self.texts[file].lines().filter(|line| line.starts_with(MODELS)).map(String::from));
         let heading = heading(self.random.usize(..PARTS));
         let (old, new) = match (self.random.choice(own), self.random.u8(..8)) {
