@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::support::process_figure;
+
 /// What is measured, and by how much it may rise beyond a quarter.
 const MEASURES: [(&str, usize); 3] = [("KiB of heap", 2048), ("threads", 2), ("file descriptors", 4)];
 
@@ -23,13 +25,9 @@ impl Gauge {
     }
 
     pub fn read(&mut self) {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process)).unwrap();
-        let field = |name| {
-            let value = status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
-            value.expect("the server has died").parse().unwrap()
-        };
+        let [heap, threads] = ["RssAnon", "Threads"].map(|name| process_figure(self.process, name));
         let descriptors = std::fs::read_dir(format!("/proc/{}/fd", self.process)).unwrap().count();
-        self.readings.push([field("RssAnon:"), field("Threads:"), descriptors]);
+        self.readings.push([heap, threads, descriptors]);
         self.last = Instant::now();
     }
 

@@ -208,8 +208,7 @@ fn a_hundred_sessions_lose_no_event() {
     }
     #[cfg(target_os = "linux")]
     {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", server.child.id())).unwrap();
-        let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap();
-        assert!(peak.parse::<usize>().unwrap() < 200 << 10, "{peak} KiB");
+        let peak = process_figure(server.child.id(), "VmHWM");
+        assert!(peak < 200 << 10, "{peak} KiB");
     }
 }

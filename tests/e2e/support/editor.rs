@@ -213,8 +213,7 @@ impl<'a> Editor<'a> {
 
     #[cfg(target_os = "linux")]
     pub fn heap_kilobytes(&self) -> usize {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server_id())).unwrap();
-        status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB")?.parse().ok()).unwrap()
+        super::process_figure(self.server_id(), "RssAnon")
     }
 
     pub fn hang_up(&self) {

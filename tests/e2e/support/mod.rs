@@ -146,6 +146,14 @@ pub fn awaited<T>(mut look: impl FnMut() -> Result<T, String>) -> T {
     }
 }
 
+/// A number in a process's status, such as `Threads`. Sizes are in KiB.
+#[cfg(target_os = "linux")]
+pub fn process_figure(process: u32, name: &str) -> usize {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let value = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.split_whitespace().next());
+    value.expect("the process has died").parse().unwrap()
+}
+
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     awaited(|| holds().then_some(()).ok_or_else(|| what.into()));
