@@ -185,6 +185,25 @@ fn a_session_that_nobody_attends_is_released_and_can_go_on() {
     assert_eq!(server.post("chat", json!({"text": "again", "sessionId": session}))["text"], "ok");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn released_sessions_give_their_memory_back() {
+    let project = Project::shapes();
+    let server = Server::start(&project, &["--idle", "2"]);
+    let heap = || process_figure(server.child.id(), "RssAnon");
+    let followed = |text: &str| {
+        project.reply([with(say(text), json!({"step": 2000}))]);
+        let session = string(&server.post("chat", json!({"text": "go"}))["sessionId"]);
+        server.send(&format!("GET /v1/events?sessionId={session}"), STREAM, "")
+    };
+    drop(followed("ok"));
+    let before = heap();
+    let followers = Vec::from_iter((0..60).map(|_| followed(&"word ".repeat(40_000))));
+    assert!(heap() > before + (8 << 10));
+    drop(followers);
+    awaited(|| (heap() < before + (6 << 10)).then_some(()).ok_or(format!("{before} KiB, then {} KiB", heap())));
+}
+
 /// All are in mid-reply at once, and every second client loses its connection there.
 #[test]
 fn a_hundred_sessions_lose_no_event() {

@@ -67,6 +67,7 @@ impl Agent {
     pub fn release_session(&self, session: &str) {
         self.tools.processes.stop_session(session);
         self.clear_findings(session);
+        emendo_process::release_memory_soon();
     }
 
     /// The latest first.
