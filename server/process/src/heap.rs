@@ -1,19 +1,23 @@
 //! This process's own heap.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-/// Long enough for an answer to be sent and freed, and for a burst of work to reuse what it frees.
+/// Long enough for what a piece of work leaves to be freed, and for a burst of work to reuse it.
 const RELEASE_DELAY: Duration = Duration::from_millis(500);
 
-/// For the end of a piece of work. Calls that come close together count as one.
+/// For the end of a piece of work. Memory is released once in each delay while calls come, and a whole delay after the
+/// last.
 pub fn release_memory_soon() {
-    static IS_DUE: AtomicBool = AtomicBool::new(false);
-    if !IS_DUE.swap(true, Ordering::Relaxed) {
+    static UNSERVED: AtomicUsize = AtomicUsize::new(0);
+    if UNSERVED.fetch_add(1, Ordering::Relaxed) == 0 {
         tokio::spawn(async {
-            tokio::time::sleep(RELEASE_DELAY).await;
-            IS_DUE.store(false, Ordering::Relaxed);
-            release_memory();
+            let mut calls = 1;
+            while calls > 0 {
+                tokio::time::sleep(RELEASE_DELAY).await;
+                release_memory();
+                calls = UNSERVED.fetch_sub(calls, Ordering::Relaxed) - calls;
+            }
         });
     }
 }

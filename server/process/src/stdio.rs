@@ -34,6 +34,10 @@ pub fn output() -> impl Sink<String, Error = io::Error> + Send {
     FramedWrite::new(tokio::io::stdout(), BytesCodec::new()).with_flat_map(|text: String| {
         let text = Bytes::from(text);
         let starts = (0..text.len()).step_by(PIECE_BYTES);
-        stream::iter(starts.map(move |start| Ok(text.slice(start..text.len().min(start + PIECE_BYTES)))))
+        stream::iter(starts.map(move |start| {
+            // A large message can take long to make and to be read.
+            crate::release_memory_soon();
+            Ok(text.slice(start..text.len().min(start + PIECE_BYTES)))
+        }))
     })
 }
