@@ -92,8 +92,14 @@ impl Ledger {
         if kind != "changes_updated" {
             *heard = Instant::now();
         }
-        if let Some(said) = self.turns.get_mut(&session).and_then(|turns| turns.get_mut(turn)) {
+        if let Some(turns) = self.turns.get_mut(&session)
+            && let Some(said) = turns.get_mut(turn)
+        {
             said.note(kind, text, event);
+            // The user has the turn's own message again, so the history does not.
+            if kind == "message_returned" && text == said.text {
+                turns.remove(turn);
+            }
         }
         if matches!(kind, "assistant_done" | "assistant_error") {
             self.running.remove(&session);

@@ -31,6 +31,15 @@ fn a_lost_message() {
     plant(|run| tamper(run, "DELETE FROM messages WHERE body ->> 'status' = 'done'"));
 }
 
+/// A cancel can do the same to any message, if it is quick enough.
+#[test]
+fn a_message_that_goes_back_to_the_user_is_not_lost() {
+    plant(|run| {
+        let (session, images) = (run.ledger.sessions().pop(), json!([{"path": "missing.png"}]));
+        run.send("emendo/chat", json!({"text": "Look at this", "sessionId": session, "images": images}));
+    });
+}
+
 #[test]
 #[should_panic(expected = "which waited in")]
 fn a_lost_waiting_message() {
