@@ -115,7 +115,9 @@ impl Store {
     }
 
     fn all<T>(&self, sql: &str, params: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
-        Ok(self.connection.lock().prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?)
+        let mut rows = Vec::new();
+        self.each(sql, params, |row| read(row).map(|row| rows.push(row)))?;
+        Ok(rows)
     }
 
     /// Holds no row longer than its visit, during which the store cannot be used.
