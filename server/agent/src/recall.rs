@@ -17,15 +17,17 @@ const EXCERPT_BYTES: usize = 600;
 impl Turn {
     pub(crate) fn search(&self, query: &str, bytes: usize) -> Result<String> {
         let wanted = query.strip_prefix('#').and_then(|number| number.parse::<usize>().ok());
+        if let Some(wanted) = wanted
+            && let Some((_, row)) = self.all_said()?.enumerate().find(|(number, row)| *number == wanted || row.is_err())
+        {
+            return Ok(transcribe(&serde_json::from_str(&row?.body)?, bytes));
+        }
         let query = query.to_ascii_lowercase();
         let words: Vec<&str> = query.split_whitespace().collect();
         let mut hits = BTreeMap::new();
         let mut searches = Vec::new();
         for (number, row) in self.all_said()?.enumerate() {
             let message: Message = serde_json::from_str(&row?.body)?;
-            if wanted == Some(number) {
-                return Ok(transcribe(&message, bytes));
-            }
             // A search would find itself, and earlier ones.
             match &message {
                 Message::Assistant { calls, .. } if calls.iter().any(is_search) => {
