@@ -1,19 +1,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { commands, window } from "vscode";
+import { commands } from "vscode";
+import { callBack, watchingUser } from "./chat/attention";
 
-const RETRIES = 6;
-const SETTLE_MS = 500;
+/** VS Code can wait five seconds for its experiments before it takes in a walkthrough. */
+const LOADING_MS = 6000;
+const POLL_MS = 50;
 
-/** VS Code loads the extensions' walkthroughs only when one is first asked for, and meanwhile opens its own. */
 export async function openWalkthrough(extensionId: string): Promise<void> {
-  const open = () => commands.executeCommand("workbench.action.openWalkthrough", `${extensionId}#start`);
-  await open();
-  for (let retry = 1; retry <= RETRIES; retry++) {
-    await sleep(retry * SETTLE_MS);
-    const tab = window.tabGroups.activeTabGroup.activeTab;
-    // A walkthrough's tab has no input. With any other, the user has moved on.
-    if (!tab || tab.input || tab.label.includes("Emendo")) return;
-    await window.tabGroups.close(tab);
-    await open();
-  }
+  const id = `${extensionId}#start`;
+  const [, isAway] = await watchingUser(load(id));
+  if (!isAway || (await callBack())) await commands.executeCommand("workbench.action.openWalkthrough", id);
+}
+
+/**
+ * VS Code loads the extensions' walkthroughs only when one is first asked for, and meanwhile opens its own.
+ * Unticking a step starts the loading unseen, and fails until it is over. This step shows only while it is undone.
+ */
+async function load(id: string): Promise<void> {
+  const isLoaded = () =>
+    commands.executeCommand("welcome.markStepIncomplete", `${id}#folder`).then(
+      () => true,
+      () => false,
+    );
+  const deadline = Date.now() + LOADING_MS;
+  while (!(await isLoaded()) && Date.now() < deadline) await sleep(POLL_MS);
 }

@@ -8,6 +8,17 @@ import { Workbench } from "./support/workbench.mjs";
 
 export function firstRunTests(world) {
   const step = ({ page }, id) => page.locator(`.getting-started-step[data-step-id$="#${id}"]`);
+  /** Lists in the page's `tours` the first step of each walkthrough, each time that one opens. */
+  const noteTours = ({ page }) =>
+    page.evaluate(() => {
+      window.tours = [];
+      let last;
+      new MutationObserver(() => {
+        const shown = document.querySelector(".getting-started-step")?.dataset.stepId;
+        if (shown && shown !== last) window.tours.push(shown);
+        last = shown;
+      }).observe(document.body, { subtree: true, childList: true });
+    });
   /** A window with no model, at the walkthrough's first question. */
   const arrive = async (test, folder, settings = "") => {
     world.configure(settings);
@@ -18,6 +29,7 @@ export function firstRunTests(world) {
     assert.equal(await code.chatIcon.count(), 0);
     await code.trustAndOpenChat();
     await code.button("Connect a model").waitFor();
+    await noteTours(code);
     await code.button("Take the tour").click();
     await step(code, "connect").locator(".monaco-button").click();
     return code;
@@ -53,6 +65,7 @@ export function firstRunTests(world) {
     await shows(code.shown, /answered/);
     assert.doesNotMatch(await code.chat.locator("body").innerHTML(), /sk-a-newcomer/);
     await makeFirstEdit(code);
+    assert.deepEqual(await code.page.evaluate(() => window.tours), ["emendo.emendo#start#connect"]);
 
     await model.script([{ status: 401, body: "bad key" }], say("OK"));
     await code.command("Emendo: Connect a Model");
