@@ -2,15 +2,6 @@
 
 use crate::support::*;
 
-/// Freed memory goes back to the system a moment later.
-#[track_caller]
-fn assert_falls_to(editor: &Editor, kilobytes: usize) {
-    awaited(|| {
-        let now = editor.heap_kilobytes();
-        (now < kilobytes).then_some(()).ok_or(format!("{now} KiB, and not under {kilobytes} KiB"))
-    });
-}
-
 fn heap_at_rest(editor: &Editor) -> usize {
     std::thread::sleep(std::time::Duration::from_secs(1));
     editor.heap_kilobytes()
@@ -51,7 +42,7 @@ fn past_its_limit_of_hunks_an_open_file_takes_no_more() {
     (1..=8).for_each(rewrite);
     let at_limit = heap_at_rest(&editor);
     (9..=24).for_each(rewrite);
-    assert_falls_to(&editor, at_limit + 2048);
+    assert_heap_falls_to(editor.server_id(), at_limit + 2048);
 }
 
 #[test]
@@ -64,5 +55,5 @@ fn what_a_request_frees_goes_back_without_a_turn() {
     let turn = editor.act(names.iter().map(|name| write(name, &new))).ended(&["done"; 8]);
     let before = heap_at_rest(&editor);
     assert_eq!(editor.hunks(&turn).len(), 4000);
-    assert_falls_to(&editor, before + 2048);
+    assert_heap_falls_to(editor.server_id(), before + 2048);
 }

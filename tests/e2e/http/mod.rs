@@ -201,7 +201,7 @@ fn released_sessions_give_their_memory_back() {
     let followers = Vec::from_iter((0..60).map(|_| followed(&"word ".repeat(40_000))));
     assert!(heap() > before + (8 << 10));
     drop(followers);
-    awaited(|| (heap() < before + (6 << 10)).then_some(()).ok_or(format!("{before} KiB, then {} KiB", heap())));
+    assert_heap_falls_to(server.child.id(), before + (6 << 10));
 }
 
 /// All are in mid-reply at once, and every second client loses its connection there.

@@ -154,6 +154,16 @@ pub fn process_figure(process: u32, name: &str) -> usize {
     value.expect("the process has died").parse().unwrap()
 }
 
+/// Freed memory goes back to the system a moment later.
+#[cfg(target_os = "linux")]
+#[track_caller]
+pub fn assert_heap_falls_to(process: u32, kilobytes: usize) {
+    awaited(|| {
+        let now = process_figure(process, "RssAnon");
+        (now < kilobytes).then_some(()).ok_or(format!("{now} KiB, and not under {kilobytes} KiB"))
+    });
+}
+
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     awaited(|| holds().then_some(()).ok_or_else(|| what.into()));
