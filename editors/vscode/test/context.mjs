@@ -115,8 +115,9 @@ export function contextTests(world) {
     await shows(terminal, /ready-2/);
 
     await code.button("Add context").click();
-    await code.keyboard.type("termi");
-    await code.completions.getByText("terminal").first().click();
+    // In one edit, so that only the last list starts with it, and no row moves under the click.
+    await code.keyboard.insertText("termi");
+    await code.completions.first().getByText("terminal").first().click();
     await becomes(() => code.input.inputValue(), '@"say so.txt" @terminal ');
     await terminal.click();
     await code.keyboard.press("Enter");
