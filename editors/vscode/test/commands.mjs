@@ -49,6 +49,29 @@ export function commandTests(world) {
     await gone(code.completions);
   });
 
+  it("takes a click on a list that is behind the typing, if the row is still offered", async () => {
+    const { code } = world;
+    const typeAndClick = async (typed, label) => {
+      await code.input.fill("");
+      await gone(code.completions);
+      await code.input.fill("/");
+      // In one task, so that the click comes before any answer.
+      await code.completions
+        .filter({ hasText: label })
+        .first()
+        .evaluate((row, text) => {
+          document.execCommand("insertText", false, text);
+          row.dispatchEvent(new MouseEvent("mousedown", { bubbles: true, cancelable: true }));
+        }, typed);
+    };
+    await typeAndClick("hel", /^\/sessions/);
+    await gone(code.completions.filter({ hasText: /^\/sessions/ }));
+    await shows(code.completions, /^\/help/);
+    assert.equal(await code.input.inputValue(), "/hel");
+    await typeAndClick("s", /^\/sessions/);
+    await becomes(() => code.input.inputValue(), "/sessions ");
+  });
+
   it("recalls earlier messages with the arrows, and leaves a changed one alone", async () => {
     const { code } = world;
     await code.ask("First");

@@ -8,25 +8,26 @@ import { t } from "./text";
 
 /** `text` is the input up to the cursor. With `chosen` at -1, Enter still sends. */
 type Offer = Completions & { text: string; chosen: number };
+type Choice = (offer: Offer) => void;
 
 /** The server's completions for `/` and `@` at the cursor. */
 export function useCompletion(input: RefObject<HTMLTextAreaElement | null>, send: () => void) {
   const [offer, setOffer] = useState<Offer>();
   /** The text whose completions are wanted. An answer for any other is stale. */
   const wanted = useRef<string>(undefined);
-  /** Tab or Enter, pressed while the list was behind the typing. It acts on the next list. */
-  const heldKey = useRef<string>(undefined);
+  /** A choice made while the list was behind the typing. It acts on the next list. */
+  const held = useRef<Choice>(undefined);
   const beforeCursor = () => input.current?.value.slice(0, input.current.selectionEnd) ?? "";
 
   const close = () => {
-    wanted.current = heldKey.current = undefined;
+    wanted.current = held.current = undefined;
     setOffer(undefined);
   };
   const update = () => {
     const text = beforeCursor();
     if (!COMMAND_START.test(text) && !/[@＠]/.test(text.slice(text.lastIndexOf("\n") + 1))) return close();
     wanted.current = text;
-    heldKey.current = undefined;
+    held.current = undefined;
     post({ type: "complete", text });
   };
   const insert = ({ text, replaces }: Offer, item: Completion) => {
@@ -43,13 +44,20 @@ export function useCompletion(input: RefObject<HTMLTextAreaElement | null>, send
     close();
     if (key === "Enter") send();
   };
+  const pick = (offer: Offer, item: Completion) => {
+    if (offer.items.some((other) => other.insert === item.insert)) insert(offer, item);
+  };
+  const choose = (shown: Offer, choice: Choice) => {
+    if (shown.text === wanted.current) choice(shown);
+    else held.current = choice;
+  };
 
   useHost((message) => {
     if (message.type === "completions" && message.text === wanted.current)
       setOffer({ ...message, chosen: message.replaces ? 0 : -1 });
   });
   useLayoutEffect(() => {
-    if (offer && heldKey.current && offer.text === wanted.current) confirm(offer, heldKey.current);
+    if (offer && offer.text === wanted.current) held.current?.(offer);
     document.getElementById(optionId(offer?.chosen))?.scrollIntoView({ block: "nearest" });
   }, [offer]);
   useLayoutEffect(() => {
@@ -67,8 +75,7 @@ export function useCompletion(input: RefObject<HTMLTextAreaElement | null>, send
       setOffer({ ...open, chosen: (Math.max(open.chosen, step < 0 ? 0 : -1) + step + count) % count });
     else if (key === "Escape") close();
     else if (key !== "Tab" && key !== "Enter") return false;
-    else if (open.text === wanted.current) confirm(open, key);
-    else heldKey.current = key;
+    else choose(open, (current) => confirm(current, key));
     return true;
   };
 
@@ -85,7 +92,7 @@ export function useCompletion(input: RefObject<HTMLTextAreaElement | null>, send
           onMouseDown={(event) => {
             // The message box keeps the focus.
             event.preventDefault();
-            insert(open, item);
+            choose(open, (current) => pick(current, item));
           }}
         >
           <span class={item.detail ? "clip" : "clip path"}>
