@@ -31,6 +31,8 @@ export function contextTests(world) {
     assert.match(await lastResult(), /surface\(unit\)/);
     await call("lookup", { path: "tidy/use.ts", symbol: "size", line: 3, want: "hover" });
     assert.match(await lastResult(), /const size: number/);
+    // Not later: VS Code gives a tab to a file that it happens to see between an edit and its save.
+    assert.equal(await code.tabs.count(), 0);
 
     await call("rename_symbol", { path: "tidy/shapes.ts", symbol: "area", new_name: "square" });
     assert.equal(code.disk("tidy/shapes.ts"), SHAPES.replace("area", "square"));
@@ -52,7 +54,6 @@ export function contextTests(world) {
     await call("rename_symbol", { path: "tidy/use.ts", symbol: "shapes", new_name: "forms", line: 1 });
     assert.match(await lastResult(), /create, move or delete a file/);
     assert.match(code.disk("tidy/use.ts"), /\.\/shapes/);
-    assert.equal(await code.tabs.count(), 0);
   });
 
   it("tells the model what its edit of a closed file broke in another", async () => {
